@@ -1,0 +1,64 @@
+"""Tables and lists of notes, independent of the format they are written in."""
+
+from __future__ import annotations
+
+import unicodedata
+from dataclasses import dataclass
+
+
+class Number(str):
+    """Numeric text made by symsig, such as `-1.5e-7`, `inf`, `0 +/- 1e-31` or `[0, 2]`. Never user text."""
+
+    __slots__ = ()
+
+
+class Formula(str):
+    """A formula in plain text, with its typeset form if it has one."""
+
+    latex: str | None
+
+    def __new__(cls, text: str, latex: str | None = None) -> Formula:
+        formula = super().__new__(cls, text)
+        formula.latex = latex
+        return formula
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of cells under a header. A plain `str` cell is text, and each writer escapes it.
+
+    Two hints serve a narrow terminal. The `optional` columns are left out when the table does not fit. If `group` is
+    set, the table may be cut between groups of that many columns, and the first column is repeated in each part.
+    """
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    optional: tuple[int, ...] = ()
+    group: int | None = None
+
+    def select(self, columns: list[int]) -> Table:
+        header, *rows = (tuple(row[column] for column in columns) for row in (self.header, *self.rows))
+        return Table(header, tuple(rows))
+
+
+@dataclass(frozen=True)
+class Notes:
+    """Sentences shown as a list."""
+
+    items: tuple[str, ...]
+
+
+Block = Table | Notes
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with control and invisible characters spelled out so that no terminal acts on them."""
+    return text if text.isprintable() else "".join(map(_printable_character, text))
+
+
+def _printable_character(character: str) -> str:
+    if character.isprintable():
+        return character
+    if character in "\t\n\r" or unicodedata.category(character) == "Zs":
+        return " "
+    return character.encode("unicode_escape").decode("ascii")
