@@ -1,0 +1,38 @@
+"""The `symsig` program and its list of commands."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from symsig import __version__
+from symsig.cli.catalogue import catalogue
+from symsig.cli.command import Command, FormulaCommand
+from symsig.cli.signature import signature
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app.command("signature", cls=FormulaCommand)(signature)
+app.command("list", cls=Command)(catalogue)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"symsig {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _program(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """A proof assistant for activation functions. An answer may be wide or unknown, and is never wrong."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # On Windows the `*` of a formula would otherwise be expanded as a file pattern.
+    app(prog_name="symsig", windows_expand_args=False)

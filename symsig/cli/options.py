@@ -1,0 +1,56 @@
+"""The options that commands have in common."""
+
+from collections.abc import Iterable
+from enum import StrEnum, auto
+from typing import Annotated
+
+import typer
+
+from symsig.errors import InputError
+
+
+class Engine(StrEnum):
+    AUTO = auto()
+    MPMATH = auto()
+    FLINT = auto()
+
+
+class Format(StrEnum):
+    TABLE = auto()
+    JSON = auto()
+    CSV = auto()
+    MARKDOWN = auto()
+    LATEX = auto()
+
+
+DigitsOption = Annotated[int, typer.Option("--digits", metavar="D", help="Significant digits.")]
+EngineOption = Annotated[
+    Engine, typer.Option("--engine", case_sensitive=False, help="The arithmetic; auto takes flint if it is installed.")
+]
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="The output format.")]
+MeanOption = Annotated[str, typer.Option("--mean", metavar="M", help="The mean of the Gaussian input.")]
+ParametersOption = Annotated[
+    list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="The value of a parameter. Repeatable.")
+]
+TimeoutOption = Annotated[
+    float | None,
+    typer.Option(
+        "--timeout",
+        metavar="SECONDS",
+        show_default="grows with the digits",
+        help="The time for each result; what is left undecided is unknown.",
+    ),
+]
+
+
+def assignments(words: Iterable[str] | None, option: str) -> dict[str, str]:
+    """The NAME=VALUE words given to `option`, as a dictionary."""
+    values: dict[str, str] = {}
+    for word in words or ():
+        name, _, value = (part.strip() for part in word.partition("="))
+        if not name or not value:
+            raise InputError(f"{option} {word!r} is not NAME=VALUE: type, for example, {option} beta=1.5")
+        if name in values:
+            raise InputError(f"{option} gives {name!r} twice: keep one value")
+        values[name] = value
+    return values
