@@ -25,9 +25,14 @@ class Format(StrEnum):
 
 DigitsOption = Annotated[int, typer.Option("--digits", metavar="D", help="Significant digits.")]
 EngineOption = Annotated[
-    Engine, typer.Option("--engine", case_sensitive=False, help="The arithmetic; auto takes flint if it is installed.")
+    Engine,
+    typer.Option(
+        "--engine", metavar="NAME", case_sensitive=False, help="mpmath, flint, or auto: flint if it is installed."
+    ),
 ]
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="The output format.")]
+FormatOption = Annotated[
+    Format, typer.Option("--format", metavar="NAME", case_sensitive=False, help=f"One of {', '.join(Format)}.")
+]
 MeanOption = Annotated[str, typer.Option("--mean", metavar="M", help="The mean of the Gaussian input.")]
 ParametersOption = Annotated[
     list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="The value of a parameter. Repeatable.")

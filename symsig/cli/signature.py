@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def signature(
     acts: Annotated[
         list[str],
-        typer.Argument(metavar="ACT...", help='A name, such as gelu, or a formula in x, such as "x*tanh(exp(x))".'),
+        typer.Argument(metavar="ACT", help='A name, such as gelu, or a formula in x, such as "x*tanh(exp(x))".'),
     ],
     sigma: Annotated[
         list[str] | None,
