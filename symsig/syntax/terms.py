@@ -86,3 +86,42 @@ class Derivative(Term):
 
     function: Term
     argument: Term
+
+
+@dataclass(frozen=True)
+class Logic(Term):
+    """`and`, `or` and `not` as in Python, or `&`, `|` and `~`, which apply to conditions only."""
+
+    operator: str
+    operands: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Text(Term):
+    """A quoted option, as in `approximate="tanh"`."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Items(Term):
+    """A bracketed list, such as one `(value, condition)` of a `Piecewise`."""
+
+    items: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Function(Term):
+    """`lambda x, beta=1: body`, however it was spelled. A parameter is a name and its default, if it has one."""
+
+    parameters: tuple[tuple[str, Term | None], ...]
+    body: Term
+
+
+@dataclass(frozen=True)
+class Let(Term):
+    """`body where name = value`, or an assignment that comes before `body`. The span is that of the name."""
+
+    name: str
+    value: Term
+    body: Term
