@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from symsig.activation.frameworks import Path
 from symsig.errors import InputError
@@ -30,10 +32,14 @@ class CallSite:
         return InputError(message, self.source, at.span if at else self.span)
 
     def comma_error(self) -> InputError | None:
-        """The error for arguments that are separated by what could be a decimal comma."""
-        for left in self.arguments[:-1]:
-            if left.span and (error := decimal_comma(self.source, (left.span[1] - 1, left.span[1] + 2))):
-                return error
+        """The error for arguments parted by what could be a decimal comma, unless the text has a decimal point."""
+        for left, right in pairwise(self.arguments):
+            end = left.span[1] if left.span else 0
+            if right.span and end and re.fullmatch("[0-9],[0-9]", self.source[end - 1 : end + 2]):
+                start = len(self.source[:end].rstrip("0123456789"))
+                return (
+                    None if re.search(r"[0-9]\.", self.source) else decimal_comma(self.source, (start, right.span[1]))
+                )
         return None
 
     def bound(self, slots: Sequence[str], required: int, positional: int | None = None) -> dict[str, Term]:

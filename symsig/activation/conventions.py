@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from types import MappingProxyType
 
@@ -40,7 +41,12 @@ _PYTORCH_SOFTPLUS_THRESHOLD = Number(Fraction(20))
 _ONE = Number(Fraction(1))
 
 
-def slots(site: CallSite) -> tuple[list[str], int]:
+def parameter_keywords(entry: Entry) -> set[str]:
+    """Every name that some framework gives to a parameter of the entry."""
+    return {keyword for name in entry.parameters for keyword in _KEYWORDS.get(name, name).split("|")}
+
+
+def _slots(site: CallSite) -> tuple[list[str], int]:
     """The slots of a call, and how many of them can be filled without a keyword."""
     own = [_KEYWORDS.get(name, name) for name in entry_named()[site.function].parameters]
     frameworks = site.path.frameworks
@@ -60,9 +66,11 @@ def slots(site: CallSite) -> tuple[list[str], int]:
 
 def explicit_call(site: CallSite) -> Term:
     entry = entry_named()[site.function]
-    names, positional = slots(site)
+    names, positional = _slots(site)
     values = site.bound(names if entry.parameters else [INPUT, *names[1:]], 1, positional)
     operand = values.pop("x")
+    if error := replace(site, arguments=site.arguments[:2]).comma_error():
+        raise error
     _check_options(site, values)
     if site.function == "relu" and values:
         return _keras_relu(site, operand, values)

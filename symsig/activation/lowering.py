@@ -20,7 +20,7 @@ _CORE_CALLS = elementary.PRIMITIVES | {"min", "max"}
 
 
 def lower(explicit: Term, source: str) -> Term:
-    """Works from a stack, since definitions inside definitions can be far deeper than the limit that then refuses them."""
+    """Works from a stack, since definitions inside definitions can go far deeper than the limit that refuses them."""
     lowered: dict[int, Term] = {}
     rewritten: dict[int, Term] = {}  # also keeps every node alive, so that no id is used twice
     stack = [explicit]

@@ -169,6 +169,8 @@ def _root(site: CallSite) -> Term:
 
 
 def _heaviside(site: CallSite) -> Term:
+    if not site.path.frameworks and (error := site.comma_error()):
+        raise error
     values = site.bound([INPUT, "at_zero|values|H0"], 1)
     return Call("heaviside", (values["x"], values.get("at_zero", _number(Fraction(1, 2), site))), span=site.span)
 

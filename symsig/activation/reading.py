@@ -38,14 +38,12 @@ class Reading:
     def require_closed(self) -> None:
         """Raises `InputError` at the first parameter that has no value."""
         for node in variables.parameters_of(self.term)[:1]:
-            name = node.name[:60]
-            message = (
-                f"The parameter {name} has no value. Add --param {name}=1, or end the formula with: where {name} = 1"
-            )
+            name = node.name[:40]
+            message = f"The parameter {name} has no value. Add --param {name}=1, or append 'where {name} = 1'."
             if name in ("sigma", "phi"):
-                message += f". For the function, type {'sigmoid' if name == 'sigma' else 'Phi'}(x)."
+                message += f" For the function, type {'sigmoid' if name == 'sigma' else 'Phi'}(x)."
             elif vocabulary.role(name) == "unknown" and (close := vocabulary.suggestions(name)):
-                message += f". For the function, type {close[0]}(x)."
+                message += f" For the function, type {close[0]}(x)."
             raise InputError(message, self.source, node.span)
 
 

@@ -130,11 +130,11 @@ class Resolver:
                 vocabulary.unknown_name(term.name), self.source, name_span if is_spelled_out else term.span
             )
         site = CallSite(function, path, arguments, keywords, self.source, term.span)
-        if "method" in path.frameworks and path.name.endswith("_") and not outermost:
+        if path.name.endswith("_") and term.arguments and isinstance(term.arguments[0], Name) and not outermost:
             raise site.error(
                 f"{path.name} overwrites its input, which changes other uses of it. Type {path.name[:-1]}."
             )
-        if _lacks_input(site):
+        if _lacks_input(site) and not (term.primes and arguments):
             if outermost:
                 site = replace(site, arguments=(variable, *arguments))
             elif path.is_layer and arguments:
@@ -145,7 +145,7 @@ class Resolver:
 
     def _spare_values(self, site: CallSite, scope: Scope) -> tuple[tuple[str, Term], ...]:
         """The values that nothing has used and that name a parameter of the call, as in `swish where beta = 2`."""
-        keywords = {keyword for slot in conventions.slots(site)[0][1:] for keyword in slot.split("|")}
+        keywords = conventions.parameter_keywords(vocabulary.entry_named()[site.function])
         spare = [
             name for name, bound in scope.items() if name in keywords and not bound.is_used and _is_constant(bound)
         ]

@@ -25,9 +25,12 @@ def explicit_function(term: Term, source: str, given: Mapping[str, Term]) -> Ter
     if isinstance(term, Function):
         variable = _declared_variable(term, source, given)
         for name, default in term.parameters:
-            if name not in given and name != variable:
-                value = Name(name, span=term.span) if default is None else resolver.resolve(default, scope)
-                scope |= {name: Binding(value)} if default is not None or name in ("e", "pi") else {}
+            if name in given or name == variable:
+                continue
+            if default is not None:
+                scope[name] = Binding(resolver.resolve(default, scope))
+            elif vocabulary.constant(name):
+                raise InputError(f"{name} is a constant. Give the parameter another name.", source, term.span)
         body = term.body
     else:
         variable, body = _implied_variable(term, given), term
@@ -35,7 +38,7 @@ def explicit_function(term: Term, source: str, given: Mapping[str, Term]) -> Ter
         raise InputError(f"{variable} is the variable of this function, and takes no value.", source, term.span)
     scope[variable] = Binding(Name("x"), is_outside=True)
 
-    explicit = resolver.resolve(body, scope, outermost=True)
+    explicit = resolver.resolve(body, scope, outermost=not isinstance(term, Function))
     check_extent(explicit, source)
     _check_leftovers(explicit, source)
     free = parameters_of(explicit)
@@ -115,9 +118,8 @@ def _check_leftovers(term: Term, source: str) -> None:
         if isinstance(node, Items):
             error = InputError("These brackets must hold exactly one value.", source, node.span)
             raise decimal_comma(source, node.span) or error
-        if isinstance(node, Name) and node.name not in ("x", "e", "pi"):
-            if reason := vocabulary.unusable_parameter(node.name):
-                raise InputError(reason, source, node.span)
+        if isinstance(node, Name) and (reason := vocabulary.unusable_parameter(node.name)):
+            raise InputError(reason, source, node.span)
 
 
 def _is_qualified(name: str) -> bool:

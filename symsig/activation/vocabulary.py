@@ -84,10 +84,10 @@ def constant(spelling: str) -> Term | None:
 
 
 def role(name: str) -> Role:
+    path = split_path(name)
     if function := function_name(name):
         entry = entry_named().get(function)
-        return "family" if entry and entry.parameters else "function"
-    path = split_path(name)
+        return "family" if entry and (entry.parameters or (path and path.is_layer)) else "function"
     if path and path.name in elementary.CONSTANTS:
         return "value"
     letter = re.sub(r"_\w+$|[0-9]+$", "", name)
@@ -139,6 +139,8 @@ def suggestions(name: str) -> list[str]:
 
 def unusable_parameter(name: str) -> str | None:
     """Why a name that has no value should not be taken for a parameter."""
+    if name in ("x", "e", "pi"):
+        return None
     if name in ("inf", "Inf", "infinity", "Infinity", "oo", "nan", "NaN", "None") or name.endswith((".inf", ".nan")):
         return f"{name} is not a finite number. Type a number, or min and max for one-sided bounds."
     if name in ("True", "False", "true", "false"):
@@ -151,7 +153,7 @@ def unusable_parameter(name: str) -> str | None:
         return f"'{name[:60]}' is not part of a formula; no code is run. Type numbers, x, parameters and functions."
     if name == "X":
         return "The formula has both x and X. Type x throughout."
-    if match := re.fullmatch(r"x([0-9]{1,9})", name):
+    if match := re.fullmatch(r"x([2-9])", name):
         return f"'{name}' could be a power or a product. Type x^{match[1]} or {match[1]}*x."
     for other in (name.removesuffix("x"), name.removeprefix("x")):
         if other != name and name != "xi" and (role(other) == "value" or other in _FUNCTION_LETTERS):

@@ -7,6 +7,7 @@ term is being built; `settled` turns each into an ordinary term.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from symsig.errors import InputError
 from symsig.syntax.limits import MAX_DEPTH
@@ -89,8 +90,12 @@ def _applied(prefix: Prefix, group: Group, source: str) -> Term:
 
 
 def side_by_side(items: list[Term], vocabulary: Vocabulary, source: str) -> Adjacent:
-    for left, right in zip(items, items[1:], strict=False):
+    for left, right in pairwise(items):
         _check_neighbours(left, right, source)
+        name = _base(left)
+        if isinstance(name, Name) and isinstance(right, Group) and vocabulary(name.name) == "unknown":
+            message = f"{name.name} could be a function or a number here. Type {name.name}(x)^2, or * to multiply."
+            raise InputError(message, source, _reach(left, right))
     factors: list[Term] = []
     bare_argument = None
     index = 0
@@ -99,9 +104,7 @@ def side_by_side(items: list[Term], vocabulary: Vocabulary, source: str) -> Adja
         if isinstance(item, Prefix) and index + 1 < len(items):
             factor, index, bare_argument = _application(items, index, source, 0)
         elif isinstance(item, Group) and factors and _awaits_input(items[index - 1], item, vocabulary, source):
-            layer = factors.pop()
-            arguments = item.arguments + getattr(layer, "arguments", ())
-            factor, index = replace(layer, arguments=arguments, span=_reach(layer, item)), index + 1
+            factor, index = _fed(factors.pop(), item, source), index + 1
         else:
             factor, index = settled(item, source), index + 1
         factors.append(factor)
@@ -168,6 +171,12 @@ def _awaits_input(left: Term, group: Group, vocabulary: Vocabulary, source: str)
     raise InputError(message, source, _reach(left, group))
 
 
+def _fed(layer: Term, group: Group, source: str) -> Term:
+    if not isinstance(layer, Call) or len(group.arguments) != 1 or group.keywords:
+        raise InputError("A layer is applied to one value, as in nn.SiLU()(x).", source, group.span)
+    return replace(layer, arguments=group.arguments + layer.arguments, span=_reach(layer, group))
+
+
 def _check_neighbours(left: Term, right: Term, source: str) -> None:
     span = _reach(left, right)
     touching = left.span is not None and right.span is not None and left.span[1] >= right.span[0]
@@ -176,10 +185,10 @@ def _check_neighbours(left: Term, right: Term, source: str) -> None:
     )
     if isinstance(left, Number) and numeric_fraction:
         raise InputError("This could be a mixed number or a product. Type + or * between the two.", source, span)
-    if isinstance(_base(right), Number) and not isinstance(left, Prefix):
-        if isinstance(left, Number | OpenEnded) or touching:
-            message = "An operator is missing before this number. Type * or ^, or write one number without gaps."
-            raise InputError(message, source, right.span)
+    could_merge = isinstance(left, Number | OpenEnded) or (touching and not isinstance(left, Prefix))
+    if isinstance(_base(right), Number) and could_merge:
+        message = "An operator is missing before this number. Type * or ^, or write one number without gaps."
+        raise InputError(message, source, right.span)
     if not isinstance(left, OpenEnded):
         return
     if not isinstance(left.term, Power):

@@ -116,10 +116,16 @@ class Expressions(lark.visitors.Transformer_NonRecursive[lark.Token, Term]):
             return Prefix(base.name, self._settled(exponent), span=span)
         if isinstance(base, OpenEnded):
             raise InputError("The power could be inside or outside the root. Type sqrt(x^2).", self.source, span)
+        if isinstance(base, Call) and base.name not in ("sqrt", "root") and self._has_invisible_end(base):
+            raise adjacency.unclear_argument(self.source, span)
         power = terms.Power(self._settled(base), self._settled(exponent), span=span)
         return (
             power if self.source[span[1] - 1] in ")]}" or isinstance(exponent, Group) else OpenEnded(power, span=span)
         )
+
+    def _has_invisible_end(self, call: Call) -> bool:
+        """LaTeX shows `\\sin{x}^2` as sin x², which is not what its braces say."""
+        return call.span is not None and re.search(r"[\w}]\}$", self.source[slice(*call.span)][-2:]) is not None
 
     def adjacent(self, meta: Meta, parts: list[Term]) -> Term:
         return adjacency.side_by_side(parts, self.vocabulary, self.source)
@@ -151,9 +157,9 @@ class Expressions(lark.visitors.Transformer_NonRecursive[lark.Token, Term]):
 
     def _check_operator(self, left: Term, operator: lark.Token, right: Term) -> None:
         place = operator.start_pos or 0
-        if isinstance(left, Adjacent) and left.bare_argument:
-            if operator == "/" or not adjacency.ends_in_variable(left.bare_argument):
-                raise adjacency.unclear_argument(self.source, left.span)
+        bare = left.bare_argument if isinstance(left, Adjacent) else None
+        if bare and (operator == "/" or not adjacency.ends_in_variable(bare)):
+            raise adjacency.unclear_argument(self.source, left.span)
         if operator == "/" and isinstance(right, Adjacent) and len(right.factors) > 1:
             message = "It is not clear where this denominator ends: 1/2x has two readings. Type (1/2)*x or 1/(2*x)."
             raise InputError(message, self.source, right.span)

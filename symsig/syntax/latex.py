@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from types import MappingProxyType
 
 from symsig.errors import InputError
@@ -35,6 +36,9 @@ _OTHERWISE = frozenset({"otherwise", "else", "elsewhere"})
 def without_latex(tokens: list[Token], source: str) -> list[Token]:
     is_latex = "$" in source or any(token.kind == "COMMAND" and token.end - token.start > 1 for token in tokens)
     if is_latex:
+        second = re.search(r"\$\s*\n\s*\$+\s*[^\s$]", source)
+        if second and source[: second.start()].strip("$ \r\n"):
+            raise InputError("This is a second formula. Give one at a time.", source, (second.end() - 1, second.end()))
         tokens = [token for token in tokens if token.text != "~" and token.kind != "\n"]
     plain = _scripts(_commands(tokens, source), source)
     return _arguments(_environments(plain, source), source)
@@ -102,7 +106,7 @@ def _commands(tokens: list[Token], source: str) -> list[Token]:
 
 
 def _scripts(tokens: list[Token], source: str) -> list[Token]:
-    """Subscripts join their name. `x_+` and `x^+` are the positive part, `1_{x>0}` an indicator, `^{\\prime}` a prime."""
+    """Subscripts join their name. `x_+` and `x^+` are the positive part, and `1_{x>0}` is an indicator."""
     result: list[Token] = []
     index = 0
     while index < len(tokens):
@@ -214,7 +218,7 @@ def _arguments(tokens: list[Token], source: str) -> list[Token]:
                     rest = token.text[1:]
                     if not (rest.isdigit() or rest.isalpha()):
                         raise InputError("Put this argument of \\frac in braces.", source, token.span)
-                    pending.append(Token(token.kind, rest, token.start + 1, token.end))
+                    pending.append(Token("NUMBER" if rest.isdigit() else "NAME", rest, token.start + 1, token.end))
                     token = Token(token.kind, token.text[0], token.start, token.start + 1)
                 result += [token.becomes("{"), token, token.becomes("}")]
                 continue

@@ -78,7 +78,7 @@ def with_statement_ends(tokens: list[Token]) -> list[Token]:
             wrapped = following in _CONTINUES or (following == "else" and kind_at(tokens, index + 2) != ":")
             if following != "\n" and not wrapped and (previous in OPERAND_ENDS or previous in ("|", "otherwise")):
                 result.append(token.becomes(";"))
-        elif (token.kind in (",", ";") and following == "else" and kind_at(tokens, index + 2) != ":") or (token.kind == "," and following in ("where", "if")):
+        elif _is_punctuation(tokens, index):
             continue
         elif token.kind == ";":
             result += [token] if previous not in ("", ";") else []
@@ -91,6 +91,15 @@ def with_statement_ends(tokens: list[Token]) -> list[Token]:
     while result and result[-1].kind in (";", ",", "."):
         result.pop()
     return result
+
+
+def _is_punctuation(tokens: list[Token], index: int) -> bool:
+    """Whether a mark only sets off a word, as the commas of `x, if x > 0; 0, otherwise` do."""
+    kind, following, after = (kind_at(tokens, index + offset) for offset in range(3))
+    if following == "else":
+        return kind in (",", ";") and after != ":"
+    ends_cases = following == "otherwise" and after in ("", ")", ".", "\n")
+    return kind == "," and (following in ("where", "if") or ends_cases)
 
 
 def _starts_where(tokens: list[Token], index: int, in_where: bool) -> bool:

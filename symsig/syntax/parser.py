@@ -75,9 +75,9 @@ def decimal_comma(source: str, span: Span) -> InputError | None:
 def _unexpected(tokens: list[Token], index: int, source: str) -> InputError:
     token = tokens[min(index, len(tokens) - 1)]
     previous = tokens[index - 1] if index else None
-    if token.kind == "," and previous and index + 1 < len(tokens):
-        if error := decimal_comma(source, (previous.start, tokens[index + 1].end)):
-            return error
+    around = (previous.start, tokens[index + 1].end) if previous and index + 1 < len(tokens) else None
+    if token.kind == "," and (error := decimal_comma(source, around)):
+        return error
     if previous and previous.kind == "METHOD":
         message = (
             f"'.{previous.text[:40]}' is not part of a formula; no code is run. Only calls such as x.tanh() are read."

@@ -79,11 +79,12 @@ _ADVICE = MappingProxyType(
 def scan(source: str) -> list[Token]:
     text = characters.fold(source)
     tokens: list[Token] = []
+    has_latex = re.search(r"\$|\\[A-Za-z]", text) is not None
     position = 0
     while position < len(text):
         if skipped := _PREAMBLE.match(text, position) or _IGNORED.match(text, position):
             position = skipped.end()
-        elif text[position] == "%" and ("$" in text or "\\" in text):
+        elif text[position] == "%" and has_latex:
             position += len(text[position:].partition("\n")[0])
         else:
             tokens.extend(_tokens_at(source, text, position, tokens[-1] if tokens else None))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Literal
 
 from symsig.errors import InputError
@@ -36,7 +37,7 @@ def with_own_names(tokens: list[Token], vocabulary: Vocabulary) -> Vocabulary:
             header = tokens[index : next(i for i in range(index, len(tokens) + 1) if kind_at(tokens, i) in (":", ""))]
         elif token.kind == "NAME" and kind_at(tokens, index + 1) == "->":
             roles[token.text] = "value"
-        for before, name in zip(header, header[1:], strict=False):
+        for before, name in pairwise(header):
             if name.kind == "NAME" and before.kind in ("(", ",", "lambda"):
                 roles[name.text] = "value"
     return lambda name: roles.get(name) or vocabulary(name)
@@ -60,7 +61,8 @@ def with_roles(tokens: list[Token], vocabulary: Vocabulary, source: str) -> list
                 token = token.becomes("CALL")
             elif role in ("function", "family") and (following in OPERAND_STARTS or following == "^"):
                 token = token.becomes("PREFIX")
-            _refuse_lookalikes(tokens, index - 1, source)
+            if role == "value":
+                _refuse_lookalikes(tokens, index - 1, source)
         result.append(token)
     return result
 
@@ -96,7 +98,12 @@ def _split(token: Token, vocabulary: Vocabulary) -> Iterator[Token]:
         yield token
     elif dot and vocabulary(head) == "value" and rest not in ("dtype", "device"):
         yield from _cut(token, len(head), "METHOD", rest)
-    elif text.startswith("x") and text[1:2].isalpha() and vocabulary(text[1:]) in ("function", "family"):
+    elif (
+        text != "xor"
+        and text.startswith("x")
+        and text[1:2].isalpha()
+        and vocabulary(text[1:]) in ("function", "family")
+    ):
         yield from _cut(token, 1, "NAME", text[1:])
     elif text.endswith("x") and text[-2:-1].isalpha() and vocabulary(text[:-1]) in ("function", "family"):
         yield from _cut(token, len(text) - 1, "NAME", "x")
@@ -117,6 +124,13 @@ def _refuse_lookalikes(tokens: list[Token], index: int, source: str) -> None:
     if touching and name.text == "e" and kinds[0] == "-" and (rest[1].text != "1" or kinds[2:] == ["NAME"]):
         message = "This looks like a power of e that lost its exponent in copying. Type e^(-x), or e - x with spaces."
         raise InputError(message, source, (name.start, rest[1].end))
+    lone_variable = kinds == ["(", "NAME", ")"] and rest[1].text == "x" and name.text not in ("x", "pi")
+    if kinds[:1] == ["("] and rest[0].text == "(" and (lone_variable or (name.text == "e" and touching)):
+        message = (
+            f"{name.text}(...) could be a call or a product. Type {name.text}*(...) to multiply, or the name of a "
+            "known function, such as exp or sigmoid."
+        )
+        raise InputError(message, source, (name.start, rest[0].end))
     if touching and kinds == ["(", "NUMBER", ")"] and rest[0].text == "[" and name.text == "x":
         message = "An activation takes one number, so x cannot be indexed. Type x alone, or * to multiply."
         raise InputError(message, source, (name.start, rest[2].end))
