@@ -1,0 +1,88 @@
+"""An activation function: what was read, and its pieces."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import sympy
+from sympy import Expr
+
+from symsig import deadline
+from symsig.activation.cuts import Cutter
+from symsig.activation.pieces import Breakpoint, Piece, Structure, structure_of
+from symsig.activation.reading import Reading, read, read_number
+from symsig.errors import DomainError, InputError, Undecided
+from symsig.syntax.terms import Call, Comparison, Conditional, Derivative
+from symsig.syntax.traversal import walk
+
+_FIRST_LOOK = 1.5  # seconds for the domain check on reading; a slower one goes on under the caller's own time limit
+
+
+class Activation:
+    """A function of x with a real value everywhere. Reuse one across σ: it keeps the work that does not depend on σ.
+
+    Raises `InputError` for a formula that cannot be read, has a parameter without a value, or is undefined somewhere.
+    """
+
+    def __init__(self, act: str | Expr | Reading, parameters: Mapping[str, object] | None = None) -> None:
+        self.reading = act if isinstance(act, Reading) else read(act, parameters)
+        self.reading.require_closed()
+        self._structure: Structure | str | None = None
+        with suppress(Undecided):
+            deadline.within(_FIRST_LOOK, lambda: self.structure)
+
+    def __repr__(self) -> str:
+        return f"Activation({self.formula!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Activation, (self.reading,)
+
+    @property
+    def source(self) -> str:
+        return self.reading.source
+
+    @property
+    def formula(self) -> str:
+        return self.reading.formula
+
+    @cached_property
+    def may_jump(self) -> bool:
+        """False if the formula is built from continuous operations alone."""
+        return any(
+            isinstance(node, Comparison | Conditional | Derivative) or (isinstance(node, Call) and node.name == "sign")
+            for node in walk(self.reading.term)
+        )
+
+    @property
+    def structure(self) -> Structure:
+        """Raises `Undecided` if the breakpoints or the domain cannot be established."""
+        if self._structure is None:
+            try:
+                self._structure = structure_of(self.reading.term, self.source)
+            except Undecided as failure:
+                self._structure = str(failure)
+        if isinstance(self._structure, str):
+            raise Undecided(self._structure)
+        return self._structure
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        return self.structure.pieces
+
+    @property
+    def breakpoints(self) -> tuple[Breakpoint, ...]:
+        return self.structure.breakpoints
+
+
+def exact_number(value: object, what: str) -> Expr:
+    """The exact constant that an option such as "0.1" or "sqrt(2)" stands for. `what` names it in an error."""
+    term = read_number(value, what)
+    try:
+        return deadline.within(4 * _FIRST_LOOK, lambda: Cutter(str(value)).value(term, sympy.S.Zero))
+    except DomainError:
+        raise InputError(f"{what} is not a real number. Type one such as 0.5, 1e-6 or sqrt(2).") from None
+    except Undecided as failure:
+        raise InputError(f"{what} could not be evaluated: {failure}. Type a simpler number.") from None

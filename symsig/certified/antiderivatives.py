@@ -1,0 +1,198 @@
+"""How large a running integral gets: the supremum of |∫ f| from a starting point up to any later one.
+
+Where f keeps a sign the integral is monotone, so its extremes lie at the sign changes and the ends.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import sympy
+from sympy import Expr
+
+from symsig.certified import averaging, constants, elementary, monomials, oscillation, roots, signs
+from symsig.certified.constants import enclose
+from symsig.certified.curves import curve
+from symsig.certified.ends import End
+from symsig.certified.engines import Engine
+from symsig.certified.envelopes import Envelope
+from symsig.certified.interval import COARSE, ENTIRE, ZERO, Interval, maximum
+from symsig.certified.measures import Length
+from symsig.certified.monomials import CONSTANT, LOG, T
+from symsig.certified.outline import Diverges, Zone, horizon, outline
+from symsig.certified.primitives import Switch, varies, x
+from symsig.certified.quadrature import Integrand, Quadrature, Tally
+from symsig.certified.signs import Segment
+from symsig.certified.smooth import SIZES, Smooth
+from symsig.errors import Undecided
+
+
+@dataclass(frozen=True)
+class Swing:
+    """An oscillating tail: a part of zero mean that repeats after `period`, waves that fade, and an integrable rest."""
+
+    period: Fraction
+    fading: tuple[tuple[Envelope, Fraction], ...]
+    rest: Envelope
+
+    @property
+    def start(self) -> int:
+        return max(part.settled for part in (self.rest, *(wave for wave, _ in self.fading)))
+
+    def bound(self, t: int) -> Interval | None:
+        """Bounds the integral, from t to any later point, of all but the repeating part.
+
+        A fading wave is c·m with m decreasing and c of zero mean. By the second mean value theorem its integral is at
+        most m(t)·sup|c|·period.
+        """
+        rest = self.rest.integral_bound(t)
+        return rest and sum((abs(wave.range(t)) * period for wave, period in self.fading), abs(rest))
+
+
+def check_convergence(function: Smooth, end: End, engine: Engine) -> Swing | None:
+    """Raises `Diverges` if the running integral is unbounded towards an open end. Returns its swing, if it oscillates."""
+    if function.is_regular_at(end.point):
+        return None
+
+    def judged(envelope: Envelope) -> list[Swing | None] | None:
+        envelope = envelope.times(end.stretch)
+        if envelope.sign and envelope.is_not_integrable:
+            raise Diverges
+        if envelope.sign or envelope.is_zero:
+            return [None] if envelope.is_integrable else None
+        swing = _swing(envelope, engine)
+        return [swing] if swing else None
+
+    found = None
+    for envelope in function.envelopes(end):
+        found = judged(envelope) or found
+        if found and (envelope.is_sharp or envelope.is_zero):
+            break
+    if found is None:
+        raise Undecided("the envelope far out does not settle whether the integral stays bounded")
+    return found[0]
+
+
+def _swing(envelope: Envelope, engine: Engine) -> Swing | None:
+    period, fading = Fraction(0), []
+    while not envelope.is_integrable:
+        if not envelope.terms or (envelope.order * T * LOG).trend < 0:
+            return None
+        (monomial, coefficient), (head, envelope) = envelope.terms[0], envelope.split(1)
+        wave = oscillation.as_wave(coefficient)
+        if varies(coefficient) and (wave is None or wave.frequency is None):
+            return None
+        # A wave that grows gains ever more within a period. One with a mean gains that times ∫m, which diverges.
+        if (monomial.trend > 0 and head.is_sharp) or wave is None or _mean(wave, engine).sign:
+            if wave is None and not constants.sign(coefficient):
+                continue
+            raise Diverges
+        if monomial.trend > 0 or not _has_zero_mean(wave.profile):
+            return None
+        length = Fraction(int(enclose(16 * sympy.pi / wave.frequency).fractions()[1]) + 1, 8)
+        if monomial == CONSTANT:
+            period = length
+        else:
+            fading.append((head, length))
+    return Swing(period, tuple(fading), envelope)
+
+
+def _mean(wave: oscillation.Wave, engine: Engine) -> Interval:
+    slices = wave.slices()
+    rough = sum(slices, ZERO) / len(slices)
+    if rough.sign or wave.profile.has(Switch):
+        return rough
+    return ZERO if _has_zero_mean(wave.profile) else averaging.period_mean(wave.profile, -256, 300, engine)
+
+
+def _has_zero_mean(profile: Expr) -> bool:
+    """By a symmetry of the circle that changes its sign, or as a trigonometric polynomial with no constant term."""
+    if any(constants.reduces_to_zero(profile + profile.xreplace({x: y})) for y in (-x, x + sympy.pi, sympy.pi - x)):
+        return True
+    turn = sympy.Dummy()
+    laurent = sympy.expand(profile.rewrite((sympy.sin, sympy.cos), sympy.exp)).subs(sympy.exp(sympy.I * x), turn)
+    terms = [term.as_coeff_exponent(turn) for term in sympy.Add.make_args(laurent)]
+    if varies(laurent) or any(factor.has(turn) or not power.is_Integer for factor, power in terms):
+        return False
+    return constants.reduces_to_zero(sympy.Add(*(factor for factor, power in terms if power == 0)))
+
+
+class RunningIntegral:
+    """Follows F = ∫ f from left to right. `peak` encloses the supremum of |F| so far."""
+
+    def __init__(self, bits: int, engine: Engine) -> None:
+        self.bits = bits
+        self.engine = engine
+        self.value = ZERO
+        self.peak = ZERO
+
+    def follow(self, function: Smooth, left: Expr, right: Expr) -> None:
+        """Continues over an open interval on which the function is analytic. Only `right` may be infinite."""
+        if not function.is_rough and roots.vanishes(function, left, right):
+            return
+        swings = {end.side: check_convergence(function, end, self.engine) for end in (End(left, -1), End(right, 1))}
+        reach = [horizon(swing.bound, swing.start, self.bits) if swing else 0 for swing in swings.values()]
+        found = outline(function, left, right, self.bits, (reach[0], reach[1]))
+        zones = {zone.end.side: zone for zone in found.zones}
+        if -1 in zones:
+            self._cross(function, zones[-1], swings[-1])
+        for segment in found.segments:
+            self._step(function, segment)
+        if 1 in zones:
+            self._cross(function, zones[1], swings[1])
+
+    def _advance(self, change: Interval) -> Interval:
+        self.value += change
+        self.peak = maximum((self.peak, abs(self.value)))
+        return abs(self.value)
+
+    def _step(self, function: Smooth, segment: Segment) -> Interval:
+        return self._advance(self._integral(function, segment.left, segment.right) if segment.sign else segment.area)
+
+    def _integral(self, function: Smooth, left: Fraction, right: Fraction) -> Interval:
+        tally = Tally(Integrand((1,)), -self.bits, self.bits + 8)
+        if left < right:
+            Quadrature(Length(), self.engine).add_integrals(curve((function,)), left, right, [tally])
+        return tally.total
+
+    def _cross(self, function: Smooth, zone: Zone, swing: Swing | None) -> None:
+        if zone.sign:
+            self._advance(self._zone_integral(function, zone))
+            return
+        bound = swing.bound(zone.t) if swing else None
+        if swing is None or bound is None or (swing.period and not zone.end.is_infinite):
+            self._advance(ENTIRE)
+        elif not swing.period:
+            self._advance(bound.hull(-bound))
+        else:
+            # Any later F is within twice the bound of F at the matching point of the next period.
+            segments = signs.segments(function, zone.cut, zone.cut + swing.period, self.bits)
+            highest = maximum([abs(self.value), *(self._step(function, segment) for segment in segments)])
+            self.peak = maximum((self.peak, highest + bound.shifted(1).hull(ZERO)))
+
+    def _zone_integral(self, function: Smooth, zone: Zone) -> Interval:
+        """Quadrature up to a point; beyond it, powers of t are integrated exactly and the rest is negligible."""
+        end = zone.end
+        envelope = function.leading(end).times(end.stretch)
+        if envelope.weight is not None and envelope.order.degree.is_finite:
+            envelope = function.envelope(end, SIZES[-1]).times(end.stretch)
+        count = 0
+        while count < len(envelope.terms) and _is_power(*envelope.terms[count]):
+            count += 1
+        powers, rest = envelope.split(count)
+
+        t = max(zone.t, envelope.start)
+        while (bound := rest.integral_bound(t)) is None or bound.exponent > -self.bits:
+            t = monomials.later(t)
+        prec = self.bits + COARSE
+        far = elementary.log(end.parameter(end.cut(t), prec))
+        total = bound + self._integral(function, *sorted((zone.cut, end.cut(t))))
+        for monomial, coefficient in powers.terms:
+            rise = monomial.degree + 1
+            total += enclose(-coefficient / rise, prec) * elementary.exp(far * enclose(rise, prec))
+        return total
+
+
+def _is_power(monomial: monomials.Monomial, coefficient: Expr) -> bool:
+    return not varies(coefficient) and [base for base, _ in monomial.exponent] == [LOG]

@@ -1,0 +1,153 @@
+"""Exact real constants: their enclosures, signs and order.
+
+A constant is nonzero when an enclosure excludes zero, and zero only when algebra reduces it to 0. Enclosures that
+merely overlap decide nothing, and sympy's numerical comparisons are never asked.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+import sympy
+from sympy import Expr
+
+from symsig.certified import elementary
+from symsig.certified.interval import COARSE, ZERO, Indeterminate, Interval
+from symsig.certified.primitives import x
+from symsig.certified.program import Program
+from symsig.errors import Undecided
+
+_SIGN_PRECISIONS = (COARSE, 256, 1024, 8192)
+_LARGEST_TO_REWRITE = 600  # operations; sympy's normal forms are too slow beyond this
+
+
+class Implicit(sympy.AtomicExpr):
+    """A constant known as the zero of an expression in x."""
+
+    __slots__ = ()
+    is_commutative = True
+    equation: Expr
+
+    def enclosure(self, prec: int) -> Interval:
+        raise NotImplementedError
+
+
+def rational(number: Fraction | int) -> Expr:
+    return sympy.Rational(number.numerator, number.denominator)
+
+
+def fraction(number: Expr) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
+
+
+@lru_cache(maxsize=1 << 12)
+def enclose(constant: Expr, prec: int = COARSE) -> Interval:
+    """An enclosure that is computed at about `prec` bits, and has about that many unless the constant cancels far."""
+    if constant.is_Rational:
+        return Interval.of(fraction(constant), prec)
+    if constant is sympy.pi:
+        return elementary.pi(prec)
+    if constant is sympy.E:
+        return elementary.exp(Interval.of(1, prec))
+    if isinstance(constant, Implicit):
+        return constant.enclosure(prec).at(prec)
+    if constant.is_Atom:
+        raise Undecided(f"{constant} is not a real number")
+    program = Program([constant], atomic=True)
+
+    def attempt(working: int) -> Interval:
+        return program.run(ZERO, lambda atom: enclose(atom, working), elementary.FUNCTIONS)[0]
+
+    for extra in (16, 128, 1024):
+        try:
+            result = attempt(prec + extra)
+        except Indeterminate:
+            continue
+        if result.has_bits(prec):
+            return result.at(prec)
+    return attempt(prec + 2048).at(prec)
+
+
+@lru_cache(maxsize=1 << 12)
+def sign(constant: Expr) -> int:
+    if constant.is_Rational:
+        return int(constant.p > 0) - int(constant.p < 0)
+    if constant in (sympy.oo, -sympy.oo):
+        return 1 if constant == sympy.oo else -1
+    for prec in _SIGN_PRECISIONS:
+        try:
+            if found := enclose(constant, prec).sign:
+                return found
+        except Indeterminate:
+            pass
+        if prec == COARSE and reduces_to_zero(constant):
+            return 0
+    if constant.is_Mul:
+        return int(sympy.prod(sign(factor) for factor in constant.args))
+    if constant.func is sympy.exp:
+        return 1
+    raise Undecided(f"could not tell whether {shortened(constant)} is zero")
+
+
+def compare(first: Expr, second: Expr) -> int:
+    """The sign of first − second. Either may be infinite."""
+    if first == second:
+        return 0
+    if is_infinite(first) or is_infinite(second):
+        return sign(first) if is_infinite(first) else -sign(second)
+    if first.is_Rational and second.is_Rational:
+        return 1 if first.p * second.q > second.p * first.q else -1
+    return (enclose(first) - enclose(second)).sign or sign(first - second)
+
+
+def is_infinite(point: Expr) -> bool:
+    return point is sympy.oo or point is sympy.S.NegativeInfinity
+
+
+def shortened(expr: Expr) -> str:
+    text = str(expr)
+    return text if len(text) <= 80 else text[:77] + "..."
+
+
+@lru_cache(maxsize=1 << 10)
+def reduces_to_zero(expr: Expr) -> bool:
+    """Whether identities turn the expression, which may contain x, into 0. False says nothing."""
+    if expr == 0:
+        return True
+    if sympy.count_ops(expr) > _LARGEST_TO_REWRITE:
+        return False
+    return any(form == 0 for variant in _using_equations(expr) for form in _normal_forms(variant))
+
+
+def _normal_forms(expr: Expr) -> Iterator[Expr]:
+    expanded = sympy.expand(expr)
+    yield expanded
+    expanded = expanded.replace(sympy.erfc, lambda u: 1 - sympy.erf(u))
+    waves = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh, sympy.sech)
+    exponential = expanded.rewrite(waves, sympy.exp).rewrite(sympy.asinh, sympy.log)
+    numerator = sympy.expand(sympy.together(exponential).as_numer_denom()[0])
+    yield numerator
+    if numerator.has(sympy.log):
+        yield sympy.expand(numerator.replace(sympy.log, _split_logarithm))
+
+
+def _split_logarithm(argument: Expr) -> Expr:
+    """log of a positive rational as a sum over its small prime factors."""
+    if not (argument.is_Rational and argument > 0):
+        return sympy.log(argument)
+    return sympy.Add(*(power * sympy.log(prime) for prime, power in sympy.factorrat(argument, limit=1000).items()))
+
+
+def _using_equations(expr: Expr) -> Iterator[Expr]:
+    """The expression, then the same with one term of an implicit constant's equation replaced by the others."""
+    yield expr
+    for root in sorted(expr.atoms(Implicit), key=str):
+        equation = root.equation.xreplace({x: root})
+        for form in dict.fromkeys((equation, sympy.expand(equation))):
+            for term in sympy.Add.make_args(form):
+                scale, part = term.as_coeff_Mul()
+                if part.has(root):
+                    for variant in dict.fromkeys((expr, sympy.expand(expr))):
+                        yield variant.subs(part, (term - form) / scale)

@@ -1,0 +1,153 @@
+"""Several functions on one interval that share their evaluation, and bounds on their size near the real line.
+
+No bound here depends on the measure, so each is worked out once and serves every σ. Sizes are integer exponents: e
+stands for |f| <= 2**e.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, reduce
+from operator import mul
+
+import sympy
+
+from symsig.certified import boxes, elementary, monomials, signs
+from symsig.certified.boxes import Box
+from symsig.certified.constants import enclose
+from symsig.certified.ends import End
+from symsig.certified.envelopes import Envelope
+from symsig.certified.interval import COARSE, ZERO, Indeterminate, Interval
+from symsig.certified.monomials import CONSTANT, T
+from symsig.certified.primitives import x
+from symsig.certified.program import Program
+from symsig.certified.smooth import Smooth, smooth
+from symsig.errors import Undecided
+
+Sizes = tuple[int, ...]
+
+_DEEPEST_COVER = 5
+_REMEMBERED = 1 << 13
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    """The Bernstein ellipse of parameter ρ around [−1, 1]. Each further node divides the error by 2**gain <= ρ²."""
+
+    rho: Fraction
+
+    @property
+    def gain(self) -> int:
+        return int(self.rho**2).bit_length() - 1
+
+    @property
+    def axes(self) -> tuple[Fraction, Fraction]:
+        return (self.rho + 1 / self.rho) / 2, (self.rho - 1 / self.rho) / 2
+
+
+@dataclass(frozen=True)
+class Substitute:
+    """Far out, the functions are those of `curve` plus `errors`."""
+
+    curve: Curve
+    errors: tuple[Envelope, ...]
+
+
+class Curve:
+    """Make one with `curve`, so that the bounds are shared."""
+
+    def __init__(self, functions: tuple[Smooth, ...]) -> None:
+        self.functions = functions
+        self.program = Program([function.form for function in functions])
+        remember = lru_cache(maxsize=_REMEMBERED)
+        self.real_sizes: Callable[[Fraction, Fraction], Sizes | None] = remember(self._real_sizes)
+        self.complex_sizes: Callable[[Fraction, Fraction, Ellipse], Sizes | None] = remember(self._complex_sizes)
+        self.substitute: Callable[[End, int], Substitute | None] = remember(self._substitute)
+        self.product: Callable[[Sizes, End], Envelope] = remember(self._product)
+        self.growth: Callable[[Sizes, End, int], tuple[int, Interval] | None] = remember(self._growth)
+        self.is_regular_at: Callable[[sympy.Expr], bool] = remember(self._is_regular_at)
+
+    def annuls(self, powers: Sequence[int]) -> bool:
+        """Whether the product has a factor that is zero."""
+        return any(power and function.form == 0 for function, power in zip(self.functions, powers, strict=True))
+
+    def _real_sizes(self, left: Fraction, right: Fraction) -> Sizes | None:
+        prec = COARSE + (signs.resolution(left, right) if left < right else left.numerator.bit_length())
+        try:
+            values = self.program.run(
+                Interval.between(left, right, prec), lambda c: enclose(c, prec), elementary.FUNCTIONS
+            )
+            return tuple(value.exponent for value in values)
+        except Indeterminate:
+            return None
+
+    def _complex_sizes(self, left: Fraction, right: Fraction, ellipse: Ellipse) -> Sizes | None:
+        """Bounds on the ellipse around [left, right], if the functions are shown to be analytic inside it.
+
+        Boxes cover its upper half. The lower half is the mirror image, since the functions are real on the real line.
+        """
+        centre, radius = (left + right) / 2, (right - left) / 2
+        width, height = (axis * radius for axis in ellipse.axes)
+        prec = COARSE + signs.resolution(left, right) + max(0, -signs.size_exponent(radius))
+        sizes: list[Sizes] = []
+        # A box is given in units of the half axes, where the ellipse is the unit circle.
+        stack = [(Fraction(-1), Fraction(1), Fraction(0), Fraction(1), 0)]
+        while stack:
+            u0, u1, v0, v1, depth = stack.pop()
+            room = 1 - max(u0, -u1, 0) ** 2
+            if room < v0**2:
+                continue
+            v1 = min(v1, Interval.of(room).sqrt().fractions()[1])
+            box = Box(
+                Interval.between(centre + u0 * width, centre + u1 * width, prec),
+                Interval.between(v0 * height, v1 * height, prec),
+            )
+            try:
+                values = self.program.run(box, lambda c: Box(enclose(c, prec)), boxes.FUNCTIONS)
+                sizes.append(tuple(max(value.re.exponent, value.im.exponent) + 1 for value in values))
+            except Indeterminate:
+                if depth == _DEEPEST_COVER:
+                    return None
+                u, v = (u0 + u1) / 2, (v0 + v1) / 2
+                if depth % 2 == 0:
+                    stack += [(u0, u, v0, v1, depth + 1), (u, u1, v0, v1, depth + 1)]
+                else:
+                    stack += [(u0, u1, v0, v, depth + 1), (u0, u1, v, v1, depth + 1)]
+        return tuple(map(max, zip(*sizes, strict=True)))
+
+    def _substitute(self, end: End, size: int) -> Substitute | None:
+        """The envelopes' terms without the exponentially small ones, if that makes a difference."""
+        try:
+            envelopes = [function.envelope(end, size) for function in self.functions]
+            parts = [e.split(sum(m.degree != -sympy.oo for m, _ in e.terms)) for e in envelopes]
+        except Undecided:
+            return None
+        errors = tuple(error for _, error in parts)
+        if all(error.is_zero for error in errors) or not all(error.tends_to_zero for error in errors):
+            return None
+        return Substitute(curve(tuple(smooth(kept.formula(end.side * x)) for kept, _ in parts)), errors)
+
+    def _product(self, powers: Sizes, end: End) -> Envelope:
+        factors = (
+            function.leading(end) ** power for function, power in zip(self.functions, powers, strict=True) if power
+        )
+        return reduce(mul, factors)
+
+    def _growth(self, powers: Sizes, end: End, t: int) -> tuple[int, Interval] | None:
+        """(e, κ) such that for s >= t the product is at most 2**e·m(s)/m(t), where m′(s)/m(s) <= κ·s and κ >= 0."""
+        product = self.product(powers, end)
+        curvature = product.rate.times(CONSTANT / T)
+        if t < max(product.settled, curvature.settled):
+            return None
+        height = product.relative(t) * monomials.value(product.order, t)
+        return height.exponent, curvature.range(t).hull(ZERO).upper
+
+    def _is_regular_at(self, point: sympy.Expr) -> bool:
+        return all(function.is_regular_at(point) for function in self.functions)
+
+
+@lru_cache(maxsize=256)
+def curve(functions: tuple[Smooth, ...]) -> Curve:
+    return Curve(functions)

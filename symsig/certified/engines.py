@@ -1,0 +1,122 @@
+"""The two arithmetics that evaluate an integrand at high precision: intervals on mpmath, and Arb's balls.
+
+An engine turns intervals into its own numbers and back, and supplies the elementary functions and the Gauss–Legendre
+rules. Every algorithm above it is the same for both.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, lru_cache
+from typing import Any, Protocol
+
+from mpmath import libmp
+
+from symsig.certified import elementary, legendre
+from symsig.certified.interval import DOWN, UP, Indeterminate, Interval
+from symsig.errors import InputError
+
+Number = Any
+Rule = tuple[list[Number], list[Number]]
+
+
+class Engine(Protocol):
+    name: str
+    most_nodes: int
+    functions: Mapping[str, Callable[[Number], Number]]
+
+    def working(self, prec: int) -> AbstractContextManager[object]:
+        """Arithmetic on this engine's numbers happens inside this context."""
+
+    def number(self, interval: Interval) -> Number: ...
+
+    def interval(self, number: Number, prec: int) -> Interval: ...
+
+    def rule(self, count: int, prec: int) -> Rule:
+        """Enclosures of the nodes and weights of the Gauss–Legendre rule on [−1, 1], for an even count."""
+
+
+class MpmathEngine:
+    name = "mpmath"
+    most_nodes = 256
+    functions: Mapping[str, Callable[[Number], Number]] = elementary.FUNCTIONS
+
+    def working(self, prec: int) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def number(self, interval: Interval) -> Number:
+        return interval
+
+    def interval(self, number: Number, prec: int) -> Interval:
+        return number
+
+    def rule(self, count: int, prec: int) -> Rule:
+        return _mirrored(legendre.half_rule(count, prec))
+
+
+class FlintEngine:
+    """Arb's precision is global to the process, so it is changed under a lock and always put back."""
+
+    name = "flint"
+    most_nodes = 768
+
+    def __init__(self) -> None:
+        import flint
+
+        self._arb, self._context, self._lock = flint.arb, flint.ctx, threading.RLock()
+        self._rule = lru_cache(maxsize=128)(self._fresh_rule)
+        shared = ("sqrt", "exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "sech", "atan", "asin", "asinh")
+        self.functions: Mapping[str, Callable[[Number], Number]] = {
+            **{name: getattr(flint.arb, name) for name in (*shared, "erf", "erfc")},
+            "inverse": lambda u: 1 / u,
+            "sigmoid": lambda u: (small := u.exp()) / (1 + small) if u < 0 else 1 / (1 + (-u).exp()),
+            "softplus": lambda u: u + (-u).exp().log1p() if u > 0 else u.exp().log1p(),
+            "switch": flint.arb.sgn,
+        }
+
+    @contextmanager
+    def working(self, prec: int) -> Iterator[None]:
+        with self._lock, self._context.workprec(prec):
+            yield
+
+    def number(self, interval: Interval) -> Number:
+        if not interval.finite:
+            raise Indeterminate("no finite bound was found")
+        low, high = (self._arb((-end[1] if end[0] else end[1], end[2])) for end in (interval.lo, interval.hi))
+        return low.union(high)
+
+    def interval(self, number: Number, prec: int) -> Interval:
+        if not number.is_finite():
+            raise Indeterminate("no finite bound was found")
+        middle, radius = (libmp.from_man_exp(*map(int, part.man_exp())) for part in (number.mid(), number.rad()))
+        radius = libmp.mpf_pos(radius, prec, UP)
+        return Interval.rounded(middle, middle, prec) + Interval(libmp.mpf_neg(radius, prec, DOWN), radius, prec)
+
+    def rule(self, count: int, prec: int) -> Rule:
+        return self._rule(count, prec)
+
+    def _fresh_rule(self, count: int, prec: int) -> Rule:
+        with self.working(prec):
+            return _mirrored([self._arb.legendre_p_root(count, k, weight=True) for k in range(count // 2)])
+
+
+def _mirrored(half: list[tuple[Number, Number]]) -> Rule:
+    nodes, weights = [node for node, _ in half], [weight for _, weight in half]
+    return nodes + [-node for node in nodes], weights * 2
+
+
+@cache
+def engine_named(name: str) -> Engine:
+    available = importlib.util.find_spec("flint") is not None
+    if name == "mpmath" or (name == "auto" and not available):
+        return MpmathEngine()
+    if name not in ("auto", "flint"):
+        raise InputError(f"there is no engine called {name!r}; type auto, mpmath or flint")
+    if not available:
+        raise InputError(
+            "the flint engine needs python-flint; run `pip install python-flint`, or use the engine mpmath"
+        )
+    return engine_named("flint") if name == "auto" else FlintEngine()

@@ -1,0 +1,223 @@
+"""Gaussian expectations of piecewise analytic functions, to a given number of digits.
+
+Each piece is cut where what lies beyond, towards an infinite or singular end, is negligible by the function's
+envelope. That bound is added to the result, and quadrature does the rest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import sympy
+from sympy import Expr
+
+from symsig.certified import averaging, constants, elementary, expansion, monomials, roots, switches
+from symsig.certified.constants import enclose
+from symsig.certified.curves import Curve
+from symsig.certified.ends import End
+from symsig.certified.engines import Engine
+from symsig.certified.envelopes import Envelope
+from symsig.certified.interval import COARSE, ENTIRE, NOTHING, ZERO, Interval
+from symsig.certified.measures import Gaussian
+from symsig.certified.monomials import T
+from symsig.certified.outcomes import Accuracy
+from symsig.certified.quadrature import Integrand, Quadrature, Tally
+from symsig.errors import Undecided
+from symsig.values import Value
+
+_ROUNDS = 7
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Functions that are analytic on the open interval from `left` to `right`."""
+
+    curve: Curve
+    left: Expr
+    right: Expr
+
+    @property
+    def ends(self) -> tuple[End, End]:
+        return End(self.left, -1), End(self.right, 1)
+
+
+def expectations(
+    stretches: Sequence[Stretch], integrands: Sequence[Integrand], law: Gaussian, accuracy: Accuracy, engine: Engine
+) -> Iterator[tuple[int, Value]]:
+    """Yields an integrand's index and value each time that value improves, so a caller may stop at any time."""
+    tallies = {}
+    for index, integrand in enumerate(integrands):
+        try:
+            divergence = _divergence(stretches, integrand, law)
+        except Undecided as failure:
+            yield index, accuracy.unknown(str(failure))
+            continue
+        if divergence is not None:
+            yield index, accuracy.exact(*divergence)
+        else:
+            tallies[index] = Tally(integrand, -accuracy.bits - 6, accuracy.bits + 12)
+
+    known = dict.fromkeys(tallies, ENTIRE)
+    for attempt in range(_ROUNDS):
+        if not tallies:
+            return
+        quadrature = Quadrature(law, engine)
+        for stretch in stretches:
+            _add_stretch(stretch, list(tallies.values()), law, quadrature)
+        for index, tally in list(tallies.items()):
+            known[index] = known[index].meet(tally.total)
+            yield index, accuracy.certified(known[index])
+            if following := _next_round(tally, known[index], accuracy, attempt):
+                tallies[index] = following
+            else:
+                del tallies[index]
+
+
+def _next_round(tally: Tally, total: Interval, accuracy: Accuracy, attempt: int) -> Tally | None:
+    """The tolerance that what is now known of the value calls for, or None if the value is final."""
+    if total.has_bits(accuracy.bits):
+        return None
+    if total.sign:
+        tolerance = abs(total).lower.exponent - accuracy.bits - 4
+    elif tally.largest > total.exponent:  # the parts cancel
+        tolerance = min(0, tally.largest) - accuracy.zero_bits - 2
+        if total.width_exponent <= tolerance + 2:
+            return None
+    else:  # everything was negligible, so the value is smaller still
+        tolerance = min(total.exponent - (accuracy.bits + 16 << attempt), 0 if attempt < 2 else -accuracy.zero_bits)
+        if total.exponent < NOTHING >> 24:
+            return None
+    tolerance = min(tolerance, tally.tolerance - 8)
+    return Tally(tally.integrand, tolerance, max(tally.depth + 24, tally.largest - tolerance + 16))
+
+
+def _open_ends(stretch: Stretch) -> list[End]:
+    """The ends that quadrature cannot reach."""
+    return [end for end in stretch.ends if not stretch.curve.is_regular_at(end.point)]
+
+
+def _weighted(curve: Curve, integrand: Integrand, end: End, law: Gaussian) -> tuple[Envelope, Envelope]:
+    """Envelopes of the integrand times |dx/dt|, and of g."""
+    product = curve.product(integrand.powers, end)
+    g = (end.variable(product.size) - product.constant(law.mean)) * product.constant(1 / law.sigma)
+    weight = product.like()
+    for coefficient in reversed(integrand.weight):
+        weight = weight * g + product.constant(coefficient)
+    return (product * weight).times(end.stretch), g
+
+
+def _divergence(stretches: Sequence[Stretch], integrand: Integrand, law: Gaussian) -> tuple[Expr, str] | None:
+    """±∞ or nan, with the reason, unless the integral converges at every end."""
+    signs, reason = set(), ""
+    for stretch in stretches:
+        for end in [] if stretch.curve.annuls(integrand.powers) else _open_ends(stretch):
+            if end.is_infinite and (stretch.curve.product(integrand.powers, end).order / _NEARLY_GAUSSIAN).trend < 0:
+                continue
+            envelope, g = _weighted(stretch.curve, integrand, end, law)
+            if end.is_infinite:
+                envelope *= expansion.exp(g**2 * g.constant(-sympy.S.Half))
+            if envelope.is_integrable:
+                continue
+            place = f"towards x = {constants.shortened(end.point)}"
+            found = {envelope.sign} if envelope.sign else {level.sign for level in envelope.recurring} - {0}
+            even = all(power % 2 == 0 for power in integrand.powers) and integrand.weight == (1,)
+            if not envelope.is_not_integrable or not (envelope.sign or even or len(found) == 2):
+                raise Undecided(f"could not tell whether the integral converges {place}")
+            signs |= found
+            reason = f"the integral diverges {place}"
+    if len(signs) == 2:
+        return sympy.nan, "the integral's positive and negative parts both diverge"
+    return (signs.pop() * sympy.oo, reason) if signs else None
+
+
+# Anything slower than exp(t^1.9) is integrable against every Gaussian.
+_NEARLY_GAUSSIAN = monomials.exponential([(T ** sympy.Rational(19, 10), sympy.S.One)])
+
+
+def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadrature: Quadrature) -> None:
+    curve = stretch.curve
+    tallies = [tally for tally in tallies if not curve.annuls(tally.integrand.powers)]
+    if all(end.is_infinite for end in stretch.ends):
+        tallies = [tally for tally in tallies if not averaging.add_average(curve, tally, law, quadrature.engine)]
+    if not tallies:
+        return
+    open_ends = _open_ends(stretch)
+    bits = max(tally.depth for tally in tallies) + 64
+    cuts = []
+    for end in stretch.ends:
+        if end in open_ends:
+            middle = constants.rational(roots.interior_point(stretch.left, stretch.right))
+            cuts.append(_cut_off(curve, end, middle, tallies, law))
+        else:
+            # The further out in σ a breakpoint lies, the more its last bits weigh.
+            finer = bits + 2 * max(0, law.standardised(end.inside(COARSE), COARSE).exponent)
+            finer += max(0, enclose(end.point).exponent - enclose(law.sigma).exponent)
+            cuts.append(end.inside(finer))
+            if not end.point.is_Rational:
+                quadrature.add_bound(curve, *sorted((cuts[-1], end.outside(finer))), tallies)
+    if cuts[0] >= cuts[1]:
+        raise Undecided("two breakpoints are too close together")
+    if any(function.is_rough for function in curve.functions):
+        for part, left, right in switches.resolved(curve, *map(constants.rational, cuts)):
+            _add_stretch(Stretch(part, left, right), tallies, law, quadrature)
+    else:
+        quadrature.add_integrals(curve, cuts[0], cuts[1], tallies)
+
+
+def _cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gaussian) -> Fraction:
+    """A point past `middle` beyond which every integral is negligible. Adds the bounds."""
+    bounds = [(_far_bound if end.is_infinite else _near_bound)(curve, t.integrand, end, law) for t in tallies]
+    t = monomials.EARLIEST
+    if end.is_infinite:
+        t = 1 << max(1, (enclose(law.sigma) * 4 + enclose(law.mean) * end.side).hull(ZERO).upper.exponent)
+    while constants.compare(constants.rational(end.cut(t)), middle) != end.side:
+        t = monomials.later(t)
+    while True:
+        sizes = []
+        for bound, tally in zip(bounds, tallies, strict=True):
+            if (size := bound(t)) is None or size > tally.allowance:
+                break
+            sizes.append(size)
+        else:
+            for tally, size in zip(tallies, sizes, strict=True):
+                tally.add_error(size)
+            return end.cut(t)
+        t = monomials.later(t)
+
+
+def _far_bound(curve: Curve, integrand: Integrand, end: End, law: Gaussian) -> Callable[[int], int | None]:
+    """The size of the integral over ±x >= t.
+
+    There the integrand is at most K·h with h = m(s)·|g|ᵈ·exp(−g²/2)/σ and g >= 1. If m′/m <= κ·s, then
+    (log h)′ <= κ·s + (d/g − g)/σ. That decreases in s when κσ² < 1, so if it is −λ at t, then ∫h <= h(t)/λ.
+    """
+    sigma, degree = enclose(law.sigma), len(integrand.weight) - 1
+
+    def size(t: int) -> int | None:
+        g = law.standardised(end.cut(t), COARSE) * end.side
+        if (g - 1).sign <= 0 or (found := curve.growth(integrand.powers, end, t)) is None:
+            return None
+        height, curvature = found
+        decay = g - g.inverse() * degree - curvature * sigma * t
+        if decay.sign <= 0 or (1 - curvature * sigma**2).sign <= 0:
+            return None
+        density = elementary.exp(-(g.lower**2).shifted(-1))
+        return height + density.exponent + degree * g.exponent + integrand.weight_size + decay.inverse().exponent
+
+    return size
+
+
+def _near_bound(curve: Curve, integrand: Integrand, end: End, law: Gaussian) -> Callable[[int], int | None]:
+    """The size of the integral within 1/t of a singular point: that of the integrand's, times the greatest density."""
+    envelope = _weighted(curve, integrand, end, law)[0]
+
+    def size(t: int) -> int | None:
+        integral = envelope.integral_bound(t)
+        if integral is None:
+            return None
+        g = law.standardised(end.cut(t), COARSE).hull(enclose((end.point - law.mean) / law.sigma))
+        return (integral * elementary.exp(-(g**2).shifted(-1)) / enclose(law.sigma)).exponent
+
+    return size

@@ -1,0 +1,167 @@
+"""An expression in x that is analytic where it is used, with everything that has been worked out about it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import TypeVar
+
+import sympy
+from sympy import Expr
+
+from symsig.certified import boxes, constants, elementary, expansion, taylor
+from symsig.certified.boxes import Box
+from symsig.certified.constants import enclose
+from symsig.certified.ends import End
+from symsig.certified.envelopes import Envelope
+from symsig.certified.interval import COARSE, ONE, Indeterminate, Interval
+from symsig.certified.monomials import CONSTANT
+from symsig.certified.primitives import Switch, plain, stable, varies, x
+from symsig.certified.program import Program
+from symsig.errors import Undecided
+
+Answer = TypeVar("Answer")
+
+# Numbers of terms to try in an envelope. More are needed only where leading terms cancel.
+SIZES = (2, 5, 12)
+
+
+class Smooth:
+    """Make one with `smooth`, so that equal expressions share their work."""
+
+    def __init__(self, form: Expr) -> None:
+        self.form = form
+        self._envelopes: dict[tuple[End, int], Envelope | Undecided] = {}
+
+    def __repr__(self) -> str:
+        return f"Smooth({self.form})"
+
+    @property
+    def expr(self) -> Expr:
+        """In sympy's own functions."""
+        return plain(self.form)
+
+    @property
+    def is_constant(self) -> bool:
+        """By its form. False says nothing."""
+        return not varies(self.form)
+
+    @cached_property
+    def is_rough(self) -> bool:
+        """Whether it has kinks that were not split off, so that it is analytic only between them."""
+        return bool(self.form.has(Switch))
+
+    @cached_property
+    def derivative(self) -> Smooth:
+        return smooth(sympy.diff(self.form, x))
+
+    @cached_property
+    def program(self) -> Program:
+        return Program([self.form])
+
+    def over(self, argument: Interval) -> Interval:
+        return self.program.run(argument, lambda c: enclose(c, argument.prec), elementary.FUNCTIONS)[0]
+
+    def at(self, position: Fraction, prec: int) -> Interval:
+        return self.over(Interval.of(position, prec))
+
+    def series(self, argument: Interval, length: int) -> taylor.Series:
+        """Coefficient k encloses f⁽ᵏ⁾/k! on the whole argument."""
+        if length == 1:
+            return taylor.Series([self.over(argument)], 1)
+        start = taylor.Series([argument, ONE], length)
+        return self.program.run(start, lambda c: start.constant(enclose(c, argument.prec)), _rules(argument.prec))[0]
+
+    def exact_at(self, point: Expr) -> Expr:
+        return self.expr.xreplace({x: point})
+
+    def is_regular_at(self, point: Expr) -> bool:
+        """Whether it is shown to be analytic in a neighbourhood of the point."""
+        if constants.is_infinite(point):
+            return False
+        for prec in (COARSE, 512):
+            argument = enclose(point, prec)
+            try:
+                self.program.run(Box(argument), lambda c, p=prec: Box(enclose(c, p)), boxes.FUNCTIONS)  # type: ignore[misc]
+            except Indeterminate:
+                continue
+            return True
+        return False
+
+    def envelope(self, end: End, size: int = SIZES[0]) -> Envelope:
+        if (end, size) not in self._envelopes:
+            variable = end.variable(size)
+            try:
+                self._envelopes[end, size] = self.program.run(variable, variable.constant, expansion.Functions())[0]
+            except Undecided as failure:
+                self._envelopes[end, size] = failure.with_traceback(None)
+        found = self._envelopes[end, size]
+        if isinstance(found, Undecided):
+            raise Undecided(*found.args)
+        return found
+
+    def envelopes(self, end: End) -> Iterator[Envelope]:
+        """Ever finer envelopes, for a caller who stops at the first that is enough."""
+        failure, any_found = None, False
+        for size in SIZES:
+            try:
+                envelope = self.envelope(end, size)
+            except Undecided as error:
+                failure = error
+                continue
+            any_found = True
+            yield envelope
+            if envelope.weight is None:
+                return
+        if failure and not any_found:
+            raise failure
+
+    def decide(self, end: End, question: Callable[[Envelope], Answer | None], subject: str) -> Answer:
+        """The first answer other than None that an envelope gives."""
+        for envelope in self.envelopes(end):
+            if (answer := question(envelope)) is not None:
+                return answer
+        raise Undecided(f"the envelope towards x = {constants.shortened(end.point)} does not settle {subject}")
+
+    def leading(self, end: End) -> Envelope:
+        """An envelope whose order is the function's true size if one is found, and otherwise the finest."""
+        for envelope in self.envelopes(end):
+            if envelope.is_zero or envelope.is_sharp:
+                break
+        return envelope
+
+    def limit(self, end: End) -> Expr:
+        """The one-sided limit: a constant, ±∞, or nan if it is shown not to exist."""
+        if self.is_constant or self.is_regular_at(end.point):
+            return self.exact_at(end.point)
+        return self.decide(end, limit_of, "a limit")
+
+
+def limit_of(envelope: Envelope) -> Expr | None:
+    if envelope.tends_to_zero:
+        return sympy.S.Zero
+    if envelope.order != CONSTANT and envelope.sign:
+        return sympy.oo * envelope.sign
+    if envelope.order == CONSTANT and envelope.terms and not varies(envelope.terms[0][1]):
+        return envelope.terms[0][1]
+    levels = envelope.recurring
+    if envelope.order == CONSTANT:
+        wavers = any((level - levels[0]).sign for level in levels[1:])
+    else:
+        wavers = {1, -1} <= {level.sign for level in levels}
+    return sympy.nan if wavers else None
+
+
+@lru_cache(maxsize=64)
+def _rules(prec: int) -> taylor.Rules:
+    return taylor.Rules(elementary.FUNCTIONS, enclose(2 / sympy.sqrt(sympy.pi), prec))
+
+
+@lru_cache(maxsize=512)
+def _shared(form: Expr) -> Smooth:
+    return Smooth(form)
+
+
+def smooth(expr: Expr) -> Smooth:
+    return _shared(stable(expr))

@@ -1,0 +1,160 @@
+"""Putting a signature together. Each quantity succeeds or fails by itself, within its share of the time."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import sympy
+from sympy import Expr
+
+from symsig import deadline
+from symsig.activation import Activation
+from symsig.coordinates import asymptotics, moments, shape
+from symsig.coordinates.compensation import compensation
+from symsig.coordinates.request import Request
+from symsig.coordinates.result import COORDINATES, NUMERIC_PROPERTIES, Jump, Signature
+from symsig.errors import Undecided
+from symsig.values import Value
+
+Progress = Callable[[str, float], None]
+
+_SHARE = 0.7  # of the time that is left, the most that one step may take
+
+
+@dataclass
+class _Findings:
+    """What is known so far. A step that is cut short leaves what it had found."""
+
+    activation: Activation
+    request: Request
+    found: dict[str, Any] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def integrate(self, names: Sequence[str]) -> None:
+        for name, value in moments.moments(self.activation, names, self.request):
+            self.found[name] = value
+
+    def record(self, name: str, work: Callable[[], object]) -> None:
+        self.found[name] = work()
+
+    def give_up(self, name: str, reason: str) -> None:
+        earlier = self.found.get(name)
+        if name not in (*COORDINATES, *NUMERIC_PROPERTIES):
+            self.found.setdefault(name, () if name == "jumps" else None)
+            self.notes.append(f"{'class' if name == 'taxonomy' else name} unknown: {reason}")
+        elif earlier is None:
+            self.found[name] = self.request.accuracy.unknown(reason)
+        elif earlier.kind == "unknown":
+            self.found[name] = Value("unknown", earlier.lower, earlier.upper, reason=reason, digits=earlier.digits)
+
+    def slope(self, side: int) -> Value:
+        alpha = asymptotics.slope(self.activation, side)
+        reason = "φ(x)/x keeps oscillating, so it has no limit" if alpha is sympy.nan else None
+        return self.request.accuracy.exact(alpha, reason)
+
+    def monotone(self) -> bool:
+        directions = shape.directions(self.activation, self.request.accuracy)
+        if len(directions) == 1:
+            self.notes.append(f"φ is {'nondecreasing' if 1 in directions else 'nonincreasing'}.")
+        return len(directions) < 2
+
+    def jumps(self) -> tuple[Jump, ...]:
+        def described(work: Callable[[], Expr]) -> Value:
+            try:
+                constant = work()
+                return self.request.accuracy.exact(
+                    constant, "no one-sided limits to subtract" if constant is sympy.nan else None
+                )
+            except Undecided as failure:
+                return self.request.accuracy.unknown(str(failure))
+
+        jumps = tuple(
+            Jump(
+                described(partial(getattr, point, "point")),
+                described(partial(getattr, point, "jump") if self.activation.may_jump else partial(sympy.Integer, 0)),
+                described(partial(getattr, point, "slope_jump")),
+            )
+            for point in self.activation.breakpoints
+        )
+        if any(jump.phi.kind in ("exact", "certified", "infinite") and jump.phi.exact != 0 for jump in jumps):
+            self.notes.append("φ jumps. φ′ and TV(φ′) leave the jumps out, and Stein's identity gains a term for each.")
+        if any(piece.function.is_rough for piece in self.activation.pieces):
+            self.notes.append("φ may have infinitely many further kinks or jumps, which are not listed.")
+        return jumps
+
+    def steps(self) -> list[tuple[str, Sequence[str], Callable[[], None]]]:
+        """A label, the names that the step finds, and the work. Quick steps come first, then coordinates."""
+        activation, request, accuracy = self.activation, self.request, self.request.accuracy
+
+        def single(label: str, name: str, work: Callable[[], object]) -> tuple[str, Sequence[str], Callable[[], None]]:
+            return label, (name,), partial(self.record, name, work)
+
+        integrals = (*moments.GAUSSIAN_COORDINATES, *moments.GAUSSIAN_PROPERTIES)
+        return [
+            single("slopes", "alpha_plus", partial(self.slope, 1)),
+            single("slopes", "alpha_minus", partial(self.slope, -1)),
+            ("Gaussian integrals", integrals, partial(self.integrate, integrals)),
+            single("TV(φ′)", "tv", partial(shape.slope_variation, activation, accuracy)),
+            single("C(φ)", "C", partial(compensation, activation, accuracy, request.engine)),
+            single("class", "taxonomy", partial(asymptotics.taxonomy, activation)),
+            single("class", "growth_exponent", lambda: accuracy.exact(asymptotics.growth_exponent(activation))),
+            single("properties", "continuous", partial(shape.is_continuous, activation)),
+            single("properties", "jumps", self.jumps),
+            single("properties", "dead_share", partial(moments.dead_share, activation, request)),
+            single("properties", "lipschitz", partial(shape.lipschitz, activation, accuracy)),
+            single("properties", "infimum", partial(shape.extreme, activation, -1, accuracy)),
+            single("properties", "supremum", partial(shape.extreme, activation, 1, accuracy)),
+            single("properties", "monotone", self.monotone),
+            single("properties", "polynomial", partial(asymptotics.is_polynomial, activation)),
+        ]
+
+
+def compute(
+    act: str | Expr | Activation,
+    sigma: object = 1,
+    mean: object = 0,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Signature:
+    """The signature under N(mean, sigma²). Raises `InputError` for bad input; what is undecided is unknown."""
+    request = Request.of(sigma, mean, digits, engine, timeout)
+    activation = act if isinstance(act, Activation) else Activation(act)
+    findings = _Findings(activation, request)
+    finish = time.monotonic() + request.seconds
+
+    def failure_of(work: Callable[[], object], share: float) -> str | None:
+        try:
+            deadline.within((finish - time.monotonic()) * share, work)
+        except deadline.OutOfTime:
+            return f"its share of the time limit of {request.seconds:g} s ran out"
+        except Undecided as failure:
+            return str(failure)
+        except RecursionError:
+            return "the formula's derivatives are nested too deeply"
+        return None
+
+    unreadable = failure_of(lambda: activation.structure, 1)
+    steps = findings.steps()
+    for done, (label, names, work) in enumerate(steps):
+        if progress:
+            progress(label, done / len(steps))
+        if reason := unreadable or failure_of(work, _SHARE):
+            for name in names:
+                findings.give_up(name, reason)
+    return Signature(
+        activation=activation.source,
+        formula=activation.formula,
+        sigma=request.law.sigma,
+        mean=request.law.mean,
+        digits=request.accuracy.digits,
+        engine=request.engine.name,
+        notes=tuple(findings.notes),
+        **findings.found,
+    )

@@ -1,0 +1,67 @@
+"""The Gaussian coordinates m1, g1, g2, m2 and η, and the properties that depend on σ."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import sympy
+
+from symsig.activation import Activation
+from symsig.certified import gaussian, roots
+from symsig.certified.curves import curve
+from symsig.certified.interval import NONNEGATIVE
+from symsig.certified.measures import Gaussian
+from symsig.certified.outcomes import Accuracy, enclosure_of
+from symsig.certified.quadrature import Integrand
+from symsig.coordinates.request import Request
+from symsig.errors import Undecided
+from symsig.values import Value
+
+GAUSSIAN_COORDINATES = ("m1", "g1", "g2", "m2", "eta")
+GAUSSIAN_PROPERTIES = ("g4", "m2_prime")
+
+_SQUARE_ROOTS = {"g2": 1, "g4": 2}
+
+
+def _integrands(law: Gaussian) -> dict[str, Integrand]:
+    """Powers of φ and φ′, and a weight in g = (Z − mean)/σ.
+
+    m2′ differentiates the density rather than φ, so it holds where φ jumps too.
+    """
+    return {
+        "m1": Integrand((1, 0)),
+        "g1": Integrand((0, 1)),
+        "g2": Integrand((0, 2)),
+        "m2": Integrand((2, 0)),
+        "eta": Integrand((1, 0), (law.mean, law.sigma)),
+        "g4": Integrand((0, 4)),
+        "m2_prime": Integrand((2, 0), (-1 / law.sigma, sympy.S.Zero, 1 / law.sigma)),
+    }
+
+
+def moments(activation: Activation, names: Sequence[str], request: Request) -> Iterator[tuple[str, Value]]:
+    """Yields a name and its value each time that value improves. All the integrals share their nodes."""
+    stretches = [
+        gaussian.Stretch(curve((piece.function, piece.function.derivative)), piece.left, piece.right)
+        for piece in activation.pieces
+    ]
+    integrands = [_integrands(request.law)[name] for name in names]
+    for index, value in gaussian.expectations(stretches, integrands, request.law, request.accuracy, request.engine):
+        yield names[index], _root(value, _SQUARE_ROOTS.get(names[index], 0), request.accuracy)
+
+
+def _root(value: Value, times: int, accuracy: Accuracy) -> Value:
+    if not times or value.kind == "infinite" or value.lower is None:
+        return value
+    enclosure = enclosure_of(value).meet(NONNEGATIVE).at(accuracy.bits + 32)
+    for _ in range(times):
+        enclosure = enclosure.sqrt()
+    return accuracy.certified(enclosure)
+
+
+def dead_share(activation: Activation, request: Request) -> Value:
+    """P(φ′(Z) = 0). On a piece, φ′ is analytic: it is zero throughout, or on a set of measure zero."""
+    if any(piece.function.is_rough for piece in activation.pieces):
+        raise Undecided("the function has infinitely many kinks")
+    flat = [piece for piece in activation.pieces if roots.vanishes(piece.function.derivative, piece.left, piece.right)]
+    return request.accuracy.exact(sympy.Add(*(request.law.probability(piece.left, piece.right) for piece in flat)))

@@ -1,0 +1,157 @@
+"""What φ and φ′ do on the whole line: TV(φ′), the Lipschitz constant, the extremes, continuity and monotonicity."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import TypeVar
+
+import sympy
+
+from symsig.activation import Activation
+from symsig.activation.pieces import Piece
+from symsig.certified import constants, extrema, oscillation, roots
+from symsig.certified.constants import enclose
+from symsig.certified.ends import End
+from symsig.certified.interval import ENTIRE, ZERO, Indeterminate, Interval, maximum
+from symsig.certified.outcomes import Accuracy
+from symsig.certified.outline import Diverges, outline
+from symsig.errors import Undecided
+from symsig.values import Value
+
+Answer = TypeVar("Answer")
+
+_SLOW_TAIL = "the function oscillates, and its envelope does not narrow fast enough to give the digits"
+
+
+def each(jobs: Iterable[Callable[[], Answer]]) -> list[Answer]:
+    """The results of all the jobs. One that shows divergence settles the matter even if another is undecided."""
+    results, failure = [], None
+    for job in jobs:
+        try:
+            results.append(job())
+        except Undecided as error:
+            failure = failure or error
+    if failure:
+        raise failure
+    return results
+
+
+@lru_cache(maxsize=64)
+def slope_variation(activation: Activation, accuracy: Accuracy) -> Value:
+    """TV(φ′): the variation of φ′ on each piece, plus the size of each of its jumps."""
+
+    def enclosure(bits: int) -> Interval:
+        jobs = (partial(extrema.variation, p.function.derivative, p.left, p.right, bits) for p in activation.pieces)
+        smooth_part = sum(each(jobs), ZERO)
+        return sum((abs(enclose(point.slope_jump, bits)) for point in activation.breakpoints), smooth_part)
+
+    try:
+        return accuracy.refined(enclosure, _SLOW_TAIL)
+    except Diverges as finding:
+        return accuracy.exact(sympy.oo, f"φ′ {finding}")
+
+
+@lru_cache(maxsize=64)
+def lipschitz(activation: Activation, accuracy: Accuracy) -> Value:
+    """sup|φ′| for a continuous φ."""
+
+    def enclosure(bits: int) -> Interval:
+        return maximum(
+            each(
+                partial(extrema.supremum, piece.function.derivative, piece.left, piece.right, direction, bits)
+                for piece in activation.pieces
+                for direction in (1, -1)
+            )
+        )
+
+    with suppress(Undecided):
+        if not is_continuous(activation):
+            return accuracy.exact(sympy.oo, "φ is not continuous")
+    try:
+        value = accuracy.refined(enclosure, _SLOW_TAIL)
+    except Diverges as finding:
+        return accuracy.exact(sympy.oo, f"φ′ {finding}")
+    is_continuous(activation)  # raises if that is undecided
+    return value
+
+
+@lru_cache(maxsize=128)
+def extreme(activation: Activation, direction: int, accuracy: Accuracy) -> Value:
+    """The supremum of φ (direction 1) or its infimum (-1)."""
+
+    def enclosure(bits: int) -> Interval:
+        found = each(partial(extrema.supremum, p.function, p.left, p.right, direction, bits) for p in activation.pieces)
+        found += [enclose(point.value, bits) * direction for point in activation.breakpoints]
+        return maximum(found) * direction
+
+    try:
+        return accuracy.refined(enclosure, _SLOW_TAIL)
+    except Diverges as finding:
+        return accuracy.exact(direction * sympy.oo, f"φ {finding}")
+
+
+def is_continuous(activation: Activation) -> bool:
+    if not activation.may_jump:
+        return True
+    failure = None
+    for point in activation.breakpoints:
+        try:
+            if not point.is_continuous:
+                return False
+        except Undecided as error:
+            failure = error
+    if any(piece.function.is_rough for piece in activation.pieces):
+        raise Undecided("the function has infinitely many kinks or jumps")
+    if failure:
+        raise failure
+    return True
+
+
+@lru_cache(maxsize=64)
+def directions(activation: Activation, accuracy: Accuracy) -> frozenset[int]:
+    """1 if φ rises somewhere, and -1 if it falls somewhere. It is monotone unless it does both."""
+    seen: set[int] = set()
+    with suppress(Undecided):
+        for piece in activation.pieces:
+            seen.update(_some_directions(piece, accuracy))
+    for point in activation.breakpoints if activation.may_jump and len(seen) < 2 else ():
+        before, after = point.limits
+        if sympy.nan in point.limits:
+            return frozenset((-1, 1))
+        seen |= {constants.compare(point.value, before), constants.compare(after, point.value)} - {0}
+    for piece in activation.pieces:
+        if len(seen) < 2:
+            seen |= _all_directions(piece) - {0}
+    return frozenset(seen)
+
+
+def _some_directions(piece: Piece, accuracy: Accuracy) -> Iterator[int]:
+    """Signs that φ′ is shown to take. Being analytic and not zero, it takes the weak sign of a segment strictly."""
+    slope = piece.function.derivative
+    for point in roots.sample_points(piece.left, piece.right):
+        with suppress(Indeterminate):
+            yield from {slope.series(Interval.of(point), 2)[0].sign} - {0}
+    if not roots.vanishes(slope, piece.left, piece.right):
+        for end in (End(piece.left, -1), End(piece.right, 1)):
+            if end.is_infinite:
+                yield from {level.sign for level in slope.leading(end).recurring} - {0}
+        found = outline(slope, piece.left, piece.right, accuracy.bits + 12, (0, 0))
+        yield from {segment.sign for segment in found.segments} - {0}
+
+
+def _all_directions(piece: Piece) -> set[int]:
+    """Every sign that φ′ takes on the piece."""
+    slope = piece.function.derivative
+    if slope.is_rough or piece.function.is_rough:
+        raise Undecided("the function has infinitely many kinks or jumps")
+    if roots.vanishes(slope, piece.left, piece.right):
+        return set()
+    low, high = (ENTIRE if constants.is_infinite(end) else enclose(end) for end in (piece.left, piece.right))
+    with suppress(Indeterminate):
+        if sign := slope.over(Interval(low.lo, high.hi, low.prec)).weak_sign:
+            return {sign}
+    if not (low.finite and high.finite) and (profile := oscillation.periodic_profile(slope.expr)) is not None:
+        return {sign for _, _, sign in roots.sign_changes(profile, sympy.Integer(0), sympy.Integer(7))}
+    return {sign for _, _, sign in roots.sign_changes(slope.expr, piece.left, piece.right)}
