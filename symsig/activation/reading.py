@@ -39,7 +39,7 @@ class Reading:
         """Raises `InputError` at the first parameter that has no value."""
         for node in variables.parameters_of(self.term)[:1]:
             name = node.name[:40]
-            message = f"The parameter {name} has no value. Add --param {name}=1, or append 'where {name} = 1'."
+            message = f"The parameter {name} has no value. Add --param {name}=1, or 'where {name} = 1'."
             if name in ("sigma", "phi"):
                 message += f" For the function, type {'sigmoid' if name == 'sigma' else 'Phi'}(x)."
             elif vocabulary.role(name) == "unknown" and (close := vocabulary.suggestions(name)):

@@ -105,6 +105,8 @@ class Resolver:
         return body
 
     def _logic(self, term: Logic) -> Term:
+        if len(term.operands) > MAX_DEPTH:
+            raise too_deep(self.source, term.span)
         word = {"&": "and", "|": "or", "~": "not"}.get(term.operator)
         for operand in term.operands if word else ():
             if not operations.is_condition(operand):

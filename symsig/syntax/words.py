@@ -98,17 +98,17 @@ def _split(token: Token, vocabulary: Vocabulary) -> Iterator[Token]:
         yield token
     elif dot and vocabulary(head) == "value" and rest not in ("dtype", "device"):
         yield from _cut(token, len(head), "METHOD", rest)
-    elif (
-        text != "xor"
-        and text.startswith("x")
-        and text[1:2].isalpha()
-        and vocabulary(text[1:]) in ("function", "family")
-    ):
+    elif text.startswith("x") and _stands_out(text[1:], vocabulary):
         yield from _cut(token, 1, "NAME", text[1:])
-    elif text.endswith("x") and text[-2:-1].isalpha() and vocabulary(text[:-1]) in ("function", "family"):
+    elif text.endswith("x") and _stands_out(text[:-1], vocabulary):
         yield from _cut(token, len(text) - 1, "NAME", "x")
     else:
         yield token
+
+
+def _stands_out(part: str, vocabulary: Vocabulary) -> bool:
+    """Whether part of a word is a function's name, and too long to be there by chance, as `or` is in `xor`."""
+    return part.isalnum() and (len(part) > 2 or part == "ln") and vocabulary(part) in ("function", "family")
 
 
 def _cut(token: Token, length: int, kind: str, rest: str) -> Iterator[Token]:
