@@ -48,7 +48,7 @@ class Reading:
 
 
 def read(act: str | sympy.Expr, parameters: Mapping[str, object] | None = None) -> Reading:
-    """Reads a catalogue name, a formula or a sympy expression. `parameters` gives values as `read_number` takes them."""
+    """Reads a catalogue name, a formula or a sympy expression. `parameters` holds values as for `read_number`."""
     given = _given_values(parameters or {})
     if isinstance(act, str):
         source, typed = act, parse(act, lambda name: _role(name, given))
