@@ -31,14 +31,14 @@ _HOMES = MappingProxyType(
         "NoNumberError": "symsig.values",
         "Signature": "symsig.report.results",
         "Value": "symsig.values",
-        "compare": "symsig.api",
-        "signature": "symsig.api",
+        "compare": "symsig.api.signatures",
+        "signature": "symsig.api.signatures",
     }
 )
 
 if TYPE_CHECKING:
     from symsig.activation import Activation
-    from symsig.api import compare, signature
+    from symsig.api.signatures import compare, signature
     from symsig.report.results import Comparison, Signature
     from symsig.values import NoNumberError, Value
 else:

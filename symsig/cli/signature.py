@@ -36,7 +36,7 @@ def signature(
     """
     parameters = options.assignments(param, "--param")
 
-    from symsig.api import compare
+    from symsig.api.signatures import compare
 
     with progress_bar() as progress:
         results = compare(

@@ -86,7 +86,7 @@ def test_a_spent_budget_prints_what_is_known_and_exits_3():
     ],
 )
 def test_bad_input_exits_2_before_anything_is_computed(words, mentioned, monkeypatch):
-    monkeypatch.setattr("symsig.api.compute", lambda *_, **__: pytest.fail("the work started"))
+    monkeypatch.setattr("symsig.api.signatures.compute", lambda *_, **__: pytest.fail("the work started"))
     result = run("signature", *words)
     assert (result.exit_code, result.stdout) == (2, "")
     assert mentioned in result.stderr

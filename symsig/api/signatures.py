@@ -1,4 +1,4 @@
-"""The public functions. Each checks all of its input before it starts on any long work."""
+"""`symsig.signature` and `symsig.compare`."""
 
 from __future__ import annotations
 
