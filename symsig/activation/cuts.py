@@ -7,6 +7,7 @@ conditional is looked at only where it is taken.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
@@ -37,6 +38,20 @@ class Part(NamedTuple):
     expr: Expr
 
 
+@dataclass(frozen=True)
+class Known(Term):
+    """An exact constant that was worked out elsewhere."""
+
+    value: Expr
+
+
+class NoValue(DomainError):
+    """`where` is the point or open interval without a value, and `need` says what is wrong there."""
+
+    where: Part
+    need: str
+
+
 class Cutter:
     """Works on the terms of one source text, which its error messages point into."""
 
@@ -58,6 +73,8 @@ class Cutter:
         match term:
             case terms.Number(value):
                 yield Part(left, right, constants.rational(value))
+            case Known(constant):
+                yield Part(left, right, constant)
             case terms.Name("x"):
                 yield Part(left, right, left if left == right else x)
             case terms.Name("pi"):
@@ -203,7 +220,9 @@ class Cutter:
             ranges = {(1, 1): f"{left} < x < {right}", (1, 0): f"x > {left}", (0, 1): f"x < {right}"}
             place = f"for {ranges.get((finite[0], finite[1]), 'any x')}"
             advice = "An activation needs a value at every x: use abs, max or a conditional, as in: ... if x > 0 else 0"
-        return DomainError(f"The formula is not defined {place}: {need}. {advice}", self._source, term.span)
+        error = NoValue(f"The formula is not defined {place}: {need}. {advice}", self._source, term.span)
+        error.where, error.need = where, need
+        return error
 
 
 def _window(part: Part) -> Part:

@@ -30,12 +30,19 @@ class Activation:
     def __init__(self, act: str | Expr | Reading, parameters: Mapping[str, object] | None = None) -> None:
         self.reading = act if isinstance(act, Reading) else read(act, parameters)
         self.reading.require_closed()
+        self._hash = hash(self.reading.term)
         self._structure: Structure | str | None = None
         with suppress(Undecided):
             deadline.within(_FIRST_LOOK, lambda: self.structure)
 
     def __repr__(self) -> str:
         return f"Activation({self.formula!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Activation) and self.reading.term == other.reading.term
+
+    def __hash__(self) -> int:
+        return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Activation, (self.reading,)

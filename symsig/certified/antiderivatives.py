@@ -11,7 +11,7 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
-from symsig.certified import averaging, constants, elementary, monomials, oscillation, roots, signs
+from symsig.certified import averaging, constants, monomials, oscillation, roots, signs
 from symsig.certified.constants import enclose
 from symsig.certified.curves import curve
 from symsig.certified.ends import End
@@ -51,7 +51,7 @@ class Swing:
 
 
 def check_convergence(function: Smooth, end: End, engine: Engine) -> Swing | None:
-    """Raises `Diverges` if the running integral is unbounded towards an open end. Returns its swing, if it oscillates."""
+    """Raises `Diverges` if the running integral is unbounded towards an open end. Returns its swing, if any."""
     if function.is_regular_at(end.point):
         return None
 
@@ -126,6 +126,7 @@ class RunningIntegral:
         self.engine = engine
         self.value = ZERO
         self.peak = ZERO
+        self._tolerance = -bits
 
     def follow(self, function: Smooth, left: Expr, right: Expr) -> None:
         """Continues over an open interval on which the function is analytic. Only `right` may be infinite."""
@@ -134,6 +135,8 @@ class RunningIntegral:
         swings = {end.side: check_convergence(function, end, self.engine) for end in (End(left, -1), End(right, 1))}
         reach = [horizon(swing.bound, swing.start, self.bits) if swing else 0 for swing in swings.values()]
         found = outline(function, left, right, self.bits, (reach[0], reach[1]))
+        span = found.segments[0].left, found.segments[-1].right
+        self._tolerance = signs.typical_exponent(function, *span) - self.bits
         zones = {zone.end.side: zone for zone in found.zones}
         if -1 in zones:
             self._cross(function, zones[-1], swings[-1])
@@ -151,7 +154,7 @@ class RunningIntegral:
         return self._advance(self._integral(function, segment.left, segment.right) if segment.sign else segment.area)
 
     def _integral(self, function: Smooth, left: Fraction, right: Fraction) -> Interval:
-        tally = Tally(Integrand((1,)), -self.bits, self.bits + 8)
+        tally = Tally(Integrand((1,)), self._tolerance, self.bits + 8)
         if left < right:
             Quadrature(Length(), self.engine).add_integrals(curve((function,)), left, right, [tally])
         return tally.total
@@ -177,22 +180,9 @@ class RunningIntegral:
         envelope = function.leading(end).times(end.stretch)
         if envelope.weight is not None and envelope.order.degree.is_finite:
             envelope = function.envelope(end, SIZES[-1]).times(end.stretch)
-        count = 0
-        while count < len(envelope.terms) and _is_power(*envelope.terms[count]):
-            count += 1
-        powers, rest = envelope.split(count)
-
-        t = max(zone.t, envelope.start)
-        while (bound := rest.integral_bound(t)) is None or bound.exponent > -self.bits:
+        t = zone.t
+        while True:
+            beyond = envelope.integral(t, end.parameter(end.cut(t), self.bits + COARSE))
+            if beyond is not None and beyond.width_exponent <= max(self._tolerance, beyond.exponent - self.bits):
+                return beyond + self._integral(function, *sorted((zone.cut, end.cut(t))))
             t = monomials.later(t)
-        prec = self.bits + COARSE
-        far = elementary.log(end.parameter(end.cut(t), prec))
-        total = bound + self._integral(function, *sorted((zone.cut, end.cut(t))))
-        for monomial, coefficient in powers.terms:
-            rise = monomial.degree + 1
-            total += enclose(-coefficient / rise, prec) * elementary.exp(far * enclose(rise, prec))
-        return total
-
-
-def _is_power(monomial: monomials.Monomial, coefficient: Expr) -> bool:
-    return not varies(coefficient) and [base for base, _ in monomial.exponent] == [LOG]

@@ -112,6 +112,17 @@ def _by_halves(z: Box, right: Callable[[Box], Box], left: Callable[[Box], Box]) 
     return reduce(Box.hull, parts)
 
 
+def _near_identity(z: Box) -> Box | None:
+    """For small z, holds tanh z, atan z, asinh z and log(1 + z): each is z·(1 + w) with |w| <= |z|.
+
+    Their general formulas cancel there, and would lose how small the value is.
+    """
+    if not (z.re.finite and z.im.finite) or max(z.re.exponent, z.im.exponent) > -5:
+        return None
+    size = z.norm.sqrt()
+    return z * (_ONE + Box(size.hull(-size), size.hull(-size)))
+
+
 def sigmoid(z: Box) -> Box:
     def right(w: Box) -> Box:
         return inverse(_ONE + exp(-w))
@@ -127,7 +138,7 @@ def tanh(z: Box) -> Box:
     def right(w: Box) -> Box:
         return inverse(_ONE + exp(-w.shifted(1))).shifted(1) - _ONE
 
-    return _by_halves(z, right, lambda w: -right(w))
+    return _near_identity(z) or _by_halves(z, right, lambda w: -right(w))
 
 
 def sech(z: Box) -> Box:
@@ -142,10 +153,7 @@ def softplus(z: Box) -> Box:
 
     def left(w: Box) -> Box:
         small = exp(-w)
-        size = small.norm.sqrt()
-        if size.shifted(4).below(ONE):  # |log(1 + u)/u − 1| <= |u|, which keeps its relative accuracy
-            return small * (_ONE + Box(size.hull(-size), size.hull(-size)))
-        return log(_ONE + small)
+        return _near_identity(small) or log(_ONE + small)
 
     if not z.re.sign and not abs(z.im).below(real.pi(z.re.prec)):
         raise Indeterminate("a branch cut may cross the region")
@@ -153,14 +161,14 @@ def softplus(z: Box) -> Box:
 
 
 def atan(z: Box) -> Box:
-    return (log(_ONE - z.turned()) - log(_ONE + z.turned())).turned().shifted(-1)
+    return _near_identity(z) or (log(_ONE - z.turned()) - log(_ONE + z.turned())).turned().shifted(-1)
 
 
 def asinh(z: Box) -> Box:
     def right(w: Box) -> Box:
         return log(w + sqrt(w**2 + _ONE))
 
-    return _by_halves(z, right, lambda w: -right(w))
+    return _near_identity(z) or _by_halves(z, right, lambda w: -right(w))
 
 
 def asin(z: Box) -> Box:

@@ -125,12 +125,22 @@ def _normal_forms(expr: Expr) -> Iterator[Expr]:
     expanded = sympy.expand(expr)
     yield expanded
     expanded = expanded.replace(sympy.erfc, lambda u: 1 - sympy.erf(u))
-    waves = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh, sympy.sech)
-    exponential = expanded.rewrite(waves, sympy.exp).rewrite(sympy.asinh, sympy.log)
-    numerator = sympy.expand(sympy.together(exponential).as_numer_denom()[0])
+    numerator = _numerator(expanded)
     yield numerator
     if numerator.has(sympy.log):
         yield sympy.expand(numerator.replace(sympy.log, _split_logarithm))
+        terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(expanded)]
+        if all(scale.is_Rational and abs(scale.p) * scale.q <= 64 for scale, part in terms if part.has(sympy.log)):
+            # A real number is zero exactly when its exponential is one.
+            yield _numerator(
+                sympy.exp(expanded * sympy.ilcm(1, 1, *(s.q for s, part in terms if part.has(sympy.log)))) - 1
+            )
+
+
+def _numerator(expr: Expr) -> Expr:
+    waves = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh, sympy.sech)
+    exponential = expr.rewrite(waves, sympy.exp).rewrite(sympy.asinh, sympy.log)
+    return sympy.expand(sympy.together(exponential).as_numer_denom()[0])
 
 
 def _split_logarithm(argument: Expr) -> Expr:

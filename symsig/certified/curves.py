@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import mul
 
 import sympy
@@ -19,7 +19,7 @@ from symsig.certified.boxes import Box
 from symsig.certified.constants import enclose
 from symsig.certified.ends import End
 from symsig.certified.envelopes import Envelope
-from symsig.certified.interval import COARSE, ZERO, Indeterminate, Interval
+from symsig.certified.interval import COARSE, NOTHING, ZERO, Indeterminate, Interval
 from symsig.certified.monomials import CONSTANT, T
 from symsig.certified.primitives import x
 from symsig.certified.program import Program
@@ -47,12 +47,18 @@ class Ellipse:
         return (self.rho + 1 / self.rho) / 2, (self.rho - 1 / self.rho) / 2
 
 
-@dataclass(frozen=True)
 class Substitute:
-    """Far out, the functions are those of `curve` plus `errors`."""
+    """Far out, the functions are those of `curve` plus small errors."""
 
-    curve: Curve
-    errors: tuple[Envelope, ...]
+    def __init__(self, curve: Curve, errors: tuple[Envelope, ...]) -> None:
+        self.curve = curve
+        self._errors = errors
+        self.error_sizes: Callable[[int], Sizes | None] = cache(self._error_sizes)
+
+    def _error_sizes(self, t: int) -> Sizes | None:
+        if any(t < error.settled for error in self._errors):
+            return None
+        return tuple(error.range(t).exponent for error in self._errors)
 
 
 class Curve:
@@ -65,7 +71,7 @@ class Curve:
         self.real_sizes: Callable[[Fraction, Fraction], Sizes | None] = remember(self._real_sizes)
         self.complex_sizes: Callable[[Fraction, Fraction, Ellipse], Sizes | None] = remember(self._complex_sizes)
         self.substitute: Callable[[End, int], Substitute | None] = remember(self._substitute)
-        self.product: Callable[[Sizes, End], Envelope] = remember(self._product)
+        self.product: Callable[[Sizes, End, int], Envelope] = remember(self._product)
         self.growth: Callable[[Sizes, End, int], tuple[int, Interval] | None] = remember(self._growth)
         self.is_regular_at: Callable[[sympy.Expr], bool] = remember(self._is_regular_at)
 
@@ -73,12 +79,20 @@ class Curve:
         """Whether the product has a factor that is zero."""
         return any(power and function.form == 0 for function, power in zip(self.functions, powers, strict=True))
 
-    def _real_sizes(self, left: Fraction, right: Fraction) -> Sizes | None:
-        prec = COARSE + (signs.resolution(left, right) if left < right else left.numerator.bit_length())
+    def reached_sizes(self, position: Fraction) -> Sizes:
+        """Roughly the sizes at a point; that of zero for a function whose value there is lost in rounding."""
         try:
-            values = self.program.run(
-                Interval.between(left, right, prec), lambda c: enclose(c, prec), elementary.FUNCTIONS
-            )
+            values = self._over(Interval.of(position, COARSE + position.numerator.bit_length()))
+        except Indeterminate:
+            return (NOTHING,) * len(self.functions)
+        return tuple(value.exponent if value.has_bits(1) else NOTHING for value in values)
+
+    def _over(self, argument: Interval) -> list[Interval]:
+        return self.program.run(argument, lambda constant: enclose(constant, argument.prec), elementary.FUNCTIONS)
+
+    def _real_sizes(self, left: Fraction, right: Fraction) -> Sizes | None:
+        try:
+            values = self._over(Interval.between(left, right, COARSE + signs.resolution(left, right)))
             return tuple(value.exponent for value in values)
         except Indeterminate:
             return None
@@ -90,7 +104,7 @@ class Curve:
         """
         centre, radius = (left + right) / 2, (right - left) / 2
         width, height = (axis * radius for axis in ellipse.axes)
-        prec = COARSE + signs.resolution(left, right) + max(0, -signs.size_exponent(radius))
+        prec = COARSE + 2 * signs.resolution(left, right)
         sizes: list[Sizes] = []
         # A box is given in units of the half axes, where the ellipse is the unit circle.
         stack = [(Fraction(-1), Fraction(1), Fraction(0), Fraction(1), 0)]
@@ -129,15 +143,14 @@ class Curve:
             return None
         return Substitute(curve(tuple(smooth(kept.formula(end.side * x)) for kept, _ in parts)), errors)
 
-    def _product(self, powers: Sizes, end: End) -> Envelope:
-        factors = (
-            function.leading(end) ** power for function, power in zip(self.functions, powers, strict=True) if power
-        )
+    def _product(self, powers: Sizes, end: End, size: int) -> Envelope:
+        pairs = zip(self.functions, powers, strict=True)
+        factors = (function.leading(end, size) ** power for function, power in pairs if power)
         return reduce(mul, factors)
 
     def _growth(self, powers: Sizes, end: End, t: int) -> tuple[int, Interval] | None:
         """(e, κ) such that for s >= t the product is at most 2**e·m(s)/m(t), where m′(s)/m(s) <= κ·s and κ >= 0."""
-        product = self.product(powers, end)
+        product = self.product(powers, end, 0)
         curvature = product.rate.times(CONSTANT / T)
         if t < max(product.settled, curvature.settled):
             return None

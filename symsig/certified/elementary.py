@@ -1,8 +1,8 @@
 """Elementary functions of real intervals.
 
 mpmath does not bound the error of its transcendental functions, and its own interval versions are sometimes false. Here
-exp, log, atan, erf, erfc, cos and sin are taken with `GUARD` extra bits and then widened, on the assumption that no more
-than `GUARD − 4` of those bits are wrong. Everything else is built from them by interval arithmetic.
+exp, log, atan, erf, erfc, cos and sin are taken with `GUARD` extra bits and then widened, on the assumption that no
+more than `GUARD − 4` of those bits are wrong. Everything else is built from them by interval arithmetic.
 """
 
 from __future__ import annotations

@@ -17,15 +17,18 @@ from functools import cached_property, cmp_to_key
 import sympy
 from sympy import Expr
 
-from symsig.certified import constants, monomials, oscillation
+from symsig.certified import constants, elementary, monomials, oscillation
+from symsig.certified.constants import enclose
 from symsig.certified.interval import NONNEGATIVE, ONE, UNIT, ZERO, Interval
 from symsig.certified.monomials import CONSTANT, EARLIEST, LOG, Monomial, T, monotone_from
 from symsig.certified.oscillation import extent
-from symsig.certified.primitives import x
+from symsig.certified.primitives import varies, x
 from symsig.errors import Undecided
 
 Term = tuple[Monomial, Expr]
 Rest = tuple[Monomial, Interval]
+
+_WORTH_MOVING = 24  # bits by which the rest must shrink for `start` to be doubled
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,17 @@ class Envelope:
         kept = [(m, c) for m, c in ordered if monomials.compare(m, weight) > 0]
         ratios = [(m / weight, bound) for m, bound in (*rests, *((m, extent(c)) for m, c in ordered[len(kept) :]))]
         start = max(start, *(monotone_from(ratio) for ratio, _ in ratios))
-        rest = sum((bound * _beyond(ratio, start) for ratio, bound in ratios), ZERO)
+
+        def rest_from(t: int) -> Interval:
+            return sum((bound * _beyond(ratio, t) for ratio, bound in ratios), ZERO)
+
+        # A far bump would otherwise stay in the bound at its full height, long after it has faded.
+        rest = rest_from(start)
+        while rest.finite and any(ratio.degree == -sympy.oo for ratio, _ in ratios):
+            later = rest_from(2 * start)
+            if later.exponent > rest.exponent - _WORTH_MOVING or start > 1 << 40:
+                break
+            start, rest = 2 * start, later
         return Envelope(tuple(kept), rest, weight, start, size)
 
     def like(self, terms: Iterable[Term] = (), rests: Iterable[Rest] = ()) -> Envelope:
@@ -196,6 +209,22 @@ class Envelope:
         if margin.sign <= 0:
             return None
         return UNIT * self.relative(t) * monomials.value(self.order, t) * t / margin
+
+    def integral(self, t: int, start: Interval) -> Interval | None:
+        """Encloses ∫ f from `start` to ∞, for a start at t or later. Leading powers of t are integrated exactly."""
+        powers, rest = self._powers_and_rest
+        if t < self.start or not self.is_integrable or (total := rest.integral_bound(t)) is None:
+            return None
+        logarithm = elementary.log(start)
+        for monomial, coefficient in powers.terms:
+            rise = monomial.degree + 1
+            total += enclose(-coefficient / rise, start.prec) * elementary.exp(logarithm * enclose(rise, start.prec))
+        return total
+
+    @cached_property
+    def _powers_and_rest(self) -> tuple[Envelope, Envelope]:
+        is_power = [not varies(c) and [base for base, _ in m.exponent] == [LOG] for m, c in self.terms]
+        return self.split([*is_power, False].index(False))
 
 
 def _beyond(monomial: Monomial, t: int) -> Interval:

@@ -12,7 +12,7 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
-from symsig.certified import constants, oscillation, roots
+from symsig.certified import constants, oscillation, roots, switches
 from symsig.certified.constants import enclose
 from symsig.certified.ends import End
 from symsig.certified.envelopes import Envelope
@@ -50,12 +50,13 @@ def check_bounded(function: Smooth, left: Expr, right: Expr, direction: int) -> 
 
 
 def supremum(function: Smooth, left: Expr, right: Expr, direction: int, bits: int) -> Interval:
-    """Encloses the supremum of direction·f, where direction is 1 or -1."""
+    """Encloses the supremum of direction·f, where direction is 1 or -1. Values at unlisted kinks do not count."""
     if (level := _level(function, left, right, bits)) is not None:
         return level * direction
     check_bounded(function, left, right, direction)
     if function.is_rough:
-        raise Undecided("the function has infinitely many kinks")
+        parts = switches.one_period(function, left, right)
+        return maximum(supremum(part, a, b, direction, bits) for part, a, b in parts)
 
     slope, reach = function.derivative, {-1: 0, 1: 0}
     for end in _open_ends(slope, left, right):
@@ -139,6 +140,8 @@ def variation(function: Smooth, left: Expr, right: Expr, bits: int) -> Interval:
     for end in _open_ends(slope, left, right):
         if not slope.leading(end).sign:
             speed = slope.leading(end).times(end.stretch)
+            if not speed.is_integrable:
+                raise Undecided(f"the envelope does not settle whether the variation {_place(end)} is finite")
             reach[end.side] = horizon(speed.integral_bound, speed.settled, bits)
     found = outline(slope, left, right, bits, (reach[-1], reach[1]))
 

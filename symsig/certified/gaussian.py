@@ -23,7 +23,8 @@ from symsig.certified.interval import COARSE, ENTIRE, NOTHING, ZERO, Interval
 from symsig.certified.measures import Gaussian
 from symsig.certified.monomials import T
 from symsig.certified.outcomes import Accuracy
-from symsig.certified.quadrature import Integrand, Quadrature, Tally
+from symsig.certified.quadrature import MOST_PANELS, Integrand, Quadrature, Tally
+from symsig.certified.smooth import SIZES
 from symsig.errors import Undecided
 from symsig.values import Value
 
@@ -50,12 +51,12 @@ def expectations(
     tallies = {}
     for index, integrand in enumerate(integrands):
         try:
-            divergence = _divergence(stretches, integrand, law)
+            verdict = divergence(stretches, integrand, law)
         except Undecided as failure:
             yield index, accuracy.unknown(str(failure))
             continue
-        if divergence is not None:
-            yield index, accuracy.exact(*divergence)
+        if verdict is not None:
+            yield index, accuracy.exact(*verdict)
         else:
             tallies[index] = Tally(integrand, -accuracy.bits - 6, accuracy.bits + 12)
 
@@ -63,9 +64,16 @@ def expectations(
     for attempt in range(_ROUNDS):
         if not tallies:
             return
-        quadrature = Quadrature(law, engine)
-        for stretch in stretches:
-            _add_stretch(stretch, list(tallies.values()), law, quadrature)
+        # An enclosure of zero that is already narrow enough gets only a modest try at its sign.
+        optional = all(accuracy.is_met(known[index]) for index in tallies) and attempt > 1
+        quadrature = Quadrature(law, engine, 40 * len(stretches) + 400 if optional else MOST_PANELS)
+        try:
+            for stretch in stretches:
+                _add_stretch(stretch, list(tallies.values()), law, quadrature)
+        except Undecided:
+            if optional:
+                return
+            raise
         for index, tally in list(tallies.items()):
             known[index] = known[index].meet(tally.total)
             yield index, accuracy.certified(known[index])
@@ -98,26 +106,24 @@ def _open_ends(stretch: Stretch) -> list[End]:
     return [end for end in stretch.ends if not stretch.curve.is_regular_at(end.point)]
 
 
-def _weighted(curve: Curve, integrand: Integrand, end: End, law: Gaussian) -> tuple[Envelope, Envelope]:
-    """Envelopes of the integrand times |dx/dt|, and of g."""
-    product = curve.product(integrand.powers, end)
+def _with_density(curve: Curve, integrand: Integrand, end: End, law: Gaussian, size: int = 0) -> Envelope:
+    """The envelope of all that is integrated over t: the integrand, the density and |dx/dt|."""
+    product = curve.product(integrand.powers, end, size)
     g = (end.variable(product.size) - product.constant(law.mean)) * product.constant(1 / law.sigma)
     weight = product.like()
     for coefficient in reversed(integrand.weight):
-        weight = weight * g + product.constant(coefficient)
-    return (product * weight).times(end.stretch), g
+        weight = weight * g + product.constant(coefficient / (law.sigma * sympy.sqrt(2 * sympy.pi)))
+    return (product * weight * expansion.exp(g**2 * g.constant(-sympy.S.Half))).times(end.stretch)
 
 
-def _divergence(stretches: Sequence[Stretch], integrand: Integrand, law: Gaussian) -> tuple[Expr, str] | None:
+def divergence(stretches: Sequence[Stretch], integrand: Integrand, law: Gaussian) -> tuple[Expr, str] | None:
     """±∞ or nan, with the reason, unless the integral converges at every end."""
     signs, reason = set(), ""
     for stretch in stretches:
         for end in [] if stretch.curve.annuls(integrand.powers) else _open_ends(stretch):
-            if end.is_infinite and (stretch.curve.product(integrand.powers, end).order / _NEARLY_GAUSSIAN).trend < 0:
+            if end.is_infinite and (stretch.curve.product(integrand.powers, end, 0).order / _NEARLY_GAUSSIAN).trend < 0:
                 continue
-            envelope, g = _weighted(stretch.curve, integrand, end, law)
-            if end.is_infinite:
-                envelope *= expansion.exp(g**2 * g.constant(-sympy.S.Half))
+            envelope = _with_density(stretch.curve, integrand, end, law)
             if envelope.is_integrable:
                 continue
             place = f"towards x = {constants.shortened(end.point)}"
@@ -167,35 +173,36 @@ def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadratu
 
 
 def _cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gaussian) -> Fraction:
-    """A point past `middle` beyond which every integral is negligible. Adds the bounds."""
-    bounds = [(_far_bound if end.is_infinite else _near_bound)(curve, t.integrand, end, law) for t in tallies]
+    """A point past `middle` beyond which the envelopes give every integral closely enough. Adds those parts."""
+    integrals = [(_far_part if end.is_infinite else _near_part)(curve, tally, end, law) for tally in tallies]
     t = monomials.EARLIEST
     if end.is_infinite:
         t = 1 << max(1, (enclose(law.sigma) * 4 + enclose(law.mean) * end.side).hull(ZERO).upper.exponent)
     while constants.compare(constants.rational(end.cut(t)), middle) != end.side:
         t = monomials.later(t)
     while True:
-        sizes = []
-        for bound, tally in zip(bounds, tallies, strict=True):
-            if (size := bound(t)) is None or size > tally.allowance:
+        parts = []
+        for integral, tally in zip(integrals, tallies, strict=True):
+            part = integral(t)
+            if part is None or (part.width_exponent > tally.allowance and not part.has_bits(tally.depth + 16)):
                 break
-            sizes.append(size)
+            parts.append(part)
         else:
-            for tally, size in zip(tallies, sizes, strict=True):
-                tally.add_error(size)
+            for tally, part in zip(tallies, parts, strict=True):
+                tally.add(part)
             return end.cut(t)
         t = monomials.later(t)
 
 
-def _far_bound(curve: Curve, integrand: Integrand, end: End, law: Gaussian) -> Callable[[int], int | None]:
-    """The size of the integral over ±x >= t.
+def _far_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[int], Interval | None]:
+    """A bound on the integral over ±x >= t, or None if t is too early.
 
     There the integrand is at most K·h with h = m(s)·|g|ᵈ·exp(−g²/2)/σ and g >= 1. If m′/m <= κ·s, then
     (log h)′ <= κ·s + (d/g − g)/σ. That decreases in s when κσ² < 1, so if it is −λ at t, then ∫h <= h(t)/λ.
     """
-    sigma, degree = enclose(law.sigma), len(integrand.weight) - 1
+    integrand, sigma, degree = tally.integrand, enclose(law.sigma), len(tally.integrand.weight) - 1
 
-    def size(t: int) -> int | None:
+    def part(t: int) -> Interval | None:
         g = law.standardised(end.cut(t), COARSE) * end.side
         if (g - 1).sign <= 0 or (found := curve.growth(integrand.powers, end, t)) is None:
             return None
@@ -204,20 +211,13 @@ def _far_bound(curve: Curve, integrand: Integrand, end: End, law: Gaussian) -> C
         if decay.sign <= 0 or (1 - curvature * sigma**2).sign <= 0:
             return None
         density = elementary.exp(-(g.lower**2).shifted(-1))
-        return height + density.exponent + degree * g.exponent + integrand.weight_size + decay.inverse().exponent
+        weight = degree * g.exponent + integrand.weight_size
+        return Interval.within(height + density.exponent + weight + decay.inverse().exponent)
 
-    return size
+    return part
 
 
-def _near_bound(curve: Curve, integrand: Integrand, end: End, law: Gaussian) -> Callable[[int], int | None]:
-    """The size of the integral within 1/t of a singular point: that of the integrand's, times the greatest density."""
-    envelope = _weighted(curve, integrand, end, law)[0]
-
-    def size(t: int) -> int | None:
-        integral = envelope.integral_bound(t)
-        if integral is None:
-            return None
-        g = law.standardised(end.cut(t), COARSE).hull(enclose((end.point - law.mean) / law.sigma))
-        return (integral * elementary.exp(-(g**2).shifted(-1)) / enclose(law.sigma)).exponent
-
-    return size
+def _near_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[int], Interval | None]:
+    """The integral over the last 1/t before a singular point, or None if t is too early."""
+    envelope = _with_density(curve, tally.integrand, end, law, SIZES[1] if tally.depth < 100 else SIZES[2])
+    return lambda t: envelope.integral(t, end.parameter(end.cut(t), tally.depth + COARSE))

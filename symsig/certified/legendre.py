@@ -14,7 +14,7 @@ from symsig.certified.interval import Interval
 def half_rule(count: int, prec: int) -> list[tuple[Interval, Interval]]:
     """The positive nodes, with their weights, of the rule with an even number of nodes.
 
-    Each enclosure is shown to hold a zero of Pₙ. They are disjoint and n/2 in number, so they hold all the positive ones.
+    Each enclosure is shown to hold a zero of Pₙ. They are disjoint and n/2 in number, so they hold every positive one.
     """
     pairs = [_verified(count, _approximate_zero(count, k, prec), prec) for k in range(count // 2)]
     nodes = [node for node, _ in pairs]

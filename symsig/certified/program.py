@@ -24,7 +24,11 @@ NAMES = {
         getattr(sympy, name): name
         for name in ("exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "sech", "atan", "asin", "asinh", "erf", "erfc")
     },
-    Sigmoid: "sigmoid", Softplus: "softplus", Tanh: "tanh", Erfc: "erfc", Switch: "switch",
+    Sigmoid: "sigmoid",
+    Softplus: "softplus",
+    Tanh: "tanh",
+    Erfc: "erfc",
+    Switch: "switch",
 }
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "negate": operator.neg}

@@ -37,7 +37,7 @@ MOST_PANELS = 12_000
 _SHARE = 9  # each panel may spend 2**-_SHARE of the tolerance
 _ELLIPSES = [Ellipse(Fraction(rho)) for rho in ("2", "17/6", "4", "17/3", "8", "16", "64")]
 _COUNTS = (2, 4, 6, 8, 12, 16, 20, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 256, 320, 384, 512, 640, 768)
-_FAR = 16  # from here on, an envelope's terms may stand in for the functions
+_FAR = 4  # from here on, an envelope's terms may stand in for the functions
 
 
 @dataclass(frozen=True)
@@ -108,9 +108,10 @@ class _Panel:
 
 
 class Quadrature:
-    def __init__(self, measure: Measure, engine: Engine) -> None:
+    def __init__(self, measure: Measure, engine: Engine, most_panels: int = MOST_PANELS) -> None:
         self.measure = measure
         self.engine = engine
+        self.most_panels = most_panels
         self._order = itertools.count()
         self._queue: list[tuple[float, int, _Panel]] = []
 
@@ -137,8 +138,8 @@ class Quadrature:
         self, curve: Curve, left: Fraction, right: Fraction, tallies: Sequence[Tally], may_substitute: bool
     ) -> None:
         order = next(self._order)
-        if order > MOST_PANELS:
-            raise Undecided(f"the quadrature needs more than {MOST_PANELS} panels")
+        if order > self.most_panels:
+            raise Undecided(f"the quadrature needs more than {self.most_panels} panels")
         if active := [tally for tally in tallies if not curve.annuls(tally.integrand.powers)]:
             panel = _Panel(curve, left, right, self.measure.patch(left, right), active, may_substitute)
             heapq.heappush(self._queue, (-panel.excess, order, panel))
@@ -146,11 +147,10 @@ class Quadrature:
     def _relax_tolerances(self, panel: _Panel) -> None:
         """An integrand that turns out to be huge needs its leading digits only."""
         if panel.excess > max(tally.depth for tally in panel.tallies) + 32:
-            centre = (panel.left + panel.right) / 2
-            if sizes := panel.curve.real_sizes(centre, centre):
-                for tally in panel.tallies:
-                    seen = tally.integrand.size(sizes, (panel.patch.central_size, 0))
-                    tally.tolerance = max(tally.tolerance, seen - tally.depth)
+            sizes = panel.curve.reached_sizes((panel.left + panel.right) / 2)
+            for tally in panel.tallies:
+                seen = tally.integrand.size(sizes, (panel.patch.central_size, 0))
+                tally.tolerance = max(tally.tolerance, seen - tally.depth)
 
     def _neglect(self, panel: _Panel) -> bool:
         if panel.sizes is None or panel.excess > 0:
@@ -170,12 +170,11 @@ class Quadrature:
             return False
         end = End(side * sympy.oo, side)
         substitute, t = panel.curve.substitute(end, terms), end.reached(side * near)
-        if substitute is None or any(t < error.settled for error in substitute.errors):
+        if substitute is None or (errors := substitute.error_sizes(t)) is None:
             return False
         kept = substitute.curve.real_sizes(panel.left, panel.right)
         if kept is None:
             return False
-        errors = [error.range(t).exponent for error in substitute.errors]
         sizes = tuple(max(pair) + 1 for pair in zip(kept, errors, strict=True))
         bounds = []
         for tally in panel.tallies:

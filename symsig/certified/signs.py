@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -18,6 +19,7 @@ from symsig.certified.smooth import Smooth
 
 MOST_BOXES = 6000
 _HIGHEST_ORDER = 14
+_SMALLEST_TYPICAL = 4096
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,19 @@ def split_point(left: Fraction, right: Fraction) -> Fraction:
 
 
 def resolution(left: Fraction, right: Fraction) -> int:
-    """The bits that it takes to tell the ends apart."""
-    return max(0, size_exponent(max(-left, right)) - size_exponent(right - left))
+    """The bits that it takes to tell the ends apart, also after a number near 1 has been added to both."""
+    return max(0, max(0, size_exponent(max(-left, right))) - size_exponent(right - left))
+
+
+def typical_exponent(function: Smooth, left: Fraction, right: Fraction) -> int:
+    """A guess at the size of a function, at most that of 1. It only sets what counts as negligible."""
+    points = [left + (right - left) * Fraction(k, 7) for k in range(8)]
+    sizes = []
+    for point in points + [point for point in (Fraction(-2, 3), Fraction(4, 3)) if left < point < right]:
+        with suppress(Indeterminate):
+            if (value := function.at(point, COARSE)).sign:
+                sizes.append(value.exponent)
+    return max(-_SMALLEST_TYPICAL, min(0, max(sizes, default=0)))
 
 
 def segments(function: Smooth, left: Fraction, right: Fraction, bits: int, strict: bool = False) -> list[Segment]:
@@ -80,7 +93,7 @@ class _Search:
         return value.sign if self.strict else value.weak_sign
 
     def cover(self, left: Fraction, right: Fraction) -> Iterator[Segment]:
-        floor = NOTHING if self.strict else self._typical_exponent(left, right) - self.bits
+        floor = NOTHING if self.strict else typical_exponent(self.function, left, right) - self.bits
         narrowest = min(0, size_exponent(right - left)) - self.bits
         stack, count, failures = [(left, right, 0)], 0, 0
         while stack:
@@ -100,13 +113,6 @@ class _Search:
                 failures += 1
                 middle = split_point(a, b)
                 stack += [(middle, b, depth + 1), (a, middle, depth + 1)]
-
-    def _typical_exponent(self, left: Fraction, right: Fraction) -> int:
-        """A guess at the size of the function, at most 1, below which an area is negligible."""
-        points = [left + (right - left) * Fraction(k, 7) for k in range(8)]
-        points += [point for point in (Fraction(-2, 3), Fraction(4, 3)) if left < point < right]
-        values = [self._coefficients(point, 1, COARSE)[0] for point in points]
-        return min(0, max((value.exponent for value in values if value.finite and value.sign), default=0))
 
     def _coefficients(self, point: Fraction, length: int, prec: int) -> list[Interval]:
         try:

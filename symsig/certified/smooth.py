@@ -112,8 +112,6 @@ class Smooth:
                 continue
             any_found = True
             yield envelope
-            if envelope.weight is None:
-                return
         if failure and not any_found:
             raise failure
 
@@ -124,10 +122,10 @@ class Smooth:
                 return answer
         raise Undecided(f"the envelope towards x = {constants.shortened(end.point)} does not settle {subject}")
 
-    def leading(self, end: End) -> Envelope:
+    def leading(self, end: End, least_size: int = 0) -> Envelope:
         """An envelope whose order is the function's true size if one is found, and otherwise the finest."""
         for envelope in self.envelopes(end):
-            if envelope.is_zero or envelope.is_sharp:
+            if envelope.size >= least_size and (envelope.is_zero or envelope.is_sharp):
                 break
         return envelope
 

@@ -7,16 +7,26 @@ from collections.abc import Iterator
 import sympy
 from sympy import Expr
 
-from symsig.certified import roots
+from symsig.certified import constants, oscillation, roots
 from symsig.certified.curves import Curve, curve
 from symsig.certified.primitives import Switch
-from symsig.certified.smooth import smooth
+from symsig.certified.smooth import Smooth, smooth
+from symsig.errors import Undecided
 
 
 def resolved(rough: Curve, left: Expr, right: Expr) -> Iterator[tuple[Curve, Expr, Expr]]:
     """Consecutive open intervals, each with the functions that hold on it."""
     for exprs, a, b in _parts(sympy.Tuple(*(function.expr for function in rough.functions)), left, right):
         yield curve(tuple(map(smooth, exprs))), a, b
+
+
+def one_period(rough: Smooth, left: Expr, right: Expr) -> list[tuple[Smooth, Expr, Expr]]:
+    """For a periodic function on an unbounded interval, analytic parts that take the same values between kinks."""
+    unbounded = constants.is_infinite(left) or constants.is_infinite(right)
+    profile = oscillation.periodic_profile(rough.expr) if unbounded else None
+    if profile is None:
+        raise Undecided("the function has infinitely many kinks, and is not periodic")
+    return [(smooth(exprs[0]), a, b) for exprs, a, b in _parts(sympy.Tuple(profile), sympy.S.Zero, sympy.Integer(7))]
 
 
 def _parts(exprs: sympy.Tuple, left: Expr, right: Expr) -> Iterator[tuple[sympy.Tuple, Expr, Expr]]:

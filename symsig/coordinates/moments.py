@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import sympy
 
 from symsig.activation import Activation
-from symsig.certified import gaussian, roots
+from symsig.certified import gaussian, roots, switches
 from symsig.certified.curves import curve
 from symsig.certified.interval import NONNEGATIVE
 from symsig.certified.measures import Gaussian
@@ -45,9 +45,19 @@ def moments(activation: Activation, names: Sequence[str], request: Request) -> I
         gaussian.Stretch(curve((piece.function, piece.function.derivative)), piece.left, piece.right)
         for piece in activation.pieces
     ]
-    integrands = [_integrands(request.law)[name] for name in names]
-    for index, value in gaussian.expectations(stretches, integrands, request.law, request.accuracy, request.engine):
-        yield names[index], _root(value, _SQUARE_ROOTS.get(names[index], 0), request.accuracy)
+    accuracy, table = request.accuracy, _integrands(request.law)
+    if "m2_prime" in names:
+        try:
+            divergent = any(gaussian.divergence(stretches, table[name], request.law) for name in ("m2", "m2_prime"))
+            fault = accuracy.exact(sympy.nan, "m2 is not finite around this σ") if divergent else None
+        except Undecided as failure:
+            fault = accuracy.unknown(str(failure))
+        if fault is not None:
+            yield "m2_prime", fault
+            names = [name for name in names if name != "m2_prime"]
+    integrands = [table[name] for name in names]
+    for index, value in gaussian.expectations(stretches, integrands, request.law, accuracy, request.engine):
+        yield names[index], _root(value, _SQUARE_ROOTS.get(names[index], 0), accuracy)
 
 
 def _root(value: Value, times: int, accuracy: Accuracy) -> Value:
@@ -61,7 +71,12 @@ def _root(value: Value, times: int, accuracy: Accuracy) -> Value:
 
 def dead_share(activation: Activation, request: Request) -> Value:
     """P(φ′(Z) = 0). On a piece, φ′ is analytic: it is zero throughout, or on a set of measure zero."""
-    if any(piece.function.is_rough for piece in activation.pieces):
-        raise Undecided("the function has infinitely many kinks")
-    flat = [piece for piece in activation.pieces if roots.vanishes(piece.function.derivative, piece.left, piece.right)]
+    flat = []
+    for piece in activation.pieces:
+        slope = piece.function.derivative
+        if slope.is_rough:
+            if any(roots.vanishes(*part) for part in switches.one_period(slope, piece.left, piece.right)):
+                raise Undecided("φ is flat on infinitely many intervals")
+        elif roots.vanishes(slope, piece.left, piece.right):
+            flat.append(piece)
     return request.accuracy.exact(sympy.Add(*(request.law.probability(piece.left, piece.right) for piece in flat)))

@@ -8,15 +8,17 @@ from functools import lru_cache, partial
 from typing import TypeVar
 
 import sympy
+from sympy import Expr
 
 from symsig.activation import Activation
 from symsig.activation.pieces import Piece
-from symsig.certified import constants, extrema, oscillation, roots
+from symsig.certified import constants, extrema, oscillation, roots, switches
 from symsig.certified.constants import enclose
 from symsig.certified.ends import End
 from symsig.certified.interval import ENTIRE, ZERO, Indeterminate, Interval, maximum
 from symsig.certified.outcomes import Accuracy
 from symsig.certified.outline import Diverges, outline
+from symsig.certified.smooth import Smooth
 from symsig.errors import Undecided
 from symsig.values import Value
 
@@ -83,6 +85,7 @@ def extreme(activation: Activation, direction: int, accuracy: Accuracy) -> Value
 
     def enclosure(bits: int) -> Interval:
         found = each(partial(extrema.supremum, p.function, p.left, p.right, direction, bits) for p in activation.pieces)
+        _refuse_unlisted_jumps(activation)
         found += [enclose(point.value, bits) * direction for point in activation.breakpoints]
         return maximum(found) * direction
 
@@ -90,6 +93,11 @@ def extreme(activation: Activation, direction: int, accuracy: Accuracy) -> Value
         return accuracy.refined(enclosure, _SLOW_TAIL)
     except Diverges as finding:
         return accuracy.exact(direction * sympy.oo, f"φ {finding}")
+
+
+def _refuse_unlisted_jumps(activation: Activation) -> None:
+    if activation.may_jump and any(piece.function.is_rough for piece in activation.pieces):
+        raise Undecided("the function may have infinitely many jumps")
 
 
 def is_continuous(activation: Activation) -> bool:
@@ -102,8 +110,7 @@ def is_continuous(activation: Activation) -> bool:
                 return False
         except Undecided as error:
             failure = error
-    if any(piece.function.is_rough for piece in activation.pieces):
-        raise Undecided("the function has infinitely many kinks or jumps")
+    _refuse_unlisted_jumps(activation)
     if failure:
         raise failure
     return True
@@ -123,7 +130,8 @@ def directions(activation: Activation, accuracy: Accuracy) -> frozenset[int]:
         seen |= {constants.compare(point.value, before), constants.compare(after, point.value)} - {0}
     for piece in activation.pieces:
         if len(seen) < 2:
-            seen |= _all_directions(piece) - {0}
+            _refuse_unlisted_jumps(activation)
+            seen |= _all_directions(piece.function.derivative, piece.left, piece.right) - {0}
     return frozenset(seen)
 
 
@@ -141,17 +149,16 @@ def _some_directions(piece: Piece, accuracy: Accuracy) -> Iterator[int]:
         yield from {segment.sign for segment in found.segments} - {0}
 
 
-def _all_directions(piece: Piece) -> set[int]:
-    """Every sign that φ′ takes on the piece."""
-    slope = piece.function.derivative
-    if slope.is_rough or piece.function.is_rough:
-        raise Undecided("the function has infinitely many kinks or jumps")
-    if roots.vanishes(slope, piece.left, piece.right):
+def _all_directions(slope: Smooth, left: Expr, right: Expr) -> set[int]:
+    """Every sign that φ′ takes on a piece."""
+    if slope.is_rough:
+        return set().union(*(_all_directions(*part) for part in switches.one_period(slope, left, right)))
+    if roots.vanishes(slope, left, right):
         return set()
-    low, high = (ENTIRE if constants.is_infinite(end) else enclose(end) for end in (piece.left, piece.right))
+    low, high = (ENTIRE if constants.is_infinite(end) else enclose(end) for end in (left, right))
     with suppress(Indeterminate):
         if sign := slope.over(Interval(low.lo, high.hi, low.prec)).weak_sign:
             return {sign}
     if not (low.finite and high.finite) and (profile := oscillation.periodic_profile(slope.expr)) is not None:
         return {sign for _, _, sign in roots.sign_changes(profile, sympy.Integer(0), sympy.Integer(7))}
-    return {sign for _, _, sign in roots.sign_changes(slope.expr, piece.left, piece.right)}
+    return {sign for _, _, sign in roots.sign_changes(slope.expr, left, right)}
