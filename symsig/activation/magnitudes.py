@@ -59,6 +59,8 @@ class _Survey:
             return self._power(node, *parts)
         if isinstance(node, Call):
             return self._call(node, parts)
+        if not parts:
+            return _Size(degree=1)
         degree = max(part.degree for part in parts)
         lengths = [part.digits for part in parts]
         digits = sum(lengths) if isinstance(node, Product | Quotient) else max(lengths)

@@ -13,7 +13,7 @@ from symsig.activation.arguments import INPUT, CallSite, truth_value
 from symsig.activation.frameworks import Path, split_path
 from symsig.errors import InputError
 from symsig.syntax.limits import MAX_DEPTH, MAX_PRIMES, MAX_SIZE
-from symsig.syntax.terms import Call, Derivative, Function, Let, Logic, Name, Term, Text
+from symsig.syntax.terms import Call, Derivative, Expectation, Function, Let, Logic, Name, Term, Text
 from symsig.syntax.traversal import Span, check_extent, map_children, mentions, placed, too_deep, too_large
 
 
@@ -65,6 +65,9 @@ class Resolver:
                 return self._let(term, scope, outermost)
             case Function():
                 raise InputError("A function cannot stand here. Type its formula in x.", self.source, term.span)
+            case Expectation():
+                message = "An expectation cannot stand in this formula. It is for the commands eval and prove."
+                raise InputError(message, self.source, term.span)
             case Derivative(function, argument):
                 constants = {name: bound for name, bound in scope.items() if _is_constant(bound)}
                 inner = self.resolve(function, constants | {"x": Binding(Name("x"), is_outside=True)})

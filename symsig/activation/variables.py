@@ -21,7 +21,7 @@ def explicit_function(term: Term, source: str, given: Mapping[str, Term]) -> Ter
     resolver = Resolver(source)
     outside = {name: Binding(value, is_outside=True) for name, value in given.items()}
     scope = dict(outside)
-    term = _named(term)
+    term = named_function(term)
     if isinstance(term, Function):
         variable = _declared_variable(term, source, given)
         for name, default in term.parameters:
@@ -40,7 +40,7 @@ def explicit_function(term: Term, source: str, given: Mapping[str, Term]) -> Ter
 
     explicit = resolver.resolve(body, scope, outermost=not isinstance(term, Function))
     check_extent(explicit, source)
-    _check_leftovers(explicit, source)
+    check_leftovers(explicit, source)
     free = parameters_of(explicit)
     if free and not any(node.name == "x" for node in names(explicit)):
         raise InputError(_no_variable(free[0].name, explicit), source, free[0].span)
@@ -54,7 +54,7 @@ def explicit_constant(term: Term, source: str) -> Term:
     """The explicit term of a formula that must have no variable and no parameter."""
     explicit = Resolver(source).resolve(term, {"x": Binding(Name("x"), is_outside=True)})
     check_extent(explicit, source)
-    _check_leftovers(explicit, source)
+    check_leftovers(explicit, source)
     for node in names(explicit):
         if node.name not in ("e", "pi"):
             message = f"'{node.name[:40]}' has no value. Type a number such as 0.5, 1e-6 or sqrt(2)."
@@ -71,7 +71,7 @@ def parameters_of(term: Term) -> list[Name]:
     return list(first.values())
 
 
-def _named(term: Term) -> Term:
+def named_function(term: Term) -> Term:
     """Reads the ways to name a function that are no formula: `"gelu"`, `ACT2FN["gelu_new"]` and `relu^2`."""
     match term:
         case Text(text) if vocabulary.function_name(text) or vocabulary.refusal(text):
@@ -107,7 +107,8 @@ def _implied_variable(term: Term, given: Mapping[str, Term]) -> str:
     return candidates.pop() if "x" not in used and len(candidates) == 1 else "x"
 
 
-def _check_leftovers(term: Term, source: str) -> None:
+def check_leftovers(term: Term, source: str) -> None:
+    """Refuses what resolving has left that is neither a number nor a usable name."""
     if isinstance(term, Name) and (reason := vocabulary.refusal(term.name)):
         raise InputError(reason, source, term.span)
     if isinstance(term, Name) and _is_qualified(term.name):

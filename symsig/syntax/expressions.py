@@ -88,6 +88,9 @@ class Expressions(lark.visitors.Transformer_NonRecursive[lark.Token, Term]):
             return terms.Derivative(*group.arguments, span=span_of(meta))
         return adjacency.called(str(name), group, span_of(meta))
 
+    def expectation(self, meta: Meta, parts: list[Any]) -> Term:
+        return terms.Expectation(self._settled(parts[1]), span=span_of(meta))
+
     def method(self, meta: Meta, parts: list[Any]) -> Term:
         """`u.name(...)` is the call of `.name` with `u` as its first argument."""
         receiver, name, group = parts

@@ -9,7 +9,7 @@ from functools import cache
 import lark
 
 from symsig.errors import InputError
-from symsig.syntax import brackets, latex, lines, words
+from symsig.syntax import brackets, latex, lines, ranges, words
 from symsig.syntax.limits import MAX_LENGTH
 from symsig.syntax.statements import Statements
 from symsig.syntax.terms import Term
@@ -19,10 +19,25 @@ from symsig.syntax.traversal import Span, check_extent
 
 def parse(source: str, vocabulary: words.Vocabulary = words.plain_vocabulary) -> Term:
     """The term that a text spells, unsimplified. `vocabulary` says which names are functions and which are values."""
+    _check_length(source)
+    return _term(latex.without_latex(scan(source), source), source, vocabulary)
+
+
+def parse_claim(source: str, vocabulary: words.Vocabulary = words.plain_vocabulary) -> Term:
+    """As `parse`, for a text that may have a range, such as `for x in [0, ∞)`. That makes it a `Ranged`."""
+    _check_length(source)
+    tokens = latex.without_latex(ranges.scan_claim(source), source)
+    return _term(ranges.with_range(tokens, source), source, vocabulary)
+
+
+def _check_length(source: str) -> None:
     if len(source) > MAX_LENGTH:
         message = f"The formula has {len(source):,} characters, and the limit is {MAX_LENGTH:,}. Type a shorter one."
         raise InputError(message, source, (MAX_LENGTH, MAX_LENGTH + 1))
-    tokens = brackets.matched(latex.without_latex(scan(source), source), source)
+
+
+def _term(tokens: list[Token], source: str, vocabulary: words.Vocabulary) -> Term:
+    tokens = brackets.matched(tokens, source)
     tokens = brackets.with_bars(lines.with_statement_ends(lines.with_keywords(tokens, source)), source)
     if not tokens:
         raise InputError("The formula is empty. Type a name such as gelu, or a formula in x such as x*sigmoid(x).")

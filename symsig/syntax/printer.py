@@ -54,6 +54,10 @@ def _printed(term: Term) -> tuple[str, _Level]:
             return name + "'" * primes + f"({_listed(arguments, keywords)})", _Level.ATOM
         case terms.Derivative(function, argument):
             return f"derivative({_listed((function, argument))})", _Level.ATOM
+        case terms.Expectation(body):
+            return f"E[{_text(body, _Level.CONDITIONAL)}]", _Level.ATOM
+        case terms.Ranged(claim, condition):
+            return f"{_text(claim, _Level.CONDITIONAL)} for {_text(condition, _Level.OR)}", _Level.STATEMENT
         case terms.Sum(summands):
             return _text(summands[0], _Level.PRODUCT) + "".join([_summand(part) for part in summands[1:]]), _Level.SUM
         case terms.Negation(operand):

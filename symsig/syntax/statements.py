@@ -16,7 +16,7 @@ from symsig.errors import InputError
 from symsig.syntax.adjacency import Group
 from symsig.syntax.expressions import Expressions, span_of
 from symsig.syntax.limits import MAX_DEPTH
-from symsig.syntax.terms import Call, Conditional, Function, Let, Name, Term
+from symsig.syntax.terms import Call, Conditional, Function, Let, Name, Ranged, Term
 from symsig.syntax.traversal import Span, too_deep, walk
 
 
@@ -66,6 +66,10 @@ class Statements(Expressions):
 
     def result(self, meta: Meta, parts: list[Term]) -> _Statement:
         return _Statement("result", self._settled(parts[0]), span_of(meta))
+
+    def ranged(self, meta: Meta, parts: list[Any]) -> _Statement:
+        claim, condition = self._settled(parts[0]), self._settled(parts[2])
+        return _Statement("result", Ranged(claim, condition, span=claim.span), claim.span)
 
     def returned(self, meta: Meta, parts: list[Term]) -> _Statement:
         return _Statement("return", self._settled(parts[0]), span_of(meta))

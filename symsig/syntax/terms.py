@@ -89,6 +89,21 @@ class Derivative(Term):
 
 
 @dataclass(frozen=True)
+class Expectation(Term):
+    """`E[body]`: the mean of `body` over the standard normals in it, which are names such as `G`."""
+
+    body: Term
+
+
+@dataclass(frozen=True)
+class Ranged(Term):
+    """`claim for condition`. An interval such as `x in [a, b)` is the condition `a <= x < b`."""
+
+    claim: Term
+    condition: Term
+
+
+@dataclass(frozen=True)
 class Logic(Term):
     """`and`, `or` and `not` as in Python, or `&`, `|` and `~`, which apply to conditions only."""
 

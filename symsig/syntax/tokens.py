@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 
@@ -76,7 +76,8 @@ _ADVICE = MappingProxyType(
 )
 
 
-def scan(source: str) -> list[Token]:
+def scan(source: str, words: Mapping[str, str] = MappingProxyType({})) -> list[Token]:
+    """`words` gives names to characters that have no meaning in a formula."""
     text = characters.fold(source)
     tokens: list[Token] = []
     has_latex = re.search(r"\$|\\[A-Za-z]", text) is not None
@@ -84,6 +85,9 @@ def scan(source: str) -> list[Token]:
     while position < len(text):
         if skipped := _PREAMBLE.match(text, position) or _IGNORED.match(text, position):
             position = skipped.end()
+        elif text[position] in words:
+            tokens.append(Token("NAME", words[text[position]], position, position + 1))
+            position += 1
         elif text[position] == "%" and has_latex:
             position += len(text[position:].partition("\n")[0])
         else:

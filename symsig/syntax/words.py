@@ -44,14 +44,19 @@ def with_own_names(tokens: list[Token], vocabulary: Vocabulary) -> Vocabulary:
 
 
 def with_roles(tokens: list[Token], vocabulary: Vocabulary, source: str) -> list[Token]:
-    """Marks a name before its bracket as CALL, and a function before a bare argument (`tanh x`) as PREFIX."""
+    """Marks a name before its bracket as CALL, and a function before a bare argument (`tanh x`) as PREFIX.
+
+    E before a square bracket is an expectation.
+    """
     tokens = [part for token in _joined(tokens, vocabulary) for part in _split(token, vocabulary)]
     result: list[Token] = []
     index = 0
     while index < len(tokens):
         token = tokens[index]
         index += 1
-        if token.kind == "NAME":
+        if token.text == "E" and token.kind == "NAME" and kind_at(tokens, index) == "(" and tokens[index].text == "[":
+            token = token.becomes("EXPECTATION")
+        elif token.kind == "NAME":
             role = vocabulary(token.text)
             while kind_at(tokens, index) == "'" and role != "value":
                 token = Token("PREFIX", token.text + "'", token.start, tokens[index].end)
