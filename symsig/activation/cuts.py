@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -143,9 +143,8 @@ class Cutter:
                 if part.expr == 0:
                     yield part
                 elif power.is_Integer and power % 2 == 0 and varies(inner):  # √(u²) = |u|
-                    yield from _by_sign(
-                        part._replace(expr=inner), lambda s, u=inner, p=power: (s * u) ** (p * exponent)
-                    )  # type: ignore[misc]
+                    for size in _by_sign(part._replace(expr=inner), partial(sympy.Mul, inner), kink=True):
+                        yield size._replace(expr=size.expr ** (power * exponent))
                 else:
                     yield part._replace(expr=base.expr**exponent)
 
@@ -174,7 +173,7 @@ class Cutter:
             raise Undecided("the derivative of a function with infinitely many kinks is not supported")
         sides = [list(_signed(argument._replace(expr=argument.expr - part.right))) for part in outer[:-1]]
         for a, b, signs in _aligned([[argument], *sides]):
-            index = sum(sign > 0 for sign in signs[1:])
+            index = signs[1:].count(S.One)
             if 0 in signs[1:]:
                 yield Part(a, b, self._slope_at(term, Part(a, b, outer[index].right)))
             else:

@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from functools import reduce
 
 from symsig.certified import elementary as real
+from symsig.certified.constants import enclose
 from symsig.certified.interval import NONNEGATIVE, ONE, ZERO, Indeterminate, Interval
+from symsig.certified.program import Program
 
 
 @dataclass(frozen=True, slots=True)
@@ -202,3 +204,7 @@ FUNCTIONS: dict[str, Callable[[Box], Box]] = {
         *(atan, asin, asinh, erf, erfc, sigmoid, softplus, switch),
     )
 }
+
+
+def through(program: Program, z: Box) -> list[Box]:
+    return program.run(z, lambda constant: Box(enclose(constant, z.re.prec)), FUNCTIONS)

@@ -15,7 +15,7 @@ from sympy import Expr
 
 from symsig.certified import elementary
 from symsig.certified.interval import COARSE, ZERO, Indeterminate, Interval
-from symsig.certified.primitives import x
+from symsig.certified.primitives import varies, x
 from symsig.certified.program import Program
 from symsig.errors import Undecided
 
@@ -24,14 +24,21 @@ _LARGEST_TO_REWRITE = 600  # operations; sympy's normal forms are too slow beyon
 
 
 class Implicit(sympy.AtomicExpr):
-    """A constant known as the zero of an expression in x."""
+    """A constant known as the only zero between `low` and `high` of `equation`, an expression in x."""
 
     __slots__ = ()
     is_commutative = True
     equation: Expr
+    low: Fraction
+    high: Fraction
 
     def enclosure(self, prec: int) -> Interval:
         raise NotImplementedError
+
+    def is_same(self, other: Expr) -> bool:
+        """Whether another constant is shown to be this one: it lies in the same bracket, and solves the equation."""
+        low, high = enclose(other, 2 * self.low.denominator.bit_length() + COARSE).fractions()
+        return self.low <= low and high <= self.high and reduces_to_zero(self.equation.xreplace({x: other}))
 
 
 def rational(number: Fraction | int) -> Expr:
@@ -151,9 +158,15 @@ def _split_logarithm(argument: Expr) -> Expr:
 
 
 def _using_equations(expr: Expr) -> Iterator[Expr]:
-    """The expression, then the same with one term of an implicit constant's equation replaced by the others."""
+    """The expression, then with an implicit constant renamed, or a term of its equation replaced by the others."""
     yield expr
-    for root in sorted(expr.atoms(Implicit), key=str):
+    implicit = sorted(expr.atoms(Implicit), key=str)
+    for root in implicit:
+        for alias in (*implicit, root - expr, root + expr):
+            if not varies(alias) and not alias.has(root) and root.is_same(alias):
+                yield from _using_equations(expr.xreplace({root: alias}))
+                return
+    for root in implicit:
         equation = root.equation.xreplace({x: root})
         for form in dict.fromkeys((equation, sympy.expand(equation))):
             for term in sympy.Add.make_args(form):

@@ -110,7 +110,7 @@ class Curve:
         stack = [(Fraction(-1), Fraction(1), Fraction(0), Fraction(1), 0)]
         while stack:
             u0, u1, v0, v1, depth = stack.pop()
-            room = 1 - max(u0, -u1, 0) ** 2
+            room = 1 - max(u0, -u1, Fraction(0)) ** 2
             if room < v0**2:
                 continue
             v1 = min(v1, Interval.of(room).sqrt().fractions()[1])
@@ -119,7 +119,7 @@ class Curve:
                 Interval.between(v0 * height, v1 * height, prec),
             )
             try:
-                values = self.program.run(box, lambda c: Box(enclose(c, prec)), boxes.FUNCTIONS)
+                values = boxes.through(self.program, box)
                 sizes.append(tuple(max(value.re.exponent, value.im.exponent) + 1 for value in values))
             except Indeterminate:
                 if depth == _DEEPEST_COVER:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import importlib.util
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, lru_cache
 from typing import Any, Protocol
@@ -23,7 +23,7 @@ Number = Any
 Rule = tuple[list[Number], list[Number]]
 
 
-class Engine(Protocol):
+class Engine(Hashable, Protocol):
     name: str
     most_nodes: int
     functions: Mapping[str, Callable[[Number], Number]]

@@ -162,7 +162,8 @@ def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadratu
             finer += max(0, enclose(end.point).exponent - enclose(law.sigma).exponent)
             cuts.append(end.inside(finer))
             if not end.point.is_Rational:
-                quadrature.add_bound(curve, *sorted((cuts[-1], end.outside(finer))), tallies)
+                low, high = sorted((cuts[-1], end.outside(finer)))
+                quadrature.add_bound(curve, low, high, tallies)
     if cuts[0] >= cuts[1]:
         raise Undecided("two breakpoints are too close together")
     if any(function.is_rough for function in curve.functions):

@@ -103,7 +103,8 @@ def _compare_bases(first: Monomial | None, second: Monomial | None) -> int:
 def exponential(terms: Iterable[tuple[Monomial | None, Expr]]) -> Monomial:
     """exp(Σ factor·base), in canonical form."""
     merged: list[tuple[Monomial | None, Expr]] = []
-    for base, factor in sorted(terms, key=cmp_to_key(lambda a, b: _compare_bases(b[0], a[0]))):
+    by_growth = cmp_to_key(_compare_bases)
+    for base, factor in sorted(terms, key=lambda term: by_growth(term[0]), reverse=True):
         if merged and _compare_bases(merged[-1][0], base) == 0:
             factor += merged.pop()[1]
         merged.append((base, factor))

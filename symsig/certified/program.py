@@ -31,10 +31,10 @@ NAMES = {
     Switch: "switch",
 }
 
-_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "negate": operator.neg}
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
 # Functions that sympy's own simplification of constants can bring in.
-_IDENTITIES = {
+_IDENTITIES: dict[type, Callable[[Expr], Expr]] = {
     sympy.tan: lambda u: sympy.Mul(sympy.sin(u), 1 / sympy.cos(u), evaluate=False),
     sympy.acos: lambda u: sympy.pi / 2 - sympy.asin(u),
     sympy.atanh: lambda u: sympy.log((1 + u) / (1 - u)) / 2,

@@ -97,7 +97,9 @@ class _Panel:
     def sizes(self) -> list[int] | None:
         """Bounds on the integrals over the panel."""
         sizes = self.curve.real_sizes(self.left, self.right)
-        return sizes and [tally.integrand.size(sizes, self.patch.real_sizes) for tally in self.tallies]  # type: ignore[return-value]
+        if sizes is None:
+            return None
+        return [tally.integrand.size(sizes, self.patch.real_sizes) for tally in self.tallies]
 
     @property
     def excess(self) -> float:

@@ -121,8 +121,8 @@ class _Search:
             return [ENTIRE] * length
         return [series[k] for k in range(length)]
 
-    def _ranges(self, a: Fraction, b: Fraction, order: int, prec: int) -> list[Interval]:
-        """Enclosures of f⁽ᵏ⁾/k! on [a, b], sharpened by Taylor's theorem about a point inside."""
+    def _ranges(self, a: Fraction, b: Fraction, order: int, prec: int, sharp: bool = False) -> list[Interval]:
+        """Enclosures of f⁽ᵏ⁾/k! on [a, b], sharpened by Taylor's theorem if that is needed or asked for."""
         extra = resolution(a, b)
         box = Interval.between(a, b, prec + extra)
         try:
@@ -136,7 +136,7 @@ class _Search:
         except Indeterminate:
             return [direct]
         ranges = [series[k] for k in range(order + 1)]
-        if ranges[1].sign:
+        if ranges[1].sign and not sharp:
             return ranges
 
         centre = (a + b) / 2
@@ -157,7 +157,7 @@ class _Search:
         if a < low:
             yield from self._descend(level - 1, a, low, -sign)
         if low < high:
-            ranges = self._ranges(low, high, level, self.bits)
+            ranges = self._ranges(low, high, max(2, level), self.bits, sharp=True)
             lower = next((k for k, r in enumerate(ranges[: level - 1]) if (r.sign if k else self.sign(r))), None)
             if lower is None:
                 yield Segment(low, high, 0, ranges[0])

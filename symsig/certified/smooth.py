@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import TypeVar
@@ -81,12 +82,9 @@ class Smooth:
         if constants.is_infinite(point):
             return False
         for prec in (COARSE, 512):
-            argument = enclose(point, prec)
-            try:
-                self.program.run(Box(argument), lambda c, p=prec: Box(enclose(c, p)), boxes.FUNCTIONS)  # type: ignore[misc]
-            except Indeterminate:
-                continue
-            return True
+            with suppress(Indeterminate):
+                boxes.through(self.program, Box(enclose(point, prec)))
+                return True
         return False
 
     def envelope(self, end: End, size: int = SIZES[0]) -> Envelope:
