@@ -7,6 +7,7 @@ conditional is looked at only where it is taken.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cmp_to_key, partial
 from itertools import pairwise
@@ -257,13 +258,18 @@ def _signed(part: Part) -> Iterator[Part]:
 def _by_sign(part: Part, choice: Callable[[int], Expr], kink: bool = False) -> Iterator[Part]:
     """`choice` of the sign of the expression. With `kink`, the choices agree where the expression is zero."""
     try:
-        found = list(_signed(part))
-    except roots.Oscillating:
-        # The polynomial in the sign s that takes each choice at s = −1, 0, 1.
-        sign, odd, even = Switch(part.expr), (choice(1) - choice(-1)) / 2, (choice(1) + choice(-1)) / 2
-        yield part._replace(expr=odd * sign + (even if kink else choice(0) + (even - choice(0)) * sign**2))
-    else:
-        yield from (signed._replace(expr=choice(int(signed.expr))) for signed in found)
+        yield from [signed._replace(expr=choice(int(signed.expr))) for signed in _signed(part)]
+        return
+    except Undecided as failure:
+        if not (isinstance(failure, roots.Oscillating) or (kink and part.left == part.right)):
+            raise
+    with suppress(Undecided):
+        if kink and varies(part.expr) and len(taken := roots.signs_taken(smooth(part.expr), *part[:2])) == 1:
+            yield part._replace(expr=choice(taken.pop()))
+            return
+    # The polynomial in the sign s that takes each choice at s = −1, 0, 1.
+    sign, odd, even = Switch(part.expr), (choice(1) - choice(-1)) / 2, (choice(1) + choice(-1)) / 2
+    yield part._replace(expr=odd * sign + (even if kink else choice(0) + (even - choice(0)) * sign**2))
 
 
 def _aligned(operands: list[list[Part]]) -> Iterator[tuple[Expr, Expr, list[Expr]]]:

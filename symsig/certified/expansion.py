@@ -15,7 +15,7 @@ from sympy import Expr, S
 from symsig.certified import constants, elementary, monomials, oscillation, taylor
 from symsig.certified.envelopes import Envelope
 from symsig.certified.interval import COARSE, ENTIRE, ONE, UNIT, ZERO, Indeterminate, Interval
-from symsig.certified.monomials import CONSTANT, LOG
+from symsig.certified.monomials import CONSTANT
 from symsig.certified.primitives import PLAIN, Switch, varies, x
 from symsig.certified.program import NAMES
 from symsig.certified.taylor import Series
@@ -145,10 +145,9 @@ def sqrt(u: Envelope) -> Envelope:
 
 
 def log(u: Envelope) -> Envelope:
-    growth = [(base, factor) for base, factor in u.order.exponent if base is not None]
-    # A power of log t gives log log t, which is only bounded: it lies between 0 and √log t for t >= 4.
-    slow = [(LOG**S.Half, UNIT * constants.enclose(factor)) for base, factor in u.order.exponent if base is None]
-    return u.from_on(4 if slow else 0).like(growth, slow) + _settling("log", _normalised(u))
+    growth = [(monomials.as_monomial(base), factor) for base, factor in u.order.exponent]
+    start = max((monomials.defined_from(base) for base, _ in growth), default=0)
+    return u.from_on(start).like(growth) + _settling("log", _normalised(u))
 
 
 def exp(u: Envelope) -> Envelope:

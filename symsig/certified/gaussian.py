@@ -150,7 +150,7 @@ def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadratu
     if not tallies:
         return
     open_ends = _open_ends(stretch)
-    bits = max(tally.depth for tally in tallies) + 64
+    bits = max(tally.depth for tally in tallies) + 64 + roots.narrowness(stretch.left, stretch.right)
     cuts = []
     for end in stretch.ends:
         if end in open_ends:

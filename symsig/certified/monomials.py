@@ -1,15 +1,17 @@
 """Rates of growth as t → ∞: products of powers of t, of log t, and of exponentials of faster rates.
 
-A monomial is exp(Σ aᵢ·Bᵢ), where each aᵢ is an exact constant and each base Bᵢ is log log t or a monomial that tends
-to infinity. So t = exp(1·log t), and TeLU's tail exp(−2eᵗ) is one too. Monomials are positive for t > 1, and totally
-ordered by which is eventually larger.
+A monomial is exp(Σ aᵢ·Bᵢ), where each aᵢ is an exact constant and each base Bᵢ is an iterated logarithm of t, or a
+monomial that tends to infinity. So t = exp(1·log t), and TeLU's tail exp(−2eᵗ) is one too. Monomials are positive far
+enough out, and totally ordered by which is eventually larger.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cmp_to_key, lru_cache
+from functools import cmp_to_key, lru_cache, reduce
+from operator import mul
+from typing import Any
 
 import sympy
 from sympy import Expr
@@ -22,12 +24,15 @@ from symsig.errors import Undecided
 EARLIEST = 2
 _LATEST = 1 << 4096
 
+# For k iterated logarithms of t, a point from which they are defined.
+_DEFINED_FROM = {2: 2, 3: 4, 4: 16}
+
 
 @dataclass(frozen=True)
 class Monomial:
-    """`exponent` lists the pairs (Bᵢ, aᵢ), the fastest base first. The base None is log log t."""
+    """`exponent` lists the pairs (Bᵢ, aᵢ), the fastest base first. A base k >= 2 is log applied k times to t."""
 
-    exponent: tuple[tuple[Monomial | None, Expr], ...]
+    exponent: tuple[tuple[Monomial | int, Expr], ...]
     _hash: int = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -60,9 +65,11 @@ class Monomial:
         return factor if order == 0 else sympy.S.Zero if order < 0 else sympy.oo * self.trend
 
     def formula(self, t: Expr) -> Expr:
-        def factor(base: Monomial | None, power: Expr) -> Expr:
-            if base is None or base == LOG:
-                return (sympy.log(t) if base is None else t) ** power
+        def factor(base: Monomial | int, power: Expr) -> Expr:
+            if isinstance(base, int):
+                return _iterated(sympy.log, base - 1, t) ** power
+            if base == LOG:
+                return t**power
             return sympy.exp(power * base.formula(t))
 
         return sympy.Mul(*(factor(base, power) for base, power in self.exponent))
@@ -70,8 +77,8 @@ class Monomial:
     def over(self, t: Interval) -> Interval:
         total = ZERO
         for base, factor in self.exponent:
-            if base is None:
-                size = elementary.log(elementary.log(t))
+            if isinstance(base, int):
+                size = _iterated(elementary.log, base, t)
             else:
                 size = elementary.log(t) if base == LOG else t if base == T else base.over(t)
             total = total + size * enclose(factor, t.prec)
@@ -79,7 +86,7 @@ class Monomial:
 
 
 CONSTANT = Monomial(())
-LOG = Monomial(((None, sympy.S.One),))
+LOG = Monomial(((2, sympy.S.One),))
 T = Monomial(((LOG, sympy.S.One),))
 
 
@@ -94,20 +101,32 @@ def compare(first: Monomial, second: Monomial) -> int:
     return 0 if first == second else (first / second).trend
 
 
-def _compare_bases(first: Monomial | None, second: Monomial | None) -> int:
-    if first is None or second is None:
-        return (first is not None) - (second is not None)
-    return compare(first, second)
+def _compare_bases(first: Monomial | int, second: Monomial | int) -> int:
+    if isinstance(first, int) and isinstance(second, int):
+        return (first < second) - (first > second)
+    return compare(as_monomial(first), as_monomial(second))
 
 
-def exponential(terms: Iterable[tuple[Monomial | None, Expr]]) -> Monomial:
+def as_monomial(base: Monomial | int) -> Monomial:
+    return Monomial(((base + 1, sympy.S.One),)) if isinstance(base, int) else base
+
+
+def _as_base(base: Monomial | int) -> Monomial | int:
+    return next((k for k in _DEFINED_FROM if base == as_monomial(k)), base)
+
+
+def _iterated(function: Callable[[Any], Any], times: int, argument: Any) -> Any:
+    return argument if times == 0 else function(_iterated(function, times - 1, argument))
+
+
+def exponential(terms: Iterable[tuple[Monomial | int, Expr]]) -> Monomial:
     """exp(Σ factor·base), in canonical form."""
-    merged: list[tuple[Monomial | None, Expr]] = []
+    merged: list[tuple[Monomial | int, Expr]] = []
     by_growth = cmp_to_key(_compare_bases)
     for base, factor in sorted(terms, key=lambda term: by_growth(term[0]), reverse=True):
         if merged and _compare_bases(merged[-1][0], base) == 0:
             factor += merged.pop()[1]
-        merged.append((base, factor))
+        merged.append((_as_base(base), factor))
     return Monomial(tuple((base, factor) for base, factor in merged if constants.sign(factor)))
 
 
@@ -138,8 +157,8 @@ def log_derivative(monomial: Monomial) -> tuple[tuple[Monomial, Expr], ...]:
     """The terms of m′/m = Σ aᵢ·Bᵢ′."""
     terms = []
     for base, factor in monomial.exponent:
-        if base is None:
-            terms.append((CONSTANT / (T * LOG), factor))
+        if isinstance(base, int):
+            terms.append((CONSTANT / reduce(mul, map(as_monomial, range(2, base)), T * LOG), factor))
         else:
             terms += [(base * part, factor * scale) for part, scale in log_derivative(base)]
     return tuple((part, scale) for part, scale in collected(terms) if constants.sign(scale))
@@ -163,7 +182,15 @@ def monotone_from(monomial: Monomial) -> int:
         return EARLIEST
     (lead, scale), *others = log_derivative(monomial)
     opposed = [(part / lead, factor) for part, factor in others if constants.sign(factor) != constants.sign(scale)]
-    t = max((monotone_from(ratio) for ratio, _ in opposed), default=EARLIEST)
+    t = max([defined_from(monomial), *(monotone_from(ratio) for ratio, _ in opposed)])
     while opposed and not sum((abs(enclose(c)) * value(m, t) for m, c in opposed), ZERO).below(abs(enclose(scale))):
         t = later(t)
     return t
+
+
+def defined_from(base: Monomial | int) -> int:
+    if not isinstance(base, int):
+        return max([EARLIEST, *(defined_from(inner) for inner, _ in base.exponent)])
+    if base not in _DEFINED_FROM:
+        raise Undecided("a fourfold logarithm grows too slowly for the tail envelope")
+    return _DEFINED_FROM[base]

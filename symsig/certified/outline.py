@@ -67,14 +67,14 @@ def outline(function: Smooth, left: Expr, right: Expr, bits: int, reach: tuple[i
     slivers: dict[int, list[Segment]] = {-1: [], 1: []}
     for end, least in zip((End(left, -1), End(right, 1)), reach, strict=True):
         if function.is_regular_at(end.point):
-            prec = bits + 32 + max(0, constants.enclose(end.point).exponent)
+            prec = bits + 32 + roots.narrowness(left, right) + max(0, constants.enclose(end.point).exponent)
             cuts.append(end.inside(prec))
             if not end.point.is_Rational:
                 a, b = sorted((cuts[-1], end.outside(prec)))
                 slivers[end.side] = [Segment(a, b, 0, function.over(Interval.between(a, b, prec)))]
             continue
         envelope = function.leading(end)
-        t = envelope.signed_from() if envelope.sign else max(least, envelope.settled)
+        t = function.signed_from(end) if envelope.sign else max(least, envelope.settled)
         while constants.compare(constants.rational(end.cut(t)), middle) != end.side:
             t = monomials.later(t)
         zones.append(Zone(end, t, envelope.sign))

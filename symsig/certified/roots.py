@@ -12,7 +12,7 @@ import mpmath
 import sympy
 from sympy import Expr, S
 
-from symsig.certified import constants, elementary, signs
+from symsig.certified import constants, elementary, oscillation, signs
 from symsig.certified.constants import compare, enclose, rational
 from symsig.certified.ends import End
 from symsig.certified.interval import COARSE, ENTIRE, Indeterminate, Interval
@@ -75,6 +75,13 @@ def interior_point(left: Expr, right: Expr) -> Fraction:
     raise Undecided("two breakpoints could not be told apart")
 
 
+def narrowness(left: Expr, right: Expr) -> int:
+    """The bits that it takes to tell two different points apart."""
+    if constants.is_infinite(left) or constants.is_infinite(right):
+        return 0
+    return interior_point(left, right).denominator.bit_length()
+
+
 def sample_points(left: Expr, right: Expr) -> Iterator[Fraction]:
     """A few rationals between two points, the later ones unlikely to be special."""
     middle = interior_point(left, right)
@@ -120,6 +127,27 @@ def sign_changes(expr: Expr, left: Expr, right: Expr) -> list[tuple[Expr, Expr, 
     return [(a, b, _sign_between(function, a, b)) for a, b in pairwise((left, *zeros(expr, left, right), right))]
 
 
+def signs_taken(function: Smooth, left: Expr, right: Expr) -> set[int]:
+    """The signs other than 0 that an analytic function takes. It may touch zero infinitely often."""
+    if vanishes(function, left, right):
+        return set()
+    whole = _range(function, left, right)
+    if whole.weak_sign:
+        return {whole.weak_sign}
+    unbounded = constants.is_infinite(left) or constants.is_infinite(right)
+    if unbounded and (profile := oscillation.periodic_profile(function.expr)) is not None:
+        return {sign for _, _, sign in sign_changes(profile, S.Zero, sympy.Integer(7))}
+    return {sign for _, _, sign in sign_changes(function.expr, left, right)}
+
+
+def _range(function: Smooth, left: Expr, right: Expr) -> Interval:
+    low, high = (ENTIRE if constants.is_infinite(point) else enclose(point) for point in (left, right))
+    try:
+        return function.over(Interval(low.lo, high.hi, COARSE))
+    except Indeterminate:
+        return ENTIRE
+
+
 def _sign_between(function: Smooth, left: Expr, right: Expr) -> int:
     position = interior_point(left, right)
     try:
@@ -160,9 +188,7 @@ _INVERSES: dict[type, tuple[Callable[[Expr], Expr], Expr, Expr]] = {
     sympy.exp: (sympy.log, S.Zero, sympy.oo),
     sympy.log: (sympy.exp, -sympy.oo, sympy.oo),
     sympy.sinh: (sympy.asinh, -sympy.oo, sympy.oo),
-    sympy.asinh: (sympy.sinh, -sympy.oo, sympy.oo),
     sympy.tanh: (lambda v: sympy.log((1 + v) / (1 - v)) / 2, S.NegativeOne, S.One),
-    sympy.atan: (lambda v: sympy.sin(v) / sympy.cos(v), -sympy.pi / 2, sympy.pi / 2),
 }
 
 
@@ -171,7 +197,7 @@ def _unwrapped(expr: Expr) -> Expr | None:
     offset, term = expr.as_independent(x, as_Add=True)
     scale, outer = term.as_independent(x, as_Add=False)
     level = -offset / scale
-    if outer.func in (sympy.erf, sympy.asin) and level == 0:
+    if outer.func in (sympy.erf, sympy.asin, sympy.asinh, sympy.atan) and level == 0:
         return outer.args[0]
     if outer.is_Pow and not varies(outer.exp) and (outer.exp == -1 or (outer.exp.is_Rational and outer.exp.q > 1)):
         possible = constants.sign(level) != 0 if outer.exp == -1 else constants.sign(level) > 0
@@ -211,12 +237,8 @@ def _degree_bound(expr: Expr) -> int:
 
 
 def _isolated_zeros(function: Smooth, left: Expr, right: Expr) -> list[Expr]:
-    whole = [ENTIRE if constants.is_infinite(point) else enclose(point) for point in (left, right)]
-    try:
-        if function.over(Interval(whole[0].lo, whole[1].hi, COARSE)).sign:
-            return []
-    except Indeterminate:
-        pass
+    if _range(function, left, right).sign:
+        return []
 
     for bits in (96, 768):
         low, high = _search_limit(function, End(left, -1), bits), _search_limit(function, End(right, 1), bits)
@@ -238,7 +260,7 @@ def _search_limit(function: Smooth, end: End, bits: int) -> Fraction:
     envelope = function.leading(end)
     if not envelope.sign:
         raise Oscillating(f"{constants.shortened(function.expr)} may change sign infinitely often")
-    return end.cut(envelope.signed_from())
+    return end.cut(function.signed_from(end))
 
 
 def _identified(function: Smooth, part: signs.Segment, ends: tuple[Expr, Expr], bits: int) -> Expr | None:

@@ -127,6 +127,24 @@ class Smooth:
                 break
         return envelope
 
+    def signed_from(self, end: End) -> int:
+        """A parameter beyond which the function has the strict sign of its leading envelope.
+
+        An envelope's rest is bounded where the envelope starts, so one that starts later may show the sign sooner.
+        """
+        envelope, found = self.leading(end), []
+        for start in (0, 1 << 5, 1 << 8, 1 << 16, 1 << 48):
+            if found and min(found) <= 4 * max(start // 2, envelope.start):
+                break
+            variable = end.variable(max(SIZES[1], envelope.size)).from_on(start)
+            with suppress(Undecided):
+                if start:
+                    envelope = self.program.run(variable, variable.constant, expansion.Functions())[0]
+                found.append(envelope.signed_from())
+        if not found:
+            raise Undecided("the sign does not settle within reach")
+        return min(found)
+
     def limit(self, end: End) -> Expr:
         """The one-sided limit: a constant, ±∞, or nan if it is shown not to exist."""
         if self.is_constant or self.is_regular_at(end.point):

@@ -12,10 +12,10 @@ from sympy import Expr
 
 from symsig.activation import Activation
 from symsig.activation.pieces import Piece
-from symsig.certified import constants, extrema, oscillation, roots, switches
+from symsig.certified import constants, extrema, roots, switches
 from symsig.certified.constants import enclose
 from symsig.certified.ends import End
-from symsig.certified.interval import ENTIRE, ZERO, Indeterminate, Interval, maximum
+from symsig.certified.interval import ZERO, Indeterminate, Interval, maximum
 from symsig.certified.outcomes import Accuracy
 from symsig.certified.outline import Diverges, outline
 from symsig.certified.smooth import Smooth
@@ -153,12 +153,4 @@ def _all_directions(slope: Smooth, left: Expr, right: Expr) -> set[int]:
     """Every sign that φ′ takes on a piece."""
     if slope.is_rough:
         return set().union(*(_all_directions(*part) for part in switches.one_period(slope, left, right)))
-    if roots.vanishes(slope, left, right):
-        return set()
-    low, high = (ENTIRE if constants.is_infinite(end) else enclose(end) for end in (left, right))
-    with suppress(Indeterminate):
-        if sign := slope.over(Interval(low.lo, high.hi, low.prec)).weak_sign:
-            return {sign}
-    if not (low.finite and high.finite) and (profile := oscillation.periodic_profile(slope.expr)) is not None:
-        return {sign for _, _, sign in roots.sign_changes(profile, sympy.Integer(0), sympy.Integer(7))}
-    return {sign for _, _, sign in roots.sign_changes(slope.expr, left, right)}
+    return roots.signs_taken(slope, left, right)

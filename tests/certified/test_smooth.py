@@ -62,6 +62,7 @@ def test_an_envelope_holds_the_function_from_its_start_on(seed):
         sympy.erfc(1 / x) * sympy.exp(1 / x**2),
         sympy.tanh(sympy.exp(1 / x)) + sympy.cos(1 / x) * x,
         sympy.log(1 - sympy.log(x)),
+        1 / sympy.log(1 + sympy.log(1 - sympy.log(x))),
     ],
 )
 def test_an_envelope_holds_near_a_singular_point(expr):

@@ -123,6 +123,8 @@ def test_a_formula_has_the_values_worked_out_for_it(case, engine):
         ("-x - sin(x)", "A1", 1, True, True, False),
         ("x + 1.000001*sin(x)", "A1", 1, False, True, False),
         ("asinh(x)", "A1", 0, True, True, False),
+        ("asinh(asinh(x))", "A1", 0, True, True, False),
+        ("clip(sin(x), -1, 1)", "A0", 0, False, True, False),
         ("x*log(2 + x^2)", "A>1", 1, True, True, False),
         ("abs(x)^1.5", "A>1", sympy.Rational(3, 2), False, True, False),
         ("sign(x)", "A0", 0, True, False, False),
