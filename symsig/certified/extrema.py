@@ -101,7 +101,7 @@ def _beyond(function: Smooth, zone: Zone, direction: int, bits: int) -> Iterator
         # Far out, f comes as close as one likes to every value of its lasting part.
         level = lasting.formula(x)
         top = _wave_supremum(level, direction, bits)
-        ceiling = top + (fading.range(zone.t) * direction).hull(ZERO)
+        ceiling = top + maximum((fading.range(zone.t) * direction, ZERO)).hull(ZERO)
     yield ceiling
 
 

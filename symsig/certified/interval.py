@@ -44,7 +44,7 @@ class Interval:
         numerator, denominator = number.numerator, number.denominator
         if denominator & (denominator - 1) == 0:
             exact = libmp.from_man_exp(numerator, 1 - denominator.bit_length())
-            return Interval.rounded(exact, exact, prec)
+            return Interval(exact, exact, prec) if exact[3] <= prec else Interval.rounded(exact, exact, prec)
         return Interval(
             libmp.from_rational(numerator, denominator, prec, DOWN),
             libmp.from_rational(numerator, denominator, prec, UP),
@@ -118,7 +118,7 @@ class Interval:
 
     def __truediv__(self, other: Interval | int | Fraction) -> Interval:
         if not isinstance(other, Interval):
-            return self * (1 / Fraction(other))
+            return self.shifted(-1) if other == 2 else self * Fraction(1, other)
         return self * (other if other.prec >= self.prec else other.at(self.prec)).inverse()
 
     def __pow__(self, exponent: int) -> Interval:

@@ -1,5 +1,6 @@
 """The `symsig` program and its list of commands."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -32,6 +33,8 @@ def _program(
 
 
 def main() -> None:
+    # Start-up makes a great many objects that all stay alive, so frequent collection only costs time.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # On Windows the `*` of a formula would otherwise be expanded as a file pattern.

@@ -10,7 +10,7 @@ from symsig.certified import constants
 from symsig.certified.primitives import Switch, x
 from symsig.errors import Undecided
 
-_PATIENCE = 0.2  # seconds; the answer is already proved, so only its form is at stake
+_PATIENCE = 0.06  # seconds; the answer is already proved, so only its form is at stake
 
 # What sympy's limit algorithms raise when they cannot go on.
 _SYMPY_GIVES_UP = (NotImplementedError, sympy.PoleError, RecursionError, ValueError, TypeError, AttributeError)
