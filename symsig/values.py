@@ -30,7 +30,10 @@ class NoNumberError(SymsigError, ValueError):
 
 @dataclass(frozen=True)
 class Value:
-    """`lower <= true value <= upper` wherever the bounds are given. An infinite value has both at that infinity."""
+    """`lower <= true value <= upper` wherever the bounds are given. An infinite value has both at that infinity.
+
+    An estimate has no bounds: both hold the estimate itself. Its `error` is the estimate minus the true value.
+    """
 
     kind: Kind
     lower: mpmath.mpf | None = None
@@ -38,9 +41,12 @@ class Value:
     exact: sympy.Expr | None = None
     reason: str | None = None
     digits: int = 15
+    standard_error: float | None = None
+    error: float | None = None
 
     def to_dict(self) -> dict[str, str | None]:
         """The value as JSON holds it: decimal strings, with `lower` and `upper` rounded outward."""
+        errors = {"standard_error": self.standard_error, "error": self.error} if self.kind == "estimate" else {}
         return {
             "kind": self.kind,
             "value": self._decimal(),
@@ -48,6 +54,7 @@ class Value:
             "upper": self._bound(self.upper, "up"),
             "exact": None if self.exact is None else expression_text(self.exact),
             "reason": self.reason,
+            **{name: None if size is None else f"{size:.3g}" for name, size in errors.items()},
         }
 
     @property
@@ -75,7 +82,7 @@ class Value:
             raise NoNumberError(f"this value is {self.kind}, so it has no float{because}")
         if self._contains_zero:
             return 0.0
-        return libmp.to_float(decimals.midpoint(lower, upper, _FLOAT_DIGITS), rnd=libmp.round_nearest)
+        return nearest_float(decimals.midpoint(lower, upper, _FLOAT_DIGITS))
 
     def __str__(self) -> str:
         text, guarantee = self.text, str(self.kind)
@@ -134,11 +141,15 @@ class Value:
     def _bound(self, bound: mpmath.mpf | None, direction: decimals.Direction) -> str | None:
         if (short := self._terminating()) is not None:
             return str(short)
-        if bound is None or bound._mpf_ == libmp.fnan:
+        if bound is None or self.kind == "estimate" or bound._mpf_ == libmp.fnan:
             return None
         if not decimals.is_finite(bound._mpf_):
             return "inf" if bound._mpf_ == libmp.finf else "-inf"
         return str(decimals.rounded(bound._mpf_, self.digits + _EXTRA_BOUND_DIGITS, direction).shortened())
+
+
+def nearest_float(number: decimals.Raw) -> float:
+    return libmp.to_float(number, rnd=libmp.round_nearest)
 
 
 def expression_text(expression: sympy.Expr) -> str:

@@ -30,13 +30,23 @@ def signature(
     parameters: Mapping[str, Real] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
+    method: str = "certified",
+    nodes: int | None = None,
+    samples: int | None = None,
+    seed: int | None = None,
 ) -> Signature:
     """The nine coordinates, class and properties of `act` under N(mean, sigma²), to `digits` significant digits.
 
     `act` is a name, a formula in x, a sympy expression or an `Activation`. What is not decided within `timeout`
     seconds is unknown. `progress(stage, fraction)` is called now and then. Bad input raises `InputError`.
+
+    With `method` "gauss-hermite" (and `nodes`) or "monte-carlo" (and `samples`, `seed`), the Gaussian quantities are
+    floating-point estimates.
     """
-    return compare([act], [sigma], mean, digits, engine, parameters=parameters, timeout=timeout, progress=progress)[0]
+    settings: dict[str, Any] = {"method": method, "nodes": nodes, "samples": samples, "seed": seed}
+    return compare(
+        [act], [sigma], mean, digits, engine, parameters=parameters, timeout=timeout, progress=progress, **settings
+    )[0]
 
 
 def compare(
@@ -49,12 +59,20 @@ def compare(
     parameters: Mapping[str, Real] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
+    method: str = "certified",
+    nodes: int | None = None,
+    samples: int | None = None,
+    seed: int | None = None,
 ) -> Comparison:
     """The signature of each activation at each sigma, in that order, side by side.
 
     Each of `parameters` goes to the activations that have it. `timeout` is for each signature.
     """
-    sigmas = _several(sigma)
+    sigmas, estimator = _several(sigma), None
+    if (method, nodes, samples, seed) != ("certified", None, None, None):
+        from symsig.estimate.methods import method_named  # numpy is loaded only when it is asked for
+
+        estimator = method_named(method, nodes, samples, seed)
     for each in sigmas:
         Request.of(each, mean, digits, engine, timeout)
     cases = [(activation, each) for activation in _activations(_several(acts), parameters or {}) for each in sigmas]
@@ -64,7 +82,9 @@ def compare(
             progress(stage, (done + fraction) / len(cases))
 
     return Comparison(
-        compute(activation, each, mean, digits, engine, timeout=timeout, progress=partial(report, done))
+        compute(
+            activation, each, mean, digits, engine, timeout=timeout, progress=partial(report, done), method=estimator
+        )
         for done, (activation, each) in enumerate(cases)
     )
 

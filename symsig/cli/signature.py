@@ -27,6 +27,15 @@ def signature(
     timeout: options.TimeoutOption = None,
     form: options.FormatOption = options.Format.TABLE,
     param: options.ParametersOption = None,
+    method: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="certified; or gauss-hermite or monte-carlo, which only estimate the moments."
+        ),
+    ] = "certified",
+    nodes: Annotated[int | None, typer.Option(metavar="N", show_default="160", help="For gauss-hermite.")] = None,
+    samples: Annotated[int | None, typer.Option(metavar="N", show_default="300000", help="For monte-carlo.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", show_default="0", help="For monte-carlo.")] = None,
 ) -> None:
     """The nine coordinates, class and properties of activations, each with its guarantee.
 
@@ -40,7 +49,18 @@ def signature(
 
     with progress_bar() as progress:
         results = compare(
-            acts, sigma or ["1"], mean, digits, engine.value, parameters=parameters, timeout=timeout, progress=progress
+            acts,
+            sigma or ["1"],
+            mean,
+            digits,
+            engine.value,
+            parameters=parameters,
+            timeout=timeout,
+            progress=progress,
+            method=method,
+            nodes=nodes,
+            samples=samples,
+            seed=seed,
         )
     show(results, form)
     raise typer.Exit(conclude(results))

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sympy
 from sympy import Expr
 
 from symsig import deadline
 from symsig.activation import Activation
-from symsig.coordinates import asymptotics, moments, shape
+from symsig.certified.outcomes import Accuracy
+from symsig.coordinates import asymptotics, estimates, moments, shape
 from symsig.coordinates.compensation import compensation
 from symsig.coordinates.request import Request
 from symsig.coordinates.result import COORDINATES, NUMERIC_PROPERTIES, Jump, Signature
 from symsig.errors import Undecided
 from symsig.values import Value
+
+if TYPE_CHECKING:
+    from symsig.estimate.methods import Method
 
 Progress = Callable[[str, float], None]
 
@@ -37,6 +41,15 @@ class _Findings:
     def integrate(self, names: Sequence[str]) -> None:
         for name, value in moments.moments(self.activation, names, self.request):
             self.found[name] = value
+
+    def estimate(self, method: Method) -> None:
+        self.found |= estimates.estimates(self.activation, self.request, method)
+
+    def judge_estimates(self, names: Sequence[str]) -> None:
+        """Adds the true errors, as far as certified values are found in time."""
+        finer = replace(self.request, accuracy=Accuracy(estimates.FLOAT_DIGITS + 5))
+        for name, truth in moments.moments(self.activation, names, finer):
+            self.found[name] = estimates.judged(self.found[name], truth)
 
     def record(self, name: str, work: Callable[[], object]) -> None:
         self.found[name] = work()
@@ -86,7 +99,7 @@ class _Findings:
             self.notes.append("φ may have infinitely many further kinks or jumps, which are not listed.")
         return jumps
 
-    def steps(self) -> list[tuple[str, Sequence[str], Callable[[], None]]]:
+    def steps(self, method: Method | None) -> list[tuple[str, Sequence[str], Callable[[], None]]]:
         """A label, the names that the step finds, and the work. Quick steps come first, then coordinates."""
         activation, request, accuracy = self.activation, self.request, self.request.accuracy
 
@@ -97,7 +110,11 @@ class _Findings:
         return [
             single("slopes", "alpha_plus", partial(self.slope, 1)),
             single("slopes", "alpha_minus", partial(self.slope, -1)),
-            ("Gaussian integrals", integrals, partial(self.integrate, integrals)),
+            (
+                "Gaussian integrals",
+                integrals,
+                partial(self.estimate, method) if method else partial(self.integrate, integrals),
+            ),
             single("TV(φ′)", "tv", partial(shape.slope_variation, activation, accuracy)),
             single("C(φ)", "C", partial(compensation, activation, accuracy, request.engine)),
             single("class", "taxonomy", partial(asymptotics.taxonomy, activation)),
@@ -110,6 +127,7 @@ class _Findings:
             single("properties", "supremum", partial(shape.extreme, activation, 1, accuracy)),
             single("properties", "monotone", self.monotone),
             single("properties", "polynomial", partial(asymptotics.is_polynomial, activation)),
+            *([("true errors", (), partial(self.judge_estimates, integrals))] if method else []),
         ]
 
 
@@ -122,8 +140,12 @@ def compute(
     *,
     timeout: float | None = None,
     progress: Progress | None = None,
+    method: Method | None = None,
 ) -> Signature:
-    """The signature under N(mean, sigma²). Raises `InputError` for bad input; what is undecided is unknown."""
+    """The signature under N(mean, sigma²). Raises `InputError` for bad input; what is undecided is unknown.
+
+    With a `method`, the Gaussian quantities are its estimates.
+    """
     request = Request.of(sigma, mean, digits, engine, timeout)
     activation = act if isinstance(act, Activation) else Activation(act)
     findings = _Findings(activation, request)
@@ -141,7 +163,7 @@ def compute(
         return None
 
     unreadable = failure_of(lambda: activation.structure, 1)
-    steps = findings.steps()
+    steps = findings.steps(method)
     for done, (label, names, work) in enumerate(steps):
         if progress:
             progress(label, done / len(steps))

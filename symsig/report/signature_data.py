@@ -66,6 +66,11 @@ def _quantities(signature: Signature) -> Iterator[tuple[str, ...]]:
     for name in TRUTH_PROPERTIES:
         truth = getattr(signature, name)
         yield name, verdict_kind(truth), "" if truth is None else str(truth).lower(), "", "", "", ""
+    for name in (*COORDINATES, *NUMERIC_PROPERTIES):
+        fields = getattr(signature, name).to_dict()
+        for key in ("standard_error", "error"):
+            if fields.get(key):
+                yield f"{name}_{key}", "estimate", Number(fields[key]), "", "", "", ""
     for number, jump in enumerate(signature.jumps, start=1):
         for name in JUMP_FIELDS:
             yield f"jump_{number}_{name}", *_value_cells(getattr(jump, name))

@@ -39,6 +39,7 @@ def blocks(signatures: Sequence[Signature]) -> list[Block]:
         _inputs(signatures),
         _side_by_side("coordinate", COORDINATES, labelled) if several else _coordinates(signatures[0]),
         _side_by_side("property", PROPERTIES, labelled) if several else _properties(signatures[0]),
+        _listing(("estimate", "standard error", "true error"), [(label, _errors(each)) for label, each in labelled]),
         _listing(("jump", "guarantee", "value"), [(label, _jumps(each)) for label, each in labelled]),
         _listing(("quantity", "closed form"), [(label, _closed_forms(each)) for label, each in labelled]),
     )
@@ -115,6 +116,11 @@ def _jumps(signature: Signature) -> list[tuple[str, ...]]:
     return [(name.removeprefix("jump "), value.kind, Number(value.text)) for name, value in _jump_values(signature)]
 
 
+def _errors(signature: Signature) -> list[tuple[str, ...]]:
+    estimates = ((name, value.to_dict()) for name, value in _values(signature) if value.kind == "estimate")
+    return [(name, Number(each["standard_error"] or ""), Number(each["error"] or "")) for name, each in estimates]
+
+
 def _closed_forms(signature: Signature) -> list[tuple[str, ...]]:
     """The exact values that their decimals do not already give in full."""
     rows: list[tuple[str, ...]] = []
@@ -139,7 +145,7 @@ def _notes(signature: Signature) -> list[str]:
         if value.reason:
             reasons.setdefault((value.kind, value.reason), []).append(name)
     explained = (
-        f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} {kind}: {reason}"
+        f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} {'estimated' if kind == 'estimate' else kind}: {reason}"
         for (kind, reason), names in reasons.items()
     )
     return [*explained, *signature.notes]
