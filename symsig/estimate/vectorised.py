@@ -67,7 +67,7 @@ def _on_piece(function: Smooth, points: Array) -> Array:
 
 @dataclass(frozen=True)
 class Vectorised:
-    """Derivative number `order` of an activation. At a breakpoint, φ has its own value and a derivative its right one."""
+    """Derivative number `order` of φ. At a breakpoint, φ has its own value and a derivative its right one."""
 
     activation: Activation
     order: int = 0

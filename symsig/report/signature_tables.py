@@ -143,9 +143,10 @@ def _notes(signature: Signature) -> list[str]:
     reasons: dict[tuple[str, str], list[str]] = {}
     for name, value in _values(signature):
         if value.reason:
-            reasons.setdefault((value.kind, value.reason), []).append(name)
+            state = "estimated" if value.kind == "estimate" else value.kind
+            reasons.setdefault((state, value.reason), []).append(name)
     explained = (
-        f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} {'estimated' if kind == 'estimate' else kind}: {reason}"
-        for (kind, reason), names in reasons.items()
+        f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} {state}: {reason}"
+        for (state, reason), names in reasons.items()
     )
     return [*explained, *signature.notes]
