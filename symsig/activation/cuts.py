@@ -86,7 +86,7 @@ class Cutter:
                 for part in self.parts(term.argument, left, right):
                     yield from self._derivative(term, part)
             case _:
-                for a, b, operands in _aligned([self.parts(operand, left, right) for operand in _operands(term)]):
+                for a, b, operands in aligned([self.parts(operand, left, right) for operand in _operands(term)]):
                     yield from self._operation(term, a, b, operands)
 
     def _operation(self, term: Term, a: Expr, b: Expr, operands: list[Expr]) -> Iterator[Part]:
@@ -161,7 +161,7 @@ class Cutter:
                     raise Undecided(
                         "a condition changes infinitely often, and a branch is not always defined"
                     ) from None
-                for low, high, (then, otherwise) in _aligned(both):
+                for low, high, (then, otherwise) in aligned(both):
                     yield Part(low, high, truth * then + (1 - truth) * otherwise)
 
     def _derivative(self, term: terms.Derivative, argument: Part) -> Iterator[Part]:
@@ -173,7 +173,7 @@ class Cutter:
         if any(part.expr.has(Switch) for part in outer):
             raise Undecided("the derivative of a function with infinitely many kinks is not supported")
         sides = [list(_signed(argument._replace(expr=argument.expr - part.right))) for part in outer[:-1]]
-        for a, b, signs in _aligned([[argument], *sides]):
+        for a, b, signs in aligned([[argument], *sides]):
             index = signs[1:].count(S.One)
             if 0 in signs[1:]:
                 yield Part(a, b, self._slope_at(term, Part(a, b, outer[index].right)))
@@ -272,7 +272,7 @@ def _by_sign(part: Part, choice: Callable[[int], Expr], kink: bool = False) -> I
     yield part._replace(expr=odd * sign + (even if kink else choice(0) + (even - choice(0)) * sign**2))
 
 
-def _aligned(operands: list[list[Part]]) -> Iterator[tuple[Expr, Expr, list[Expr]]]:
+def aligned(operands: list[list[Part]]) -> Iterator[tuple[Expr, Expr, list[Expr]]]:
     """The common refinement of several divisions of one interval, with each operand's expression."""
     owners: dict[Expr, list[int]] = {}
     for index, parts in enumerate(operands):

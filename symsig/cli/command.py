@@ -15,7 +15,7 @@ from symsig.errors import InputError
 
 class Status(IntEnum):
     DONE = 0
-    REJECTED = 1
+    REFUTED = REJECTED = 1
     BAD_INPUT = 2
     UNKNOWN = 3
     CLOSED_PIPE = 141
