@@ -49,7 +49,7 @@ class Reading:
 
 def read(act: str | sympy.Expr, parameters: Mapping[str, object] | None = None) -> Reading:
     """Reads a catalogue name, a formula or a sympy expression. `parameters` holds values as for `read_number`."""
-    given = _given_values(parameters or {})
+    given = given_values(parameters or {})
     if isinstance(act, str):
         source, typed = act, parse(act, lambda name: _role(name, given))
     elif isinstance(act, sympy.Basic):
@@ -92,7 +92,8 @@ def _core(explicit: Term, source: str) -> Term:
     return core
 
 
-def _given_values(parameters: Mapping[str, object]) -> dict[str, Term]:
+def given_values(parameters: Mapping[str, object]) -> dict[str, Term]:
+    """The explicit term of each value, under the plain spelling of its name."""
     given: dict[str, Term] = {}
     for spelling, value in parameters.items():
         typed = fold(str(spelling)).strip().removeprefix("\\")

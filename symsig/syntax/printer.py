@@ -9,6 +9,7 @@ from __future__ import annotations
 from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
+from itertools import pairwise
 
 from symsig.syntax import terms
 from symsig.syntax.terms import Term
@@ -101,6 +102,10 @@ def _logic(operator: str, operands: tuple[Term, ...]) -> tuple[str, _Level]:
         return "not " + _text(operands[0], _Level.NOT), _Level.NOT
     if operator == "~":
         return "~" + _text(operands[0], _Level.ATOM), _Level.SIGN
+    links = [operand for operand in operands if isinstance(operand, terms.Comparison)]
+    if operator == "and" and len(links) == len(operands) and all(a.right == b.left for a, b in pairwise(links)):
+        rest = [f" {link.operator} {_text(link.right, _Level.SUM)}" for link in links]
+        return _text(links[0].left, _Level.SUM) + "".join(rest), _Level.COMPARISON
     level = _Level.AND if operator in ("and", "&") else _Level.OR
     symbol = "∨" if operator == "|" else operator
     return f" {symbol} ".join([_text(operand, level + 1) for operand in operands]), level

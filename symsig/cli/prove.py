@@ -1,0 +1,33 @@
+"""`symsig prove`."""
+
+from typing import Annotated
+
+import typer
+
+from symsig.cli import options
+from symsig.cli.command import Status
+from symsig.cli.output import progress_bar, show
+
+
+def prove(
+    claim: Annotated[
+        str, typer.Argument(metavar="CLAIM", help='Such as "mish(x) >= -0.31" or "tanh(x) < x for x > 0".')
+    ],
+    digits: options.DigitsOption = 15,
+    engine: options.EngineOption = options.Engine.AUTO,
+    timeout: options.TimeoutOption = None,
+    form: options.FormatOption = options.Format.TABLE,
+    param: options.ParametersOption = None,
+) -> None:
+    """Prove a claim, or refute it with a witness.
+
+    The exit status is 0 if it is proved, 1 if it is refuted, 2 for bad input, and 3 if it is unknown.
+    """
+    parameters = options.assignments(param, "--param")
+
+    from symsig.api import claims
+
+    with progress_bar() as progress:
+        result = claims.prove(claim, digits, engine.value, parameters=parameters, timeout=timeout, progress=progress)
+    show(result, form)
+    raise typer.Exit({"proved": Status.DONE, "refuted": Status.REJECTED, "unknown": Status.UNKNOWN}[result.verdict])
