@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import sympy
 from sympy import Expr, S
 
@@ -13,7 +15,7 @@ from symsig.certified.monomials import CONSTANT, T
 from symsig.certified.primitives import Switch, varies, x
 from symsig.certified.smooth import smooth
 from symsig.exact.facts import NONNEGATIVE, POSITIVE, Facts
-from symsig.exact.forms import NoClosedForm, parameters_in
+from symsig.exact.forms import NoClosedForm, Stretch, parameters_in
 from symsig.exact.scaling import scaled
 
 _ANALYTIC_ON_THE_LINE = tuple(
@@ -23,6 +25,7 @@ _BOUNDED = (sympy.sin, sympy.cos, sympy.tanh, sympy.atan, sympy.asin, sympy.erf,
 
 # Anything slower than exp(t^1.9), to any power, is integrable against every Gaussian.
 _NEARLY_GAUSSIAN = monomials.exponential([(T ** sympy.Rational(19, 10), S.One)])
+_PAST_GAUSSIAN = monomials.exponential([(T ** sympy.Rational(21, 10), S.One)])
 
 
 def is_regular(expr: Expr, point: Expr, facts: Facts) -> bool:
@@ -96,14 +99,36 @@ def _by_leading_terms(parts: list[tuple[Expr, Expr, End]], facts: Facts) -> Expr
 def require_integrable(expr: Expr, left: Expr, right: Expr, facts: Facts) -> None:
     """Raises `NoClosedForm` unless E[|Zⁿ·expr|; left < Z < right] is shown to be finite for every n and Gaussian."""
     for end in (End(left, -1), End(right, 1)):
-        if end.is_infinite:
-            integrable = _is_slow(expr, end, facts)
-        else:
-            integrable = is_regular(expr, end.point, facts) or all(
-                _envelope(f, inner).times(inner.stretch).is_integrable for _, f, inner in _free_ends(expr, end, facts)
-            )
-        if not integrable or expr.has(Switch):
+        if expr.has(Switch) or not _is_integrable(expr, end, facts):
             raise NoClosedForm(f"the integral is not shown to converge towards x = {shortened(end.point)}")
+
+
+def divergence(stretches: Sequence[Stretch], facts: Facts) -> Expr | None:
+    """±∞ or nan, if the expectation is shown to be that under every Gaussian.
+
+    Near a finite point the density is bounded below, and exp(|x|^2.1) outgrows it.
+    """
+    signs = set()
+    for left, right, expr in stretches:
+        for end in (End(left, -1), End(right, 1)):
+            if _is_integrable(expr, end, facts):
+                continue
+            (coefficient, function, inner), *others = _free_ends(expr, end, facts)
+            envelope = _envelope(function, inner).times(inner.stretch)
+            diverges = (envelope.order / _PAST_GAUSSIAN).trend > 0 if end.is_infinite else envelope.is_not_integrable
+            if others or not diverges or not envelope.sign:
+                return None
+            signs.add(envelope.sign * facts.sign(coefficient))
+    signs -= {0}
+    return sympy.nan if len(signs) == 2 else signs.pop() * sympy.oo if signs else None
+
+
+def _is_integrable(expr: Expr, end: End, facts: Facts) -> bool:
+    if end.is_infinite:
+        return _is_slow(expr, end, facts)
+    return is_regular(expr, end.point, facts) or all(
+        _envelope(f, inner).times(inner.stretch).is_integrable for _, f, inner in _free_ends(expr, end, facts)
+    )
 
 
 def _envelope(function: Expr, end: End) -> Envelope:

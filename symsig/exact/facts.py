@@ -17,7 +17,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.certified import constants
-from symsig.certified.primitives import x
+from symsig.certified.primitives import Erfc, Sigmoid, Softplus, x
 from symsig.certified.special import Phi, sealed
 from symsig.exact.forms import MU, NoClosedForm
 
@@ -25,7 +25,7 @@ Signs = frozenset[int]
 
 ANY, POSITIVE, NONNEGATIVE = frozenset((-1, 0, 1)), frozenset((1,)), frozenset((0, 1))
 
-_ALWAYS_POSITIVE = (sympy.exp, sympy.cosh, sympy.erfc, Phi)
+_ALWAYS_POSITIVE = (sympy.exp, sympy.cosh, sympy.sech, sympy.erfc, Phi, Erfc, Sigmoid, Softplus)
 _SIGN_KEEPING = (sympy.tanh, sympy.sinh, sympy.atan, sympy.asin, sympy.asinh, sympy.erf, sympy.sign)
 _SOLVER_STEPS = 200_000
 
@@ -42,12 +42,14 @@ class Split(NoClosedForm):
 class Facts:
     """A case: expressions with their strict signs, and parameters that are `fixed` in terms of the others.
 
-    The symbols in `names` are no parameters, but short names of constants.
+    The symbols in `names` are no parameters, but short names of constants. Without `isolates`, the caller has no
+    use for a result with a root in it, so none is searched for on an unbounded interval.
     """
 
     signs: tuple[tuple[Expr, int], ...] = ()
     fixed: tuple[tuple[sympy.Symbol, Expr], ...] = ()
     names: tuple[tuple[sympy.Symbol, Expr], ...] = ()
+    isolates: bool = True
 
     def assuming(self, subject: Expr, sign: int) -> Facts:
         """Raises `NoClosedForm` for an equation that no parameter can be taken from."""
@@ -58,7 +60,7 @@ class Facts:
             if not slope.has(symbol) and self.known(slope):
                 solved = {symbol: sympy.expand(symbol - subject / slope)}
                 return Facts(
-                    tuple((expr.xreplace(solved), sign) for expr, sign in self.signs),
+                    tuple((sympy.factor(expr.xreplace(solved)), sign) for expr, sign in self.signs),
                     (*((name, value.xreplace(solved)) for name, value in self.fixed), *solved.items()),
                 )
         raise NoClosedForm(f"the equation {subject} = 0 could not be solved for a parameter")
@@ -141,7 +143,7 @@ def _possible(expr: Expr, facts: Facts) -> Signs:
             return frozenset((sign if expr == subject else -sign,))
     signs = _by_structure(expr, facts)
     in_parameters = not expr.has(x, MU) and not any(symbol.is_positive for symbol in expr.free_symbols)
-    related = any(subject.is_Add for subject, _ in facts.signs)
+    related = any(not subject.is_Symbol for subject, _ in facts.signs)
     if len(signs) > 1 and in_parameters and (expr.is_Add or (related and expr.is_Symbol)):
         return frozenset(_consistent(expr, signs, facts))
     return signs

@@ -10,6 +10,7 @@ import sympy
 from sympy import Expr
 
 from symsig.certified.constants import shortened
+from symsig.certified.interval import Interval
 from symsig.certified.primitives import x
 from symsig.certified.special import in_sympy
 from symsig.errors import Undecided
@@ -23,6 +24,18 @@ Stretch = tuple[Expr, Expr, Expr]
 
 class NoClosedForm(Undecided):
     """The rules do not apply. A closed form may still exist."""
+
+
+class Mismatch(ArithmeticError):
+    """A derived formula and a certified enclosure disagree, so one of them is wrong."""
+
+    def __init__(self, subject: str, derived: object, certified: object) -> None:
+        super().__init__(f"a bug in symsig: for {subject}, the rules give {derived} and the enclosure is {certified}")
+
+
+def require_overlap(derived: Interval, certified: Interval, subject: str) -> None:
+    if derived.below(certified) or certified.below(derived):
+        raise Mismatch(subject, derived, certified)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def equation(root: Root) -> tuple[Expr, Expr]:
 
 
 def value_at(function: Expr, point: Expr) -> Expr:
-    """At a root whose equation is linear in an exponential, that exponential is eliminated if the value gets shorter."""
+    """If a root's equation is linear in an exponential, that is eliminated where the value gets shorter."""
     direct = function.xreplace({x: point})
     if len(found := point.atoms(Root)) != 1:
         return direct

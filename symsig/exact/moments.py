@@ -80,14 +80,18 @@ def moment(structure: Structure, name: str, sigma: Expr = SIGMA, mean: Expr = S.
         form = found
     if name in ROOTS:
         step = Step("root", f"E[φ′(Z)^{ROOTS[name]}] =", form.formula)
-        form = replace(form, formula=_root(form.formula, ROOTS[name]), steps=(*form.steps, step))
+        form = replace(form, formula=root(form.formula, ROOTS[name]), steps=(*form.steps, step))
     return replace(form, names=names)
 
 
-def _root(expr: Expr, degree: int) -> Expr:
+def root(expr: Expr, degree: int) -> Expr:
     """Left to itself, sympy would look for factors of a constant under the root, and for its sign."""
-    if expr.is_Add and not expr.free_symbols:
+    if degree > 1 and expr.is_Add and not expr.free_symbols:
         return sympy.Pow(expr, sympy.Rational(1, degree), evaluate=False)
+    if degree > 1 and expr.is_Mul and any(f.is_Pow and not f.exp.is_Integer and f.free_symbols for f in expr.args):
+        # The base of a fractional power is positive, or the formula would not be real.
+        radicals = [f for f in expr.args if f.is_Pow and not f.exp.is_Integer]
+        return root(expr / sympy.Mul(*radicals), degree) * sympy.Mul(*(f.base ** (f.exp / degree) for f in radicals))
     return expr ** sympy.Rational(1, degree)
 
 
@@ -105,6 +109,8 @@ def stein_remainder(structure: Structure, sigma: Expr, mean: Expr, facts: Facts)
         jump = ends.limit(after.phi, End(point, -1), facts) - ends.limit(before.phi, End(point, 1), facts)
         if jump is sympy.nan or is_infinite(jump):
             raise NoClosedForm("φ has no finite limits at a breakpoint")
+        if not jump.free_symbols and facts.known(jump) == 0:
+            continue
         terms.append(jump * sigma * sympy.exp(-((point - mean) ** 2) / (2 * sigma**2)) / sympy.sqrt(2 * sympy.pi))
     return tidy(sympy.Add(*terms))
 

@@ -28,7 +28,7 @@ from symsig.exact.tidy import gathered
 
 _POLYLOGARITHMS = Step("polylogarithms", "Partial fractions in eˣ, and integration by parts, give polylogarithms.")
 _FRACTIONS = Step("partial fractions", "A rational function has a primitive in logarithms and arctangents.")
-_HIGHEST_DEGREE = 8
+_HIGHEST_DEGREE = 6
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,9 @@ def _in_polylogarithms(expr: Expr) -> tuple[Expr, Expr]:
     rate, bottom = meaning[u].args[0] / x, element.denom.as_expr()
     common, bottom = sympy.factor_terms(bottom).as_independent(u, as_Add=False)
     if varies(rate) or constants.sign(rate) < 0 or bottom.free_symbols - {u} or varies(fractions.restored(common)):
+        raise refusal
+
+    if sympy.degree(bottom, u) > _HIGHEST_DEGREE:
         raise refusal
 
     by_factor: dict[Expr, Expr] = defaultdict(lambda: S.Zero)

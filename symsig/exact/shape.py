@@ -18,8 +18,9 @@ from symsig.activation.pieces import Structure
 from symsig.certified.constants import is_infinite, shortened
 from symsig.certified.ends import End
 from symsig.certified.primitives import Switch, x
+from symsig.errors import Undecided
 from symsig.exact import ends, implicit, signs
-from symsig.exact.facts import NO_FACTS, Facts
+from symsig.exact.facts import NO_FACTS, Facts, Split
 from symsig.exact.forms import Form, NoClosedForm, Step, Stretch, distinct, interval_text
 from symsig.exact.moments import abbreviated
 from symsig.exact.primitives import primitive
@@ -203,16 +204,30 @@ def _residuals(structure: Structure, side: int, alpha: Expr, facts: Facts) -> It
             yield near, far, piece.phi.xreplace({x: side * x}) - side * alpha * x
 
 
+def _lasting_sign(function: Expr, facts: Facts) -> int:
+    """The sign of the limit of x·f at +∞, if there is one. Unless that is 0, the integral of f diverges."""
+    try:
+        value = ends.limit(x * function, End(oo, 1), facts)
+    except Split:
+        raise
+    except Undecided:
+        return 0
+    return 0 if value is nan else facts.compare(value, S.Zero)
+
+
 def _running_integral(stretch: Stretch, facts: Facts) -> tuple[list[Level], list[Step]]:
     """The integral from the left end up to each zero of the function, and up to the right end."""
     left, right, function = stretch
     if not all(is_infinite(end) or ends.is_regular(function, end, facts) for end in (left, right)):
         raise NoClosedForm(f"{shortened(function)} is not analytic at a breakpoint")
+    if is_infinite(right) and (sign := _lasting_sign(function, facts)):
+        return [(right, sign * oo)], []
     change = scaled(function, facts)
     low, high = (change.direction * change.inner(end) for end in (left, right))
     low, high = -oo if low.free_symbols else low, oo if high.free_symbols else high
     outward = change.direction * (change.slope * x + change.offset)
-    lasting, fading, steps = S.Zero, S.Zero, []
+    lasting, fading = S.Zero, S.Zero
+    steps: list[Step] = []
     for coefficient, part in change.parts:
         found = primitive(part.xreplace({x: change.direction * x}), low, high)
         weight = coefficient * change.direction / change.slope

@@ -14,7 +14,7 @@ from sympy import Expr, S, oo
 
 from symsig.certified import roots
 from symsig.certified.constants import is_infinite, shortened
-from symsig.certified.primitives import varies, x
+from symsig.certified.primitives import stable, varies, x
 from symsig.certified.smooth import smooth
 from symsig.exact import implicit, rational
 from symsig.exact.facts import POSITIVE, Facts, Split
@@ -151,13 +151,15 @@ def _free_zeros(expr: Expr, left: Expr, right: Expr, facts: Facts) -> list[Expr]
     except Split:
         raise
     except NoClosedForm:
+        if not facts.isolates and (is_infinite(left) or is_infinite(right)):
+            raise
         found = list(roots.zeros(expr, left, right))
     return implicit.mirrored(ordered(found, left, right, facts))
 
 
 def _algebraic_zeros(factor: Expr, left: Expr, right: Expr, facts: Facts) -> Sequence[Expr]:
     """For a factor that has one sign, or is a polynomial in x or in one exponential."""
-    if facts.possible(factor) in ({1}, {-1}):
+    if facts.possible(stable(factor)) in ({1}, {-1}):
         return ()
     if factor.is_polynomial(x):
         return roots.zeros(factor, left, right)

@@ -107,7 +107,7 @@ def _components(constant: Expr) -> tuple[Expr, Expr]:
 
 
 def _real_parts(expr: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
-    """The terms of the real part, each as kernel, constant and rational part. A complex kernel is still to be read so."""
+    """The terms as kernel, constant and rational part. Only with a complex kernel is the real part yet to be taken."""
     for term in _spread(expr):
         if term == 0:
             continue
@@ -221,6 +221,6 @@ def tidy(expr: Expr) -> Expr:
     if total.is_Add and not total.has(OwenT, Polylog, Re):
         common = [f for f in Mul.make_args(sympy.factor_terms(total)) if _is_rational(f) and f.free_symbols]
         candidates.append(Mul(*common) * _total({k: _regathered(c / Mul(*common)) for k, c in groups.items()}))
-    if all(not atom.free_symbols and (atom.args[0] / sympy.sqrt(2)).is_Rational for atom in total.atoms(Phi)):
+    if total.has(Phi) and all((atom.args[0] / sympy.sqrt(2)).is_Rational for atom in total.atoms(Phi)):
         candidates.insert(0, sympy.expand_mul(total.replace(Phi, lambda u: (1 + sympy.erf(u / sympy.sqrt(2))) / 2)))
     return min(candidates, key=lambda candidate: size(candidate) + _BRACKETS * (candidate.is_Mul and total.is_Add))

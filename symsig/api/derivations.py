@@ -1,0 +1,31 @@
+"""`symsig.derive`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from symsig.api.signatures import Act, Real
+from symsig.coordinates.derivation_plan import compute
+from symsig.report.derivations import Derivation
+
+
+def derive(
+    act: Act,
+    mean: Real = 0,
+    series: int | None = None,
+    *,
+    sigma: Real = None,
+    parameters: Mapping[str, Real] | None = None,
+    steps: bool = False,
+    engine: str = "auto",
+    timeout: float | None = None,
+) -> Derivation:
+    """φ′, φ″ and the nine coordinates of `act` as formulas in sigma and the parameters that have no value.
+
+    `mean` is a number, or "mu" for a symbol; `sigma` stays a symbol unless it is given. `series` is the number of
+    asymptotic terms for each moment that has no closed form. With `steps`, the result also prints the rules it used.
+    Every formula is confirmed against a certified enclosure, on `engine`. Bad input raises `InputError`.
+    """
+    return Derivation.of(
+        compute(act, mean, series, sigma=sigma, parameters=parameters, engine=engine, timeout=timeout), steps
+    )
