@@ -14,6 +14,8 @@ __version__ = "0.1.0"
 __all__ = [
     "Activation",
     "Comparison",
+    "Decision",
+    "Evaluation",
     "InputError",
     "NoNumberError",
     "Signature",
@@ -21,6 +23,11 @@ __all__ = [
     "Value",
     "__version__",
     "compare",
+    "critical",
+    "evaluate",
+    "gains",
+    "propagate",
+    "prove",
     "signature",
 ]
 
@@ -32,13 +39,23 @@ _HOMES = MappingProxyType(
         "Signature": "symsig.report.results",
         "Value": "symsig.values",
         "compare": "symsig.api.signatures",
+        "critical": "symsig.api.networks",
+        "gains": "symsig.api.networks",
+        "propagate": "symsig.api.networks",
+        "evaluate": "symsig.api.claims",
+        "prove": "symsig.api.claims",
+        "Decision": "symsig.report.claims",
+        "Evaluation": "symsig.report.claims",
         "signature": "symsig.api.signatures",
     }
 )
 
 if TYPE_CHECKING:
     from symsig.activation import Activation
+    from symsig.api.claims import evaluate, prove
+    from symsig.api.networks import critical, gains, propagate
     from symsig.api.signatures import compare, signature
+    from symsig.report.claims import Decision, Evaluation
     from symsig.report.results import Comparison, Signature
     from symsig.values import NoNumberError, Value
 else:

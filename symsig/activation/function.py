@@ -83,6 +83,10 @@ class Activation:
     def breakpoints(self) -> tuple[Breakpoint, ...]:
         return self.structure.breakpoints
 
+    def value_at(self, point: Expr) -> Expr:
+        """φ at an exact constant, exactly."""
+        return Cutter(self.source).value(self.reading.term, point)
+
 
 def exact_number(value: object, what: str) -> Expr:
     """The exact constant that an option such as "0.1" or "sqrt(2)" stands for. `what` names it in an error."""

@@ -172,6 +172,7 @@ class RunningIntegral:
             # Any later F is within twice the bound of F at the matching point of the next period.
             segments = signs.segments(function, zone.cut, zone.cut + swing.period, self.bits)
             highest = maximum([abs(self.value), *(self._step(function, segment) for segment in segments)])
+            self.value = ENTIRE  # there is no limit
             self.peak = maximum((self.peak, highest + bound.shifted(1).hull(ZERO)))
 
     def _zone_integral(self, function: Smooth, zone: Zone) -> Interval:

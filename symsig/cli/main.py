@@ -10,11 +10,19 @@ import typer
 from symsig import __version__
 from symsig.cli.catalogue import catalogue
 from symsig.cli.command import Command, FormulaCommand
+from symsig.cli.critical import critical
+from symsig.cli.evaluate import evaluate
+from symsig.cli.propagate import propagate
+from symsig.cli.prove import prove
 from symsig.cli.signature import signature
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("signature", cls=FormulaCommand)(signature)
 app.command("list", cls=Command)(catalogue)
+app.command("eval", cls=FormulaCommand)(evaluate)
+app.command("prove", cls=FormulaCommand)(prove)
+app.command("propagate", cls=FormulaCommand)(propagate)
+app.command("critical", cls=FormulaCommand)(critical)
 
 
 def _show_version(wanted: bool) -> None:

@@ -23,6 +23,9 @@ class Format(StrEnum):
     LATEX = auto()
 
 
+ActivationArgument = Annotated[
+    str, typer.Argument(metavar="ACT", help='A name, such as gelu, or a formula in x, such as "x*tanh(exp(x))".')
+]
 DigitsOption = Annotated[int, typer.Option("--digits", metavar="D", help="Significant digits.")]
 EngineOption = Annotated[
     Engine,

@@ -39,16 +39,21 @@ def _integrands(law: Gaussian) -> dict[str, Integrand]:
     }
 
 
-def moments(activation: Activation, names: Sequence[str], request: Request) -> Iterator[tuple[str, Value]]:
-    """Yields a name and its value each time that value improves. All the integrals share their nodes."""
-    stretches = [
+def stretches(activation: Activation) -> list[gaussian.Stretch]:
+    """The pieces, each with φ and φ′."""
+    return [
         gaussian.Stretch(curve((piece.function, piece.function.derivative)), piece.left, piece.right)
         for piece in activation.pieces
     ]
+
+
+def moments(activation: Activation, names: Sequence[str], request: Request) -> Iterator[tuple[str, Value]]:
+    """Yields a name and its value each time that value improves. All the integrals share their nodes."""
+    parts = stretches(activation)
     accuracy, table = request.accuracy, _integrands(request.law)
     if "m2_prime" in names:
         try:
-            divergent = any(gaussian.divergence(stretches, table[name], request.law) for name in ("m2", "m2_prime"))
+            divergent = any(gaussian.divergence(parts, table[name], request.law) for name in ("m2", "m2_prime"))
             fault = accuracy.exact(sympy.nan, "m2 is not finite around this σ") if divergent else None
         except Undecided as failure:
             fault = accuracy.unknown(str(failure))
@@ -56,7 +61,7 @@ def moments(activation: Activation, names: Sequence[str], request: Request) -> I
             yield "m2_prime", fault
             names = [name for name in names if name != "m2_prime"]
     integrands = [table[name] for name in names]
-    for index, value in gaussian.expectations(stretches, integrands, request.law, accuracy, request.engine):
+    for index, value in gaussian.expectations(parts, integrands, request.law, accuracy, request.engine):
         yield names[index], _root(value, _SQUARE_ROOTS.get(names[index], 0), accuracy)
 
 

@@ -51,6 +51,15 @@ class Request:
         return Request(law, Accuracy(int(digits)), engine_named(str(engine).strip().lower()), seconds)
 
 
+def scale(value: object, what: str, may_be_zero: bool) -> Expr:
+    """A standard deviation or variance of a network, within the same limits as σ."""
+    largest = sympy.Integer(10) ** LARGEST_POWER
+    advice = f"Type {'0, or ' if may_be_zero else ''}a number from 1e-{LARGEST_POWER} to 1e{LARGEST_POWER}."
+    if may_be_zero and exact_number(value, what) == 0:
+        return sympy.S.Zero
+    return _within(value, what, 1 / largest, largest, advice)
+
+
 def _within(value: object, what: str, least: Expr, most: Expr, advice: str) -> Expr:
     number = exact_number(value, what)
     try:

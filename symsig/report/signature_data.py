@@ -19,7 +19,7 @@ _LONGEST_DECIMAL_INPUT = 100
 
 def inputs(signature: Signature) -> dict[str, str]:
     """What the signature is of, as text, under the names in `INPUTS`."""
-    gaussian = (_input_text(signature.sigma), _input_text(signature.mean))
+    gaussian = (input_text(signature.sigma), input_text(signature.mean))
     texts = (signature.activation, signature.formula, *gaussian, str(signature.digits), signature.engine)
     return dict(zip(INPUTS, texts, strict=True))
 
@@ -50,7 +50,7 @@ def verdict_kind(verdict: object) -> str:
     return "unknown" if verdict is None else "proved"
 
 
-def _input_text(number: sympy.Expr) -> str:
+def input_text(number: sympy.Expr) -> str:
     """An exact number, as a decimal where it is one."""
     if isinstance(number, sympy.Rational):
         numeral = decimals.terminating(int(number.p), int(number.q), _LONGEST_DECIMAL_INPUT)
@@ -61,7 +61,7 @@ def _input_text(number: sympy.Expr) -> str:
 
 def _quantities(signature: Signature) -> Iterator[tuple[str, ...]]:
     for name in (*COORDINATES, *NUMERIC_PROPERTIES):
-        yield name, *_value_cells(getattr(signature, name))
+        yield name, *value_cells(getattr(signature, name))
     yield "class", verdict_kind(signature.taxonomy), signature.taxonomy or "", "", "", "", ""
     for name in TRUTH_PROPERTIES:
         truth = getattr(signature, name)
@@ -73,12 +73,12 @@ def _quantities(signature: Signature) -> Iterator[tuple[str, ...]]:
                 yield f"{name}_{key}", "estimate", Number(fields[key]), "", "", "", ""
     for number, jump in enumerate(signature.jumps, start=1):
         for name in JUMP_FIELDS:
-            yield f"jump_{number}_{name}", *_value_cells(getattr(jump, name))
+            yield f"jump_{number}_{name}", *value_cells(getattr(jump, name))
     for note in signature.notes:
         yield "note", "", "", "", "", "", note
 
 
-def _value_cells(value: Value) -> tuple[str, ...]:
+def value_cells(value: Value) -> tuple[str, ...]:
     fields = value.to_dict()
     numbers = (Number(fields[key] or "") for key in ("value", "lower", "upper"))
     return value.kind, *numbers, fields["exact"] or "", fields["reason"] or ""

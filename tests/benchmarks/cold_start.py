@@ -16,10 +16,10 @@ from symsig.activation.catalogue import entries
 MOST_SECONDS, MOST_MEGABYTES = 3, 300
 
 
-def measured(*arguments):
+def measured(*arguments, allowed=(0,)):
     with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
+    assert os.waitstatus_to_exitcode(status) in allowed, arguments
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 

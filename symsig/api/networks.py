@@ -1,0 +1,97 @@
+"""`symsig.propagate`, `symsig.critical` and `symsig.gains`."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Mapping
+from dataclasses import replace
+
+from symsig import deadline
+from symsig.activation import Activation
+from symsig.api.signatures import Act, Progress, Real
+from symsig.coordinates.request import Request, scale
+from symsig.dynamics.criticality import criticality
+from symsig.dynamics.gains import critical_gain, unit_gains
+from symsig.dynamics.variance_map import VarianceMap
+from symsig.errors import InputError, Undecided
+from symsig.report.networks import Criticality, Gains, Propagation
+
+MOST_LAYERS = 10_000
+USUAL_LAYERS = 10
+
+
+def _activation(act: Act, parameters: Mapping[str, Real] | None) -> Activation:
+    if isinstance(act, Activation) and parameters:
+        raise InputError("an Activation already has its parameter values: give them when you make it")
+    return act if isinstance(act, Activation) else Activation(act, parameters or None)
+
+
+def propagate(
+    act: Act,
+    sigma_w: Real,
+    sigma_b: Real = 0,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    start: Real | None = None,
+    layers: int | None = None,
+    parameters: Mapping[str, Real] | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Propagation:
+    """All fixed points of q ↦ sigma_w²·m2(√q) + sigma_b², with their stability.
+
+    With `start` (default 1) or `layers` (default 10), also the variance and the mean layer by layer.
+    """
+    request = Request.of(1, 0, digits, engine, timeout)
+    weight, bias = scale(sigma_w, "sigma_w", may_be_zero=False), scale(sigma_b, "sigma_b", may_be_zero=True)
+    first = scale(1 if start is None else start, "the starting variance", may_be_zero=True)
+    if layers is None:
+        layers = 0 if start is None else USUAL_LAYERS
+    if isinstance(layers, bool) or not isinstance(layers, numbers.Integral) or not 0 <= layers <= MOST_LAYERS:
+        raise InputError(f"layers must be a whole number from 0 to {MOST_LAYERS:,}.")
+    variance_map = VarianceMap(_activation(act, parameters), weight, bias, request)
+    return Propagation.of(
+        variance_map.propagation(first, int(layers) + 1 if layers else 0, progress or (lambda stage, fraction: None))
+    )
+
+
+def critical(
+    act: Act,
+    sigma_b: Real | None = None,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    parameters: Mapping[str, Real] | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Criticality:
+    """The initialisations with χ = 1 at a fixed point: for this `sigma_b`, or without one, those of slope 1 too.
+
+    The result is the sequence of these points, and its `gains` sets them beside the usual gains.
+    """
+    request = Request.of(1, 0, digits, engine, timeout)
+    bias = None if sigma_b is None else scale(sigma_b, "sigma_b", may_be_zero=True)
+    activation = _activation(act, parameters)
+    if progress:
+        progress("critical points", 0)
+    found = criticality(activation, bias, replace(request, seconds=0.8 * request.seconds))
+    if progress:
+        progress("gains", 0.8)
+    try:
+        usual = deadline.within(0.2 * request.seconds, lambda: list(unit_gains(activation, request)))
+    except Undecided as failure:
+        usual, found = [], replace(found, notes=(*found.notes, f"The gains at q = 1 are unknown: {failure}."))
+    return Criticality(found, Gains((*usual, *(critical_gain(point, request) for point in found.points))))
+
+
+def gains(
+    act: Act,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    parameters: Mapping[str, Real] | None = None,
+    timeout: float | None = None,
+) -> Gains:
+    """1/√m2, 1/std, 1/g2 and the critical gains, each with the stability of its fixed point."""
+    return critical(act, None, digits, engine, parameters=parameters, timeout=timeout).gains

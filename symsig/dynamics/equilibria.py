@@ -1,0 +1,129 @@
+"""An equilibrium of the variance map f(q) = σ_w²·m2(√q) + σ_b²: its slope f′, its gain χ, and what they imply."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import sympy
+from sympy import Expr, S
+
+from symsig.activation import Activation
+from symsig.certified import constants, elementary, gaussian, roots
+from symsig.certified.ends import End
+from symsig.certified.interval import Interval
+from symsig.certified.measures import Gaussian
+from symsig.certified.outcomes import Accuracy, enclosure_of
+from symsig.certified.primitives import x
+from symsig.certified.quadrature import Integrand
+from symsig.certified.smooth import smooth
+from symsig.coordinates import moments
+from symsig.dynamics.descartes import folded
+from symsig.dynamics.expansions import SLOPE_SQUARE, SQUARE, Neighbourhood
+from symsig.dynamics.isolation import Equation
+from symsig.errors import Undecided
+from symsig.values import Value
+
+Stability = Literal["stable", "unstable", "marginal", "unknown"]
+Phase = Literal["ordered", "chaotic", "critical", "unknown"]
+
+EVERY_VARIANCE = "every q >= 0 is a fixed point"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The limits as q → 0 of m2(√q)/q and of g2(√q)²."""
+
+    slope: Expr
+    gain: Expr
+
+
+def origin(activation: Activation) -> Origin:
+    """Each side of 0 has half of the mass. What lies further out fades, provided that it is finite for some q."""
+    narrow = Gaussian(S.Zero, sympy.Rational(1, 1 << 40))
+    if any(gaussian.divergence(moments.stretches(activation), Integrand(p), narrow) for p in (SQUARE, SLOPE_SQUARE)):
+        raise Undecided("m2 or g2 is infinite even at small variances")
+    ratios, slopes = [], []
+    for side in (-1, 1):
+        piece = next(p for p in activation.pieces[::side] if constants.sign(p.right if side > 0 else p.left) == side)
+        ratios.append(smooth(piece.phi / x).limit(End(S.Zero, -side)))
+        slopes.append(piece.function.derivative.limit(End(S.Zero, -side)))
+    if any(limit is sympy.nan for limit in (*ratios, *slopes)):
+        raise Undecided("φ oscillates at 0")
+    return Origin(*(sympy.Add(*(limit**2 for limit in limits)) / 2 for limits in (ratios, slopes)))
+
+
+def fixes_zero(activation: Activation) -> bool:
+    return constants.sign(activation.value_at(S.Zero)) == 0
+
+
+def homogeneous_gain(activation: Activation) -> Expr | None:
+    """If φ is a·x on one side of 0 and b·x on the other, (a² + b²)/2, which is g2² and m2/σ² at every σ."""
+    if any(constants.sign(point.point) for point in activation.breakpoints):
+        return None
+    for piece in activation.pieces:
+        if piece.function.is_rough or not roots.vanishes(smooth(piece.phi - x * piece.dphi), piece.left, piece.right):
+            return None
+    return origin(activation).gain if fixes_zero(activation) else None
+
+
+@lru_cache(maxsize=64)
+def is_odd(activation: Activation) -> bool:
+    """Whether φ(x) + φ(−x) is shown to vanish almost everywhere."""
+    try:
+        return all(roots.vanishes(smooth(total), a, b) for a, b, total in folded(activation, lambda piece: piece.phi))
+    except Undecided:
+        return False
+
+
+def side_of_one(value: Value) -> int | None:
+    """The sign of |value| − 1, if it is known."""
+    if value.kind == "infinite":
+        return 1
+    if value.kind == "exact":
+        return constants.compare(value.exact * constants.sign(value.exact), S.One)
+    return (abs(enclosure_of(value)) - 1).sign or None
+
+
+def stability(slope: Value) -> Stability:
+    names: dict[int | None, Stability] = {-1: "stable", 0: "marginal", 1: "unstable", None: "unknown"}
+    return names[side_of_one(slope)]
+
+
+def phase(chi: Value) -> Phase:
+    names: dict[int | None, Phase] = {-1: "ordered", 0: "critical", 1: "chaotic", None: "unknown"}
+    return names[side_of_one(chi)]
+
+
+def depth_scale(rate: Interval) -> Interval:
+    """The number of layers over which a factor of `rate` for each layer amounts to a factor of e."""
+    return abs(elementary.log(abs(rate))).inverse()
+
+
+def exact_depth_scale(rate: Expr, accuracy: Accuracy) -> Value:
+    if constants.is_infinite(rate) or not constants.sign(rate):
+        return accuracy.exact(S.Zero)
+    side = constants.compare(rate, S.One)
+    return accuracy.exact(side / sympy.log(rate) if side else sympy.oo, None if side else "the rate is exactly 1")
+
+
+Quantities = Mapping[str, Callable[[Neighbourhood, Interval], Interval]]
+
+
+def at_solution(equation: Equation, box: Interval, quantities: Quantities, accuracy: Accuracy) -> dict[str, Value]:
+    """Quantities at the one solution in a box, which is narrowed until they have their digits."""
+    values: dict[str, Value] = {}
+    for bits in (accuracy.bits + 16, 2 * accuracy.bits + 48):
+        box = equation.refined(box, bits)
+        near = Neighbourhood.around(equation.activation, equation.engine, box, bits)
+        for name, quantity in quantities.items():
+            if name not in values or values[name].kind == "unknown":
+                try:
+                    values[name] = accuracy.certified(quantity(near, box))
+                except Undecided as failure:
+                    values[name] = accuracy.unknown(str(failure))
+        if all(value.kind != "unknown" for value in values.values()):
+            break
+    return values

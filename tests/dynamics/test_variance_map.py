@@ -1,0 +1,140 @@
+import json
+import math
+
+import mpmath
+import numpy as np
+import pytest
+
+import symsig
+from tests.enclosures import bounds, check_digits, check_encloses
+
+mp = mpmath.mp.clone()
+mp.dps = 45
+
+GELU = ["gelu", "x*(1 + erf(x/sqrt(2)))/2"]
+TANH = ["tanh", "(exp(2x) - 1)/(exp(2x) + 1)"]
+
+
+def gelu_m2(q):
+    return q / 4 + q * mp.asin(q / (1 + q)) / (2 * mp.pi) + q**2 / (mp.pi * (1 + q) * mp.sqrt(1 + 2 * q))
+
+
+def check_starts_with(value, figures):
+    check_digits(value, 15)
+    assert all(mpmath.nstr(end, 30).startswith(figures) for end in bounds(value))
+
+
+@pytest.mark.parametrize("engine", ["mpmath", "flint"])
+@pytest.mark.parametrize("text", GELU)
+def test_gelu_has_two_fixed_points_and_then_none(text, engine):
+    result = symsig.propagate(text, "1.45", "0.3", 30, engine)
+    assert result.complete and [point.stability for point in result.fixed_points] == ["stable", "unstable"]
+    weight = mp.mpf("1.45") ** 2
+    for point, guess in zip(result.fixed_points, (0.3611322829, 1.4440203332), strict=True):
+        q = mp.findroot(lambda q: weight * gelu_m2(q) + mp.mpf("0.09") - q, guess)
+        slope = weight * mp.diff(gelu_m2, q)
+        check_encloses(point.q, q, 30)
+        check_encloses(point.slope, slope, 30)
+        check_encloses(point.variance_depth, 1 / abs(mp.log(slope)), 30)
+        check_encloses(point.drift_bound, mp.sqrt(2 / mp.pi / q) / 4, 30)
+    beyond = symsig.propagate(text, "1.5", "0.3", engine=engine)
+    assert beyond.complete and not beyond.fixed_points
+
+
+@pytest.mark.parametrize("text", TANH)
+def test_tanh_is_chaotic_at_its_one_fixed_point(text):
+    (point,) = symsig.propagate(text, "1.5", "0.3").fixed_points
+    check_starts_with(point.q, "0.96084427974")
+    check_starts_with(point.chi, "1.06098126414")
+    assert (point.stability, point.phase, point.drift_bound.kind) == ("stable", "chaotic", "infinite")
+
+
+def test_two_fixed_points_that_nearly_merge_are_told_apart():
+    # They merge where the map touches the diagonal.
+    def touching(q, weight):
+        return weight * gelu_m2(q) + mp.mpf("0.09") - q, weight * mp.diff(gelu_m2, q) - 1
+
+    edge = mp.sqrt(mp.findroot(touching, (0.7, 2.15))[1])
+    below, above = (symsig.propagate("gelu", mp.nstr(edge + step, 20), "0.3") for step in (-1e-9, 1e-9))
+    assert (len(below.fixed_points), len(above.fixed_points), below.complete, above.complete) == (2, 0, True, True)
+
+
+def test_a_far_fixed_point_is_not_missed():
+    result = symsig.propagate("gelu", "sqrt(2)", "0.01")
+    far = mp.findroot(lambda q: 2 * gelu_m2(q) + mp.mpf("1e-4") - q, (1e7, 2e7), solver="anderson")
+    assert result.complete and len(result.fixed_points) == 2
+    check_encloses(result.fixed_points[1].q, far, 15)
+
+
+def test_relu_has_a_line_of_fixed_points_at_its_critical_gain():
+    (line,) = (result := symsig.propagate("relu", "sqrt(2)")).fixed_points
+    assert result.complete and line.q.kind == "undefined" and "every q" in line.q.reason
+    assert (line.slope.exact, line.chi.exact, line.stability, line.phase) == (1, 1, "marginal", "critical")
+    assert not symsig.propagate("relu", "sqrt(2)", "1e-12").fixed_points
+    assert [point.q.exact for point in symsig.propagate("relu", 1, 3).fixed_points] == [18]
+
+
+@pytest.mark.parametrize(
+    ("text", "sigma_w", "stabilities"),
+    [
+        ("tanh", "0.9", ["stable"]),
+        ("tanh", "1", ["marginal"]),
+        ("tanh", "1.1", ["unstable", "stable"]),
+        ("sign(x)", "2", ["unstable", "stable"]),
+        ("x^2", "1", ["stable", "unstable"]),
+    ],
+)
+def test_zero_is_a_fixed_point_without_bias(text, sigma_w, stabilities):
+    result = symsig.propagate(text, sigma_w)
+    assert result.complete and result.fixed_points[0].q.exact == 0
+    assert [point.stability for point in result.fixed_points] == stabilities
+
+
+def test_a_negative_slope():
+    (point,) = symsig.propagate("exp(-x^2/2)", "sqrt(12)").fixed_points
+    check_encloses(point.q, 4, 15)
+    check_encloses(point.slope, mp.mpf(-4) / 9, 15)
+
+
+def test_a_search_that_cannot_cover_every_variance_says_so():
+    result = symsig.propagate("mish(x + 1/7)", "1.2", "0.3", timeout=1e-9)
+    data = json.loads(result.to_json())
+    assert not result.complete and not result.is_decided and data["complete"] is False
+    assert data["searched"]["to"] != "inf"
+
+
+def test_layers_follow_the_closed_form():
+    layers, q = symsig.propagate("gelu", "1.7", "0.1", start=2, layers=12).layers, mp.mpf(2)
+    assert len(layers) == 13
+    for layer in layers:
+        mean = q / mp.sqrt(2 * mp.pi * (1 + q))
+        check_encloses(layer.q, q, 15)
+        check_encloses(layer.mean, mean, 15)
+        assert abs(mean - mp.sqrt(q / (2 * mp.pi))) <= layer.drift_bound.lower
+        q = mp.mpf("1.7") ** 2 * gelu_m2(q) + mp.mpf("0.01")
+
+
+def test_layers_may_start_from_zero():
+    layers = symsig.propagate("cos(x)", 1, start=0, layers=2).layers
+    assert [layer.q.exact for layer in layers[:2]] == [0, 1]
+    check_encloses(layers[2].q, (1 + mp.exp(-2)) / 2, 15)
+
+
+def test_sampled_wide_layers_follow_the_predicted_variance():
+    width, rng = 1500, np.random.default_rng(0)
+    predicted = symsig.propagate("x*tanh(exp(x))", "1.3", "0.4", start=3, layers=5).layers
+    inputs = math.sqrt(3) * rng.standard_normal((width, 40))
+    for layer in predicted:
+        outputs = inputs * np.tanh(np.exp(inputs))
+        assert np.mean(inputs**2) == pytest.approx(float(layer.q), rel=0.1)
+        assert np.mean(outputs) == pytest.approx(float(layer.mean), rel=0.1)
+        weights = rng.standard_normal((width, width)) * 1.3 / math.sqrt(width)
+        inputs = weights @ outputs + 0.4 * rng.standard_normal((width, 1))
+
+
+@pytest.mark.parametrize(
+    "settings", [{"sigma_w": 0}, {"sigma_b": -1}, {"start": -1}, {"layers": -1}, {"layers": 10**9}]
+)
+def test_a_bad_setting_is_refused(settings):
+    with pytest.raises(symsig.InputError):
+        symsig.propagate("relu", **{"sigma_w": 1} | settings)
