@@ -24,6 +24,7 @@ __all__ = [
     "__version__",
     "compare",
     "critical",
+    "derive",
     "evaluate",
     "gains",
     "propagate",
@@ -46,6 +47,7 @@ _HOMES = MappingProxyType(
         "prove": "symsig.api.claims",
         "Decision": "symsig.report.claims",
         "Evaluation": "symsig.report.claims",
+        "derive": "symsig.api.derivations",
         "signature": "symsig.api.signatures",
     }
 )
@@ -53,6 +55,7 @@ _HOMES = MappingProxyType(
 if TYPE_CHECKING:
     from symsig.activation import Activation
     from symsig.api.claims import evaluate, prove
+    from symsig.api.derivations import derive
     from symsig.api.networks import critical, gains, propagate
     from symsig.api.signatures import compare, signature
     from symsig.report.claims import Decision, Evaluation

@@ -11,12 +11,11 @@ import sympy
 from sympy import Expr
 
 from symsig import deadline
+from symsig.activation.continuity import may_jump
 from symsig.activation.cuts import Cutter
 from symsig.activation.pieces import Breakpoint, Piece, Structure, structure_of
 from symsig.activation.reading import Reading, read, read_number
 from symsig.errors import DomainError, InputError, Undecided
-from symsig.syntax.terms import Call, Comparison, Conditional, Derivative
-from symsig.syntax.traversal import walk
 
 _FIRST_LOOK = 1.5  # seconds for the domain check on reading; a slower one goes on under the caller's own time limit
 
@@ -57,11 +56,8 @@ class Activation:
 
     @cached_property
     def may_jump(self) -> bool:
-        """False if the formula is built from continuous operations alone."""
-        return any(
-            isinstance(node, Comparison | Conditional | Derivative) or (isinstance(node, Call) and node.name == "sign")
-            for node in walk(self.reading.term)
-        )
+        """False if φ is continuous by the way its formula is built."""
+        return may_jump(self.reading.term)
 
     @property
     def structure(self) -> Structure:

@@ -11,7 +11,7 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
-from symsig.certified import averaging, constants, monomials, oscillation, roots, signs
+from symsig.certified import constants, monomials, oscillation, roots, signs, switches
 from symsig.certified.constants import enclose
 from symsig.certified.curves import curve
 from symsig.certified.ends import End
@@ -21,10 +21,9 @@ from symsig.certified.interval import COARSE, ENTIRE, ZERO, Interval, maximum
 from symsig.certified.measures import Length
 from symsig.certified.monomials import CONSTANT, LOG, T
 from symsig.certified.outline import Diverges, Zone, horizon, outline
-from symsig.certified.primitives import Switch, varies, x
+from symsig.certified.primitives import varies, x
 from symsig.certified.quadrature import Integrand, Quadrature, Tally
-from symsig.certified.signs import Segment
-from symsig.certified.smooth import SIZES, Smooth
+from symsig.certified.smooth import SIZES, Smooth, smooth
 from symsig.errors import Undecided
 
 
@@ -99,11 +98,14 @@ def _swing(envelope: Envelope, engine: Engine) -> Swing | None:
 
 
 def _mean(wave: oscillation.Wave, engine: Engine) -> Interval:
+    """Encloses a positive multiple of the mean."""
     slices = wave.slices()
     rough = sum(slices, ZERO) / len(slices)
-    if rough.sign or wave.profile.has(Switch):
+    if rough.sign or _has_zero_mean(wave.profile):
         return rough
-    return ZERO if _has_zero_mean(wave.profile) else averaging.period_mean(wave.profile, -256, 300, engine)
+    running = RunningIntegral(256, engine)
+    running.follow(smooth(wave.profile), sympy.S.Zero, 2 * sympy.pi)
+    return running.value
 
 
 def _has_zero_mean(profile: Expr) -> bool:
@@ -130,7 +132,10 @@ class RunningIntegral:
 
     def follow(self, function: Smooth, left: Expr, right: Expr) -> None:
         """Continues over an open interval on which the function is analytic. Only `right` may be infinite."""
-        if not function.is_rough and roots.vanishes(function, left, right):
+        if function.is_rough:
+            self._follow_kinks(function, left, right)
+            return
+        if roots.vanishes(function, left, right):
             return
         swings = {end.side: check_convergence(function, end, self.engine) for end in (End(left, -1), End(right, 1))}
         reach = [horizon(swing.bound, swing.start, self.bits) if swing else 0 for swing in swings.values()]
@@ -141,17 +146,34 @@ class RunningIntegral:
         if -1 in zones:
             self._cross(function, zones[-1], swings[-1])
         for segment in found.segments:
-            self._step(function, segment)
+            self._advance(self._integral(function, segment.left, segment.right) if segment.sign else segment.area)
         if 1 in zones:
             self._cross(function, zones[1], swings[1])
 
-    def _advance(self, change: Interval) -> Interval:
+    def _follow_kinks(self, function: Smooth, left: Expr, right: Expr) -> None:
+        if not constants.is_infinite(right):
+            for part, a, b in switches.resolved(curve((function,)), left, right):
+                self.follow(part.functions[0], a, b)
+            return
+        swing = check_convergence(function, End(right, 1), self.engine)
+        if swing is None:
+            raise Undecided("the function has infinitely many kinks")
+        t = max(horizon(swing.bound, swing.start, self.bits), int(roots.interior_point(left, right)) + 1)
+        self.follow(function, left, sympy.Integer(t))
+        self._swing_from(function, t, swing)
+
+    def _swing_from(self, function: Smooth, t: int, swing: Swing) -> None:
+        """Any later F is within twice the bound of F at the matching point of the period that starts at t."""
+        bound, earlier = swing.bound(t) or ENTIRE, self.peak
+        self.peak = abs(self.value)
+        if swing.period:
+            self.follow(function, sympy.Integer(t), constants.rational(t + swing.period))
+        self.peak = maximum((earlier, self.peak + abs(bound).shifted(1).hull(ZERO)))
+        self.value = ENTIRE if swing.period else self.value + bound.hull(-bound)
+
+    def _advance(self, change: Interval) -> None:
         self.value += change
         self.peak = maximum((self.peak, abs(self.value)))
-        return abs(self.value)
-
-    def _step(self, function: Smooth, segment: Segment) -> Interval:
-        return self._advance(self._integral(function, segment.left, segment.right) if segment.sign else segment.area)
 
     def _integral(self, function: Smooth, left: Fraction, right: Fraction) -> Interval:
         tally = Tally(Integrand((1,)), self._tolerance, self.bits + 8)
@@ -162,18 +184,11 @@ class RunningIntegral:
     def _cross(self, function: Smooth, zone: Zone, swing: Swing | None) -> None:
         if zone.sign:
             self._advance(self._zone_integral(function, zone))
-            return
-        bound = swing.bound(zone.t) if swing else None
-        if swing is None or bound is None or (swing.period and not zone.end.is_infinite):
-            self._advance(ENTIRE)
-        elif not swing.period:
-            self._advance(bound.hull(-bound))
+        elif swing and zone.end.is_infinite:
+            self._swing_from(function, zone.t, swing)
         else:
-            # Any later F is within twice the bound of F at the matching point of the next period.
-            segments = signs.segments(function, zone.cut, zone.cut + swing.period, self.bits)
-            highest = maximum([abs(self.value), *(self._step(function, segment) for segment in segments)])
-            self.value = ENTIRE  # there is no limit
-            self.peak = maximum((self.peak, highest + bound.shifted(1).hull(ZERO)))
+            bound = (swing.bound(zone.t) if swing and not swing.period else None) or ENTIRE
+            self._advance(bound.hull(-bound))
 
     def _zone_integral(self, function: Smooth, zone: Zone) -> Interval:
         """Quadrature up to a point; beyond it, powers of t are integrated exactly and the rest is negligible."""

@@ -41,11 +41,11 @@ def add_average(line: Curve, tally: Tally, law: Gaussian, engine: Engine) -> boo
     tally.add_error(error)
     for k in range(0, len(profiles), 2):
         moment = int(sympy.factorial2(k - 1))
-        tally.add(period_mean(profiles[k], tally.allowance - moment.bit_length(), tally.depth, engine) * moment)
+        tally.add(_period_mean(profiles[k], tally.allowance - moment.bit_length(), tally.depth, engine) * moment)
     return True
 
 
-def period_mean(profile: Expr, tolerance: int, depth: int, engine: Engine) -> Interval:
+def _period_mean(profile: Expr, tolerance: int, depth: int, engine: Engine) -> Interval:
     """The mean of an analytic function of period 2π."""
     tally = Tally(Integrand((1,)), tolerance, depth)
     if not varies(profile):

@@ -41,6 +41,10 @@ class Erfc(Function):
 class Switch(Function):
     """The sign of an expression that changes sign infinitely often, so that it cannot be split into pieces."""
 
+    @classmethod
+    def eval(cls, u: Expr) -> Expr | None:
+        return -cls(-u) if u.could_extract_minus_sign() else None
+
     def fdiff(self, argindex: int = 1) -> Expr:
         return sympy.S.Zero
 

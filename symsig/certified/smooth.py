@@ -132,7 +132,8 @@ class Smooth:
 
         An envelope's rest is bounded where the envelope starts, so one that starts later may show the sign sooner.
         """
-        envelope, found = self.leading(end), []
+        envelope = self.leading(end)
+        found: list[int] = []
         for start in (0, 1 << 5, 1 << 8, 1 << 16, 1 << 48):
             if found and min(found) <= 4 * max(start // 2, envelope.start):
                 break

@@ -14,18 +14,19 @@ from itertools import pairwise
 import sympy
 from sympy import Expr, S
 
-from symsig.certified import constants, monomials, roots
+from symsig.activation.pieces import Piece
+from symsig.certified import constants, roots
 from symsig.certified.constants import compare
 from symsig.certified.ends import End
 from symsig.certified.primitives import Switch, varies, x
 from symsig.certified.smooth import smooth
 from symsig.claims.measured import Average, Between
+from symsig.coordinates.scaling import check_tame
 from symsig.errors import Undecided
 
 Pieces = Sequence[tuple[Expr, Expr, Expr]]
 
 _SCALE = sympy.Symbol("S", positive=True)
-_SUBGAUSSIAN = monomials.exponential([(monomials.T ** sympy.Rational(19, 10), S.One)])
 _STEIN_ROUNDS = 3
 
 
@@ -103,23 +104,11 @@ def _integrand(average: Average, scale: Expr) -> Pieces:
     if varies(ratio):
         raise Undecided("the values of σ are not multiples of each other")
     pieces = [(piece.left, piece.right, piece.phi) for piece in average.scaled.pieces]
-    if varies(scale):
-        _check_tame(pieces)
 
     def moved(end: Expr) -> Expr:
         return end if constants.is_infinite(end) else (end - mean) / ratio
 
     return [(moved(a), moved(b), expr.xreplace({x: mean + ratio * x})) for a, b, expr in pieces]
-
-
-def _check_tame(pieces: Pieces) -> None:
-    """Raises `Undecided` unless the function is integrable against every Gaussian."""
-    for a, b, expr in pieces:
-        for end in (End(a, -1), End(b, 1)):
-            if not smooth(expr).is_regular_at(end.point):
-                envelope = smooth(expr).leading(end).times(end.stretch)
-                if not ((envelope.order / _SUBGAUSSIAN).trend < 0 if end.is_infinite else envelope.is_integrable):
-                    raise Undecided("an average was not shown to be finite for every σ")
 
 
 def _times(factor: Expr, pieces: Pieces) -> Pieces:
@@ -159,7 +148,7 @@ def _by_stein(pieces: Pieces, scale: Expr) -> Pieces:
         return [(a, b, expr.xreplace({_SCALE: Between("σ", S.Zero, sympy.oo)})) for a, b, expr in functions]
 
     slopes = [(a, b, sympy.diff(expr, x)) for a, b, expr in inner]
-    _check_tame(bare([*inner, *slopes]))
+    check_tame(Piece(*piece) for piece in bare([*inner, *slopes]))
     for (_, point, before), (_, _, after) in pairwise(bare(inner)):
         limits = smooth(before).limit(End(point, 1)), smooth(after).limit(End(point, -1))
         if any(limit is sympy.nan or constants.is_infinite(limit) for limit in limits) or compare(*limits):

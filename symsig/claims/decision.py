@@ -227,10 +227,12 @@ class _Attempt:
             and layout.goals
             and all(hole.is_shown for hole in layout.holes)
         ):
-            reason += ". Leave that out of the range, as in 'for x > 0' or 'for x != 0'".replace(" x ", f" {variable} ")
+            reason += f". Leave that out, with a range such as 'for {variable} > 0'"
         if len(self.claim.variables) > 1:
             reason = "a claim in several variables is supported only where an identity or a simple bound settles it"
         remaining = _regions(variable, [(left, right) for left, right, _ in gaps]) if variable else ()
+        if finding.failure and self.claim.variables:
+            remaining = ("the whole range",)
         digits = None
         with suppress(Undecided, InputError):
             if finding.open and len(self.claim.variables) < 2:

@@ -12,6 +12,7 @@ from symsig.activation import elementary
 from symsig.activation.cuts import Known
 from symsig.certified import special
 from symsig.claims import quantities
+from symsig.claims.cells import Undefined
 from symsig.claims.evaluator import Evaluator
 from symsig.claims.measured import Average, Between, first_look
 from symsig.claims.profiles import Scaled
@@ -24,6 +25,7 @@ from symsig.syntax import terms
 from symsig.syntax.terms import Name, Term
 from symsig.syntax.traversal import children, map_children
 
+_ONE = Known(sympy.S.One)
 _TRIAL_SIGMA = sympy.Rational(7, 8)
 
 
@@ -53,7 +55,7 @@ class Dependence:
             raise Undecided(f"{term.label} varies with {self.variable.label} in a way that is not supported yet")
         sigma = self.rewritten(term.arguments[0])
         self.sigmas.append(sigma)
-        return self._average(self._moment(term), sigma)
+        return self._average(self._moment(replace(term, arguments=(_ONE, *term.arguments[1:]))), sigma)
 
     def _has_quantity(self, term: Term) -> bool:
         return isinstance(term, Quantity | Mean) or any(map(self._has_quantity, children(term)))
@@ -61,7 +63,12 @@ class Dependence:
     def _moment(self, node: Quantity | Mean) -> Moment:
         """Inside its function or mean, the variable is any one number of its range."""
         fixed = substituted(node, {self.variable.label: Known(self.variable)})
-        return self.evaluator.moment(fixed if isinstance(fixed, Quantity | Mean) else node)
+        try:
+            return self.evaluator.moment(fixed if isinstance(fixed, Quantity | Mean) else node)
+        except Undecided as failure:
+            if fixed == node or isinstance(failure, Undefined):
+                raise
+            raise _unsupported(node.label) from None
 
     def _mean(self, node: Mean) -> Term:
         """E[h(s·G)] is the average of h at σ = |s|."""
@@ -80,7 +87,7 @@ class Dependence:
 
         body = unscaled(node.body)
         if len(scales) != 1 or free_variables(body).keys() != {"scaled G"}:
-            return self._average(self._moment(node), Known(sympy.S.One))
+            return self._average(self._moment(node), _ONE)
         scale = self.rewritten(scales.pop())
         self.scales.append(scale)
         moment = self.evaluator.moment(replace(node, body=substituted(body, {"scaled G": Name("G")})))
@@ -98,8 +105,12 @@ class Dependence:
                 self.forms[moment.label] = form.xreplace({SIGMA: sympy.Symbol("σ")})
                 return term
         if moment.has_parameters:
-            raise Undecided(f"{moment.label} varies otherwise than through σ, which is supported for closed forms only")
+            raise _unsupported(moment.label)
         return Scaled(moment.label, moment.scaled, sigma, moment.root)
+
+
+def _unsupported(label: str) -> Undecided:
+    return Undecided(f"{label} varies otherwise than through σ, which is supported only where it has a closed form")
 
 
 def _term_of(expr: Expr, leaves: Mapping[Expr, Term]) -> Term | None:

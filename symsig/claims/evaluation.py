@@ -63,11 +63,23 @@ class Evaluation(Value):
 def value_of(constant: Expr, accuracy: Accuracy) -> Value:
     """An exact constant to these digits. If its sign cannot be found, it is still enclosed."""
     try:
-        return special.exact_value(constant.replace(lambda part: isinstance(part, special.Sealed), _content), accuracy)
+        opened = _simplest(constant).replace(lambda part: isinstance(part, special.Sealed), _content)
+        return special.exact_value(opened, accuracy)
     except deadline.OutOfTime:
         raise
     except Undecided:
         return accuracy.certified(constants.enclose(constant, accuracy.zero_bits))
+
+
+def _simplest(constant: Expr) -> Expr:
+    """A small fraction, if identities reduce the constant to the one that its digits suggest."""
+    if not constant.is_Atom:
+        with suppress(Undecided):
+            enclosure = first_look(constant, 96)
+            guess = enclosure.middle.fractions()[0].limit_denominator(10**6) if enclosure.exponent < 40 else Fraction(0)
+            if guess and not (enclosure - guess).sign and constants.reduces_to_zero(constant - rational(guess)):
+                return rational(guess)
+    return constant
 
 
 def _content(sealed: Expr) -> Expr:

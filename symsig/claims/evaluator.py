@@ -41,7 +41,7 @@ class Evaluator:
 
     def value(self, term: Term, variables: Mapping[str, Expr] | None = None) -> Expr:
         """Raises `Undefined` if the term has no value, `Undecided`, or `InputError` for a quantity's bad argument."""
-        closed = substituted(term, {name: Known(point) for name, point in (variables or {}).items()})
+        closed = at_values(term, variables or {})
         reduced = self.reduced(closed)
         if isinstance(reduced, Known):
             return reduced.value
@@ -116,8 +116,7 @@ class Evaluator:
         activation = self._activation(substituted(node.function, {"x": clipped}))
         value, found = quantities.extreme_value(node.name, node.label, activation, self.settings)
         if found:
-            places = (p for p in found.places if p.end is None or (p.end != low and p.point != high))
-            self.extremes[node] = replace(found, places=tuple(places))
+            self.extremes[node] = found.within(low, high)
         return value
 
     def moment(self, node: Quantity | Mean) -> Moment:
@@ -150,6 +149,23 @@ class Evaluator:
         if reduced != function:
             check_magnitudes(reduced, self.source)
         return reduced
+
+
+def at_values(term: Term, values: Mapping[str, Expr]) -> Term:
+    """Where a value would make an exact power too long to multiply out, it is put in as a number to enclose."""
+    rationals = {name: value for name, value in values.items() if value.is_Rational and value != 0}
+    if rationals and any(map(_may_be_power, walk(term))):
+        try:
+            check_magnitudes(substituted(term, {n: Number(constants.fraction(v)) for n, v in rationals.items()}), "")
+        except InputError:
+            values = {**values, **{name: Between(name, value, value) for name, value in rationals.items()}}
+    return substituted(term, {name: Known(value) for name, value in values.items()})
+
+
+def _may_be_power(term: Term) -> bool:
+    if isinstance(term, terms.Call) and term.name == "exp":
+        return any(isinstance(node, terms.Call) and node.name == "log" for node in walk(term))
+    return isinstance(term, terms.Power) and bool(free_variables(term.exponent))
 
 
 def _infinity(term: Term) -> int:

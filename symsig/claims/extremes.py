@@ -7,12 +7,14 @@ ones whose value is certainly not the extreme are dropped.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
 
 import sympy
 from sympy import Expr
 
+from symsig import deadline
 from symsig.activation import Activation
 from symsig.activation.pieces import Piece
 from symsig.certified import constants, oscillation, roots
@@ -21,6 +23,8 @@ from symsig.certified.ends import End
 from symsig.certified.interval import maximum
 from symsig.certified.smooth import Smooth
 from symsig.errors import Undecided
+
+_PATIENCE = 1  # seconds for showing that two peaks are equally high
 
 
 @dataclass(frozen=True)
@@ -40,23 +44,61 @@ class Extreme:
     value: Expr | None
     places: tuple[Place, ...]
 
+    def within(self, low: Expr, high: Expr) -> Extreme:
+        """For a function that was held constant outside [low, high]: without the places that this added."""
+        places = []
+        for place in self.places:
+            if place.end is None:
+                places.append(place)
+                continue
+            left = place.point if compare(place.point, low) >= 0 else low
+            right = place.end if compare(place.end, high) <= 0 else high
+            places += [Place(left, end=right)] if compare(left, right) < 0 else []
+        return replace(self, places=tuple(places))
+
 
 def locate(activation: Activation, name: str, bits: int) -> Extreme:
     """For sup, inf or lipschitz, if that is finite. Raises `Undecided` if the critical points cannot be listed."""
     directions = {"sup": (1,), "inf": (-1,), "lipschitz": (1, -1)}[name]
-    found = [(Place(point.point), point.value) for point in activation.breakpoints if name != "lipschitz"]
+    found = {Place(point.point): point.value for point in activation.breakpoints if name != "lipschitz"}
+    for point in activation.breakpoints if name == "lipschitz" else ():
+        if constants.reduces_to_zero(point.slope_jump):
+            found[Place(point.point)] = point.slopes[0]
     for piece in activation.pieces:
-        found += _candidates(piece.function.derivative if name == "lipschitz" else piece.function, piece)
-    if any(value is sympy.nan for _, value in found):
-        raise Undecided("the function has no limit at an end")
-    scores = [(place, side * value) for place, value in found for side in directions if side * value != -sympy.oo]
+        for place, value in _candidates(piece.function.derivative if name == "lipschitz" else piece.function, piece):
+            if value is sympy.nan:
+                raise Undecided("the function has no limit at an end")
+            reached = found.get(Place(place.point)) if place.side else None
+            if reached is None or constants.is_infinite(value) or not constants.reduces_to_zero(value - reached):
+                found[place] = value
+    scores = [(place, side * v) for place, v in found.items() for side in directions if side * v != -sympy.oo]
 
     for prec in (64, bits + 64):
         top = maximum(enclose(score, prec) for _, score in scores)
         scores = [(place, score) for place, score in scores if not enclose(score, prec).below(top)]
-    simplest = min((score for _, score in scores), key=lambda score: (score.has(roots.Root), sympy.count_ops(score)))
-    is_tie = all(constants.reduces_to_zero(score - simplest) for _, score in scores)
-    return Extreme(simplest * directions[0] if is_tie else None, _merged([place for place, _ in scores]))
+    values = _with_mirrored_roots([score for _, score in scores])
+    simplest = min(values, key=lambda value: (value.has(roots.Root), sympy.count_ops(value)))
+    is_tie = all(_soon_zero(value - simplest) for value in values)
+    by_size = cmp_to_key(compare)
+    places = sorted(dict.fromkeys(place for place, _ in scores), key=lambda place: by_size(place.point))
+    return Extreme(simplest * directions[0] if is_tie else None, tuple(places))
+
+
+def _with_mirrored_roots(values: list[Expr]) -> list[Expr]:
+    """Where one root is shown to be minus another, it is written so, which lets a symmetry show."""
+    found = sympy.Tuple(*values).atoms(roots.Root)
+    pairs = ((root, other) for root in found for other in found if root.high < 0 < other.low)
+    with suppress(Undecided):
+        mirrored = deadline.within(_PATIENCE, lambda: {root: -other for root, other in pairs if root.is_same(-other)})
+        return [value.xreplace(mirrored) for value in values]
+    return values
+
+
+def _soon_zero(constant: Expr) -> bool:
+    with suppress(Undecided):
+        if len(constant.atoms(roots.Root)) < 2:
+            return deadline.within(_PATIENCE, lambda: constants.reduces_to_zero(constant))
+    return False
 
 
 def _candidates(function: Smooth, piece: Piece) -> Iterator[tuple[Place, Expr]]:
@@ -78,15 +120,3 @@ def _candidates(function: Smooth, piece: Piece) -> Iterator[tuple[Place, Expr]]:
         (Place(point), function.exact_at(point)) for point in roots.zeros(function.derivative.expr, left, right)
     )
     yield from ((Place(end.point, end.side), function.limit(end)) for end in ends)
-
-
-def _merged(places: list[Place]) -> tuple[Place, ...]:
-    """In order, and without a limit at a point where the extreme is reached."""
-    kept = []
-    for place in dict.fromkeys(places):
-        if place.side and replace(place, side=-place.side) in places:
-            place = replace(place, side=0)
-        if not (place.side and Place(place.point) in places):
-            kept.append(place)
-    by_size = cmp_to_key(compare)
-    return tuple(sorted(dict.fromkeys(kept), key=lambda place: by_size(place.point)))

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
 
 import sympy
 from sympy import Expr, S
@@ -19,10 +18,10 @@ from symsig.certified import constants
 from symsig.certified.smooth import smooth
 from symsig.claims import cells
 from symsig.claims.cells import Hole, Undefined
-from symsig.claims.covers import ALLOWED, Goal
+from symsig.claims.covers import ALLOWED, Goal, Subject
 from symsig.claims.dependence import Dependence
-from symsig.claims.evaluator import Evaluator
-from symsig.claims.measured import Between
+from symsig.claims.evaluator import Evaluator, at_values
+from symsig.claims.measured import Average, Between
 from symsig.claims.profiles import Profile, Scaled
 from symsig.claims.reading import Claim, Link
 from symsig.claims.scopes import Quantity, free_variables, substituted
@@ -61,8 +60,7 @@ def range_of(claim: Claim, name: str, evaluator: Evaluator) -> list[Cell]:
 
 def difference(link: Link, evaluator: Evaluator, variables: Mapping[str, Expr]) -> Term:
     """A finite term with the sign of left − right, and values put in for these variables."""
-    known = {name: Known(value) for name, value in variables.items()}
-    left, right = children(evaluator.reduced(substituted(link.comparison, known)))
+    left, right = children(evaluator.reduced(at_values(link.comparison, variables)))
     return terms.Sum((left, terms.Negation(right)))
 
 
@@ -115,8 +113,8 @@ def layout_of(claim: Claim, link: Link, evaluator: Evaluator) -> Layout:
             if isinstance(item, Hole):
                 layout.holes.append(item)
             elif isinstance(item, Part):
-                profile = partial(Profile, term, item.left, item.right, exact_at, evaluator.settings)
-                function = profile() if item.expr is None else smooth(item.expr)
+                profile = Profile(term, item.left, item.right, exact_at, evaluator.settings)
+                function = _plainest(profile) if item.expr is None else smooth(item.expr)
                 layout.goals.append(Goal(function, item.left, item.right, allowed))
             else:
                 try:
@@ -124,6 +122,14 @@ def layout_of(claim: Claim, link: Link, evaluator: Evaluator) -> Layout:
                 except Undecided as failure:
                     layout.holes.append(Hole(item, item, str(failure), isinstance(failure, Undefined)))
     return layout
+
+
+def _plainest(profile: Profile) -> Subject:
+    """An ordinary expression, if the averages cancel."""
+    with suppress(Undecided):
+        if not profile.expr.has(Average):
+            return smooth(profile.expr)
+    return profile
 
 
 def _with_points(parts: Sequence[Part | Hole]) -> Iterator[Part | Hole | Expr]:

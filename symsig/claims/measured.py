@@ -41,22 +41,25 @@ class Opaque(constants.Implicit):
     def _sympystr(self, printer: object) -> str:
         return str(self.label)
 
+    def is_same(self, other: Expr) -> bool:
+        return False
+
 
 class Between(Opaque):
-    """Any one number from `low` to `high`. What is shown for it holds for each of them."""
+    """Any one number from `least` to `most`. What is shown for it holds for each of them."""
 
-    __slots__ = ("high", "low")
-    low: Expr
-    high: Expr
+    __slots__ = ("least", "most")
+    least: Expr
+    most: Expr
 
-    def __new__(cls, name: str, low: Expr, high: Expr) -> Between:
-        constant = super().__new__(cls, name, sympy.Tuple(sympy.Symbol(name), low, high))
-        constant.low, constant.high = low, high
+    def __new__(cls, name: str, least: Expr, most: Expr) -> Between:
+        constant = super().__new__(cls, name, sympy.Tuple(sympy.Symbol(name), least, most))
+        constant.least, constant.most = least, most
         return constant
 
     def enclosure(self, prec: int) -> Interval:
-        low, high = (ENTIRE if constants.is_infinite(end) else enclose(end, prec) for end in (self.low, self.high))
-        return Interval(low.lo, high.hi, prec)
+        least, most = (ENTIRE if constants.is_infinite(end) else enclose(end, prec) for end in (self.least, self.most))
+        return Interval(least.lo, most.hi, prec)
 
 
 class Measured(Opaque):
@@ -83,7 +86,7 @@ class Measured(Opaque):
 
 
 class Average(Measured):
-    """E[h(mean + sigma·G)], which is known to be finite. If `sigma` has x in it, it has no enclosure."""
+    """E[h(mean + sigma·G)], which its maker has shown to be finite. If `sigma` has x in it, it has no enclosure."""
 
     __slots__ = ("scaled", "sigma")
 

@@ -19,12 +19,13 @@ from symsig.certified.constants import enclose
 from symsig.certified.interval import NONNEGATIVE, ONE, Indeterminate, Interval, maximum
 from symsig.certified.taylor import Series
 from symsig.claims.measured import Average
+from symsig.claims.scopes import free_variables
 from symsig.claims.settings import Settings
-from symsig.coordinates.scaling import ScaledMean
+from symsig.coordinates.scaling import ScaledMean, check_tame
 from symsig.errors import DomainError, Undecided
 from symsig.syntax import terms
 from symsig.syntax.terms import Term
-from symsig.syntax.traversal import map_children, mentions
+from symsig.syntax.traversal import map_children, walk
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Profile:
 
     @cached_property
     def expr(self) -> Expr:
-        """The function as one expression, with each average an atom."""
+        """The function as one expression, with each average an atom. Raises `Undecided` unless all are finite."""
         cutter = Cutter("")
 
         def single(term: Term) -> Expr:
@@ -61,6 +62,7 @@ class Profile:
         def with_atoms(term: Term) -> Term:
             if not isinstance(term, Scaled):
                 return map_children(term, with_atoms)
+            check_tame(term.scaled.pieces)
             average = Average(term.label, term.scaled, single(term.sigma), self.settings)
             return Known(average ** sympy.Rational(1, term.root))
 
@@ -74,6 +76,10 @@ class Profile:
         return _Evaluation(Series([argument, ONE][:length], length)).of(self.term)
 
 
+def _varies(term: Term) -> bool:
+    return "x" in free_variables(term) or any(isinstance(node, Scaled) for node in walk(term))
+
+
 class _Evaluation:
     def __init__(self, variable: Series) -> None:
         self.variable = variable
@@ -81,7 +87,7 @@ class _Evaluation:
         self.rules = taylor.Rules(elementary.FUNCTIONS, enclose(2 / sympy.sqrt(sympy.pi), self.prec))
 
     def of(self, term: Term) -> Series:
-        if not mentions(term, "x"):
+        if not _varies(term):
             return self.variable.constant(enclose(self._constant(term), self.prec))
         match term:
             case terms.Name():
@@ -134,7 +140,7 @@ class _Evaluation:
         return first if self._strict_sign(first - second) > 0 else second
 
     def _power(self, base: Series, exponent: Term) -> Series:
-        power = None if mentions(exponent, "x") else self._constant(exponent)
+        power = None if _varies(exponent) else self._constant(exponent)
         if power is None or not power.is_Rational or power.q > 2:
             return self.rules.apply("exp", self.of(exponent) * self.rules.apply("log", base))
         if power == 0:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import sympy
 from sympy import Expr, S
@@ -24,7 +24,7 @@ from symsig.certified.primitives import x
 from symsig.certified.quadrature import Integrand
 from symsig.claims import cells, extremes
 from symsig.claims.cells import Hole, Undefined
-from symsig.claims.measured import Average, Between, Measured, first_look
+from symsig.claims.measured import Average, Between, Measured, Opaque, first_look
 from symsig.claims.settings import Settings
 from symsig.coordinates import asymptotics, shape
 from symsig.coordinates.compensation import compensation
@@ -110,6 +110,13 @@ def moment_value(moment: Moment, sigma: Expr, settings: Settings, use_forms: boo
         if verdict[0] is sympy.nan:
             raise Undefined(f"{moment.label} does not exist: {verdict[1]}")
         return verdict[0]
+    factors = {piece.phi.as_independent(x, as_Add=False)[0] for piece in moment.scaled.pieces if piece.phi != 0}
+    if len(factors) == 1 and (factor := factors.pop()).has(Opaque) and first_look(factor).sign > 0:
+        # A normalised activation: the factor can then cancel against the average that it was made from.
+        pieces = tuple(replace(piece, phi=piece.phi / factor) for piece in moment.scaled.pieces)
+        return (
+            factor * Average(f"({label}/({factor}))", replace(moment.scaled, pieces=pieces), sigma, settings)
+        ) ** power
     return average**power
 
 

@@ -23,7 +23,7 @@ from symsig.errors import InputError
 from symsig.syntax import parse, parse_claim, to_text
 from symsig.syntax.characters import GREEK
 from symsig.syntax.ranges import INFINITY
-from symsig.syntax.terms import Call, Comparison, Expectation, Function, Logic, Name, Number, Ranged, Term
+from symsig.syntax.terms import Call, Comparison, Derivative, Expectation, Function, Logic, Name, Number, Ranged, Term
 from symsig.syntax.traversal import check_extent, map_children, mentions, names, walk
 from symsig.syntax.words import Role
 
@@ -204,6 +204,9 @@ def _core(explicit: Term, source: str, declared: frozenset[str] | None = None) -
 
 def _check_variables(core: Term, source: str, declared: frozenset[str] | None) -> None:
     for node in walk(core):
+        if isinstance(node, Derivative) and (inside := free_variables(node.function)) and "x" not in inside:
+            message = "derivative(formula, point) differentiates a formula in x. Type derivative(x^2, t)."
+            raise InputError(message, source, node.span)
         if isinstance(node, Expectation) and (inside := free_variables(node.body)):
             if others := [name for name in inside if name[0] == "G" and name[1:].lstrip("_").isdigit()]:
                 message = f"Only one standard normal, G, is supported here, and {others[0]} would be a second."
@@ -216,7 +219,7 @@ def _check_variables(core: Term, source: str, declared: frozenset[str] | None) -
             raise InputError(
                 "G is a standard normal. It stands inside E[...], with square brackets.", source, node.span
             )
-        if len(name) > 2 and _quantity_name(name) and name != "eta":
+        if _quantity_name(name) and name not in ("eta", "C"):
             raise InputError(f"{name} is a quantity of a function. Type {name}(gelu).", source, node.span)
         if declared is not None and name not in declared and _looks_mistyped(name):
             raise InputError(vocabulary.unknown_name(name), source, node.span)

@@ -176,6 +176,7 @@ def _averaged(pieces: Sequence[tuple[Expr, Expr, Expr]], inner: Sequence[Cover])
     is_strict = False
     for (left, right, expr), cover in zip(pieces, inner, strict=True):
         found = signs_under(smooth(expr), left, right, cover, analytic=True)
-        is_strict = is_strict or 0 not in found or roots.is_somewhere_nonzero(smooth(expr), left, right)
+        is_seen = not smooth(expr).is_rough and roots.is_somewhere_nonzero(smooth(expr), left, right)
+        is_strict = is_strict or is_seen or 0 not in found
         signs |= found
     return ANY if {-1, 1} <= signs else signs - _ZERO if is_strict else signs

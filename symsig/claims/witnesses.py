@@ -17,39 +17,25 @@ from symsig.claims import bounds, cells, goals
 from symsig.claims.covers import ALLOWED
 from symsig.claims.evaluator import Evaluator
 from symsig.claims.goals import Refutation
-from symsig.claims.measured import Between, first_look
+from symsig.claims.measured import first_look
 from symsig.claims.reading import Claim, Link
-from symsig.claims.scopes import free_variables
 from symsig.errors import InputError, Undecided
-from symsig.syntax import terms
-from symsig.syntax.traversal import walk
 
 _SIMPLEST = tuple(map(sympy.Rational, ("0", "1", "-1", "2", "-2", "1/2", "-1/2")))
 _FURTHER = tuple(map(sympy.Rational, ("3", "-3", "1/10", "-1/10", "5", "-5", "10", "-10", "100", "-100", "1/1000")))
 _MOST_TUPLES = 400
-_TALLEST = 4096  # a power with a rational exponent past this is enclosed rather than multiplied out
 
 
 def refutation_at(claim: Claim, link: Link, values: Mapping[str, Expr], evaluator: Evaluator) -> Refutation | None:
     with suppress(Undecided, InputError):
-        return Refutation(claim, link, _workable(link, values), evaluator)
+        return Refutation(claim, link, values, evaluator)
     return None
-
-
-def _workable(link: Link, values: Mapping[str, Expr]) -> dict[str, Expr]:
-    has_powers = any(
-        (isinstance(node, terms.Power) and free_variables(node.exponent))
-        or (isinstance(node, terms.Call) and node.name == "log")
-        for node in walk(link.comparison)
-    )
-    is_tall = {name: value.is_Rational and max(abs(value.p), value.q) > _TALLEST for name, value in values.items()}
-    return {name: Between(name, v, v) if has_powers and is_tall[name] else v for name, v in values.items()}
 
 
 def _promising(link: Link, values: Mapping[str, Expr], evaluator: Evaluator, prec: int = 64) -> bool:
     """A quick test that keeps the precision from rising for nothing."""
     with suppress(Undecided):
-        gap = goals.difference_at(link, evaluator, _workable(link, values))
+        gap = goals.difference_at(link, evaluator, values)
         found, allowed = bounds.signs_of(first_look(gap, prec)), ALLOWED[link.comparison.operator]
         return not found & allowed or (0 in found - allowed and constants.reduces_to_zero(gap))
     return False
@@ -62,7 +48,7 @@ def _first(
         with suppress(Undecided, InputError):
             in_range = all(constants.sign(evaluator.value(part, values)) for part in claim.conditions)
             if in_range and _promising(link, values, evaluator, prec):
-                return Refutation(claim, link, _workable(link, values), evaluator)
+                return Refutation(claim, link, values, evaluator)
     return None
 
 

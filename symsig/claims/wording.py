@@ -17,8 +17,6 @@ _LONGEST_FORMULA = 160
 
 def point_text(point: Expr, digits: int = 2000) -> str:
     """Exact: a decimal where the point is one of at most `digits` digits."""
-    if isinstance(point, Between):
-        point = point.low
     if constants.is_infinite(point):
         return "inf" if point > 0 else "-inf"
     if point.is_Rational and (numeral := decimals.terminating(int(point.p), int(point.q), digits)) is not None:

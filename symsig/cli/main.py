@@ -11,6 +11,7 @@ from symsig import __version__
 from symsig.cli.catalogue import catalogue
 from symsig.cli.command import Command, FormulaCommand
 from symsig.cli.critical import critical
+from symsig.cli.derive import derive
 from symsig.cli.evaluate import evaluate
 from symsig.cli.propagate import propagate
 from symsig.cli.prove import prove
@@ -23,6 +24,7 @@ app.command("eval", cls=FormulaCommand)(evaluate)
 app.command("prove", cls=FormulaCommand)(prove)
 app.command("propagate", cls=FormulaCommand)(propagate)
 app.command("critical", cls=FormulaCommand)(critical)
+app.command("derive", cls=FormulaCommand)(derive)
 
 
 def _show_version(wanted: bool) -> None:

@@ -153,10 +153,7 @@ class Deriver:
     def _quantity(self, name: str, structure: Structure, facts: Facts) -> Answer:
         is_number = not self.parameters and (name in SHAPES or not (self.law.sigma + self.law.mean).free_symbols)
         try:
-            if name in SHAPES:
-                form = SHAPES[name](structure, facts)
-            else:
-                form = self._moment(name, structure, facts)
+            form = SHAPES[name](structure, facts) if name in SHAPES else self._moment(name, structure, facts)
         except Split:
             raise
         except Undecided as failure:

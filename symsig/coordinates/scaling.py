@@ -8,7 +8,7 @@ give |M⁽ⁿ⁾(q)|/n! <= √E[h²]/qⁿ, and one value of E[h²] bounds it on 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -17,18 +17,21 @@ import sympy
 from sympy import Expr
 
 from symsig.activation.pieces import Piece
-from symsig.certified import constants, elementary, gaussian
+from symsig.certified import constants, elementary, gaussian, monomials
 from symsig.certified.constants import enclose
 from symsig.certified.curves import curve
+from symsig.certified.ends import End
 from symsig.certified.engines import Engine
 from symsig.certified.interval import ENTIRE, ONE, UNIT, ZERO, Indeterminate, Interval
 from symsig.certified.measures import Gaussian
 from symsig.certified.outcomes import Accuracy, enclosure_of
 from symsig.certified.quadrature import Integrand
 from symsig.certified.taylor import Series
+from symsig.errors import Undecided
 from symsig.values import Value
 
 _TERMS = 8
+_SUBGAUSSIAN = monomials.exponential([(monomials.T ** sympy.Rational(19, 10), sympy.S.One)])
 _EITHER_SIGN = ONE.hull(-ONE)
 
 
@@ -60,7 +63,9 @@ class ScaledMean:
         if not (sigma.sign and sigma.finite) or sigma.lower.shifted(1).below(sigma.upper):
             if length > 1:
                 raise Indeterminate("the range of σ is too wide for derivatives")
-            return Series([self._wide_bound(sigma)], 1)
+            if not (bound := self._wide_bound(sigma)).finite:
+                raise Indeterminate("no finite bound was found")
+            return Series([bound], 1)
 
         centre = sigma.middle.at(sigma.prec - 8).middle.fractions()[0]
         count = length if sigma.has_bits(sigma.prec - 16) else max(length, _TERMS)
@@ -114,6 +119,16 @@ class ScaledMean:
                 except Indeterminate:
                     return ENTIRE
         return reduce(Interval.hull, ranges)
+
+
+def check_tame(pieces: Iterable[Piece]) -> None:
+    """Raises `Undecided` unless the function is integrable against every Gaussian."""
+    for piece in pieces:
+        for end in (End(piece.left, -1), End(piece.right, 1)):
+            if not piece.function.is_regular_at(end.point):
+                envelope = piece.function.leading(end).times(end.stretch)
+                if not ((envelope.order / _SUBGAUSSIAN).trend < 0 if end.is_infinite else envelope.is_integrable):
+                    raise Undecided("an average was not shown to be finite for every σ")
 
 
 def _finite(value: Value) -> Interval:

@@ -101,7 +101,7 @@ class Folded:
         return [sum((area(part) for part in parts), ZERO) for _, parts in self.runs]
 
     def limit(self, side: int) -> int | None:
-        """An octave beyond which, on that side, there is no zero, as far in as is easily found. None if there is none."""
+        """An octave with no zero beyond it on that side, as far in as is easily found; or None."""
         octave = 0
         if self._is_clear(octave, side):
             while abs(octave) < FURTHEST_OCTAVE and self._is_clear(octave - 2 * side, side):

@@ -82,7 +82,7 @@ def side_of_one(value: Value) -> int | None:
     """The sign of |value| − 1, if it is known."""
     if value.kind == "infinite":
         return 1
-    if value.kind == "exact":
+    if value.exact is not None:
         return constants.compare(value.exact * constants.sign(value.exact), S.One)
     return (abs(enclosure_of(value)) - 1).sign or None
 

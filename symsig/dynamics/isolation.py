@@ -89,7 +89,8 @@ class Equation:
 
 def _cover(function: Expansion, left: Fraction, right: Fraction, prec: int) -> list[_Box] | None:
     """None if the expansion is too coarse."""
-    boxes, stack = [], [(left, right)]
+    boxes: list[_Box] = []
+    stack = [(left, right)]
     for _ in range(_MOST_BOXES):
         if not stack:
             return boxes

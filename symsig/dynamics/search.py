@@ -36,7 +36,7 @@ class Search:
 def search(
     equation: Equation, folded: Callable[[], Folded] | None, seconds: float, clear_below: int | None = None
 ) -> Search:
-    """`folded` gives the equation as a Gaussian mean, if it is one. The caller may know an octave with nothing below."""
+    """`folded` gives the equation as a Gaussian mean, if it is one. `clear_below` is an octave with nothing below."""
     found = Search()
     limits = {-1: clear_below, 1: None}
 

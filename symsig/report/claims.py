@@ -10,6 +10,7 @@ from symsig.report.document import Report
 from symsig.report.tables import Block, Formula, Notes, Number, Table
 from symsig.values import Value, expression_text
 
+_LONGEST_FORM = 200
 _VALUE_FIELDS = ("kind", "value", "lower", "upper", "exact", "reason")
 
 
@@ -17,6 +18,8 @@ def _value_row(label: str, value: Value) -> tuple[str, ...]:
     """A label, the digits, and the guarantee with its closed form or reason."""
     form = None if value.exact is None else expression_text(value.exact)
     detail = form if form not in (None, value.text) else value.reason
+    if form and len(form) > _LONGEST_FORM:
+        detail = "a long closed form, which the JSON and CSV formats hold"
     return label, Number(value.text), value.kind + (f": {detail}" if detail else "")
 
 
@@ -101,14 +104,14 @@ def _place_text(location: evaluation.Location) -> str:
 
 
 class Decision(Report, decision.Decision):
-    """A verdict, with its argument or witness. It has no truth value, since it may be unknown."""
+    """A verdict, with its argument or witness. It is true only if the claim is proved."""
 
     @classmethod
     def of(cls, record: decision.Decision) -> Decision:
         return cls(**{field.name: getattr(record, field.name) for field in fields(record)})
 
     def __bool__(self) -> bool:
-        raise TypeError('a claim may be unknown, so its result is neither true nor false: test .verdict == "proved"')
+        return self.verdict == "proved"
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Table(("verdict", "claim"), ((self.verdict, Formula(self.claim)),))]

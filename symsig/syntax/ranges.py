@@ -105,6 +105,8 @@ def _condition(tokens: list[Token], opener: Token, source: str) -> list[Token]:
     outer = _outer(tokens)
     joints = [i for i in outer if tokens[i].kind in (",", ";") or _word(tokens[i]) in (*_OPENERS, "and", "or", "where")]
     parts = [tokens[after + 1 : end] for after, end in zip([-1, *joints], [*joints, len(tokens)], strict=True)]
+    if len({_word(tokens[joint]) == "or" for joint in joints if _word(tokens[joint]) != "and"}) > 1:
+        raise InputError("It is not clear what this 'or' joins. Bracket its conditions.", source, opener.span)
     result: list[Token] = []
     for index, part in enumerate(parts):
         if index and parts[index - 1]:
