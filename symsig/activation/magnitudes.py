@@ -146,9 +146,11 @@ class _Survey:
         values = [part.rough for part in parts]
         is_constant = all(value is not None for value in values)
         if node.name in _SELECTIONS:
-            rough = {"abs": lambda: abs(values[0]), "min": lambda: min(values), "max": lambda: max(values)}[node.name]
             digits, degree = max(part.digits for part in parts), max(part.degree for part in parts)
-            return _Size(rough=rough() if is_constant else None, digits=digits, degree=degree)
+            if not is_constant:
+                return _Size(digits=digits, degree=degree)
+            rough = abs(values[0]) if node.name == "abs" else min(values) if node.name == "min" else max(values)
+            return _Size(rough=rough, digits=digits, degree=degree)
         if not is_constant:
             return _Size(degree=1)
         (value,) = values

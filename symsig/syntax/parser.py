@@ -69,7 +69,7 @@ def _tree(tokens: list[Token], source: str) -> lark.ParseTree:
         except lark.UnexpectedToken:
             raise _unexpected(tokens, index, source) from None
     try:
-        tree: lark.ParseTree = state.feed_eof()
+        tree: lark.ParseTree = state.feed_eof()  # type: ignore[no-untyped-call]
     except lark.UnexpectedToken:
         raise _unexpected(tokens, len(tokens), source) from None
     return tree
