@@ -122,7 +122,7 @@ def test_a_reading_survives_pickling_with_its_spans():
         (sympy.Symbol("e") ** 2, lambda x: x * x),
         (sympy.Lambda(A, A / sympy.sqrt(1 + A**2)), lambda x: x / math.hypot(1, x)),
     ],
-    ids=str,
+    ids=lambda value: str(value) if isinstance(value, sympy.Basic) else "",
 )
 def test_a_sympy_expression_is_read_by_its_structure(expression, function):
     reading = read(expression)
