@@ -2,11 +2,15 @@
 
 A watcher thread raises an exception in the working thread when its time is up. That exception is no `Exception`, so
 no library swallows it on the way out, and it becomes `OutOfTime` at the call that set the limit.
+
+One operation on huge integers lets no other thread run, but does stop for signals. So in the main thread a timer
+signal gives the watcher its turn. Compiled code that heeds neither is not stopped: only killing its process does that.
 """
 
 from __future__ import annotations
 
 import ctypes
+import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -18,6 +22,7 @@ from symsig.errors import Undecided
 T = TypeVar("T")
 
 _REPEAT = 0.1  # seconds between attempts: Python discards an exception that lands in a finaliser
+_TICK = 0.02  # seconds of processor time
 
 
 class OutOfTime(Undecided):
@@ -46,6 +51,7 @@ def within(seconds: float, work: Callable[[], T]) -> T:
                 raise_in(worker, interruption)
 
     raise_in, interruption = ctypes.pythonapi.PyThreadState_SetAsyncExc, ctypes.py_object(Interruption)
+    ticking = _start_ticking()
     try:
         try:
             threading.Thread(target=watch, daemon=True).start()
@@ -55,7 +61,34 @@ def within(seconds: float, work: Callable[[], T]) -> T:
             finished.set()
     except Interruption:
         finished.set()
-        raise OutOfTime("the time limit was reached") from None
+    finally:
+        if ticking:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    # Raised out here, it holds on to none of the interrupted frames, nor to their memory or locks.
+    raise OutOfTime("the time limit was reached")
+
+
+def _start_ticking() -> bool:
+    """Starts the timer of processor time, if this is the main thread and neither a caller nor the program uses it.
+
+    The handler stays in place afterwards, since a last signal may still be on its way.
+    """
+    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        return False
+    if signal.getsignal(signal.SIGVTALRM) == signal.SIG_DFL:
+        try:
+            signal.signal(signal.SIGVTALRM, _tick)
+        except ValueError:  # not the main interpreter
+            return False
+        signal.siginterrupt(signal.SIGVTALRM, False)
+    if signal.getsignal(signal.SIGVTALRM) is not _tick or any(signal.getitimer(signal.ITIMER_VIRTUAL)):
+        return False
+    signal.setitimer(signal.ITIMER_VIRTUAL, _TICK, _TICK)
+    return True
+
+
+def _tick(number: int, frame: FrameType | None) -> None:
+    """Entering any Python function lets other threads run, and raises an exception that is waiting."""
 
 
 def _is_importing(thread: int, outermost: FrameType) -> bool:

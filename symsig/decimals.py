@@ -8,6 +8,7 @@ exponent, not with its size.
 from __future__ import annotations
 
 import decimal
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,6 +21,7 @@ _GUARD_BITS = 64
 _GUARD_DIGITS = 4
 _SMALLEST_PLAIN_EXPONENT = -5
 _LONGEST_PLAIN_INTEGER = 15
+_NUMERAL = re.compile(r"(-?[0-9]+)(?:\.([0-9]+))?(?:e([-+]?[0-9]{1,4000}))?")
 
 
 def integer_text(number: int) -> str:
@@ -33,6 +35,21 @@ class Numeral:
 
     coefficient: int
     exponent: int = 0
+
+    @staticmethod
+    def read(text: str) -> Numeral:
+        """The inverse of `str`. Raises `ValueError` for any other text."""
+        if not (match := _NUMERAL.fullmatch(text)):
+            raise ValueError(f"{text[:40]!r} is no decimal number")
+        whole, fraction, exponent = match.groups(default="")
+        return Numeral(int(decimal.Decimal(whole + fraction)), int(exponent or 0) - len(fraction))
+
+    def binary(self, direction: Literal["down", "up"]) -> Raw:
+        """A binary number that is at most this one for "down", at least this one for "up", with many more digits."""
+        away = direction == ("down" if self.coefficient < 0 else "up")
+        size = libmp.from_int(abs(self.coefficient))
+        size = _times_power_of_ten(size, self.exponent, size[3], away)
+        return libmp.mpf_neg(size) if self.coefficient < 0 else size
 
     def shortened(self) -> Numeral:
         """The same number without trailing zeros after the point."""
@@ -119,22 +136,26 @@ def _decimal_exponent(x: Raw) -> int:
 
 
 def _scaled(x: Raw, shift: int, digits: int, away: bool) -> int:
-    """For x > 0, an integer that is at least x·10^shift if `away`, else at most that. It has about `digits` digits.
+    """For x > 0, an integer that is at least x·10^shift if `away`, else at most that. It has about `digits` digits."""
+    product = _times_power_of_ten(x, shift, max(4 * digits, x[3]), away)
+    mantissa, exponent = int(product[1]), int(product[2])
+    if exponent >= 0:
+        return mantissa << exponent
+    return -(-mantissa >> -exponent) if away else mantissa >> -exponent
+
+
+def _times_power_of_ten(x: Raw, shift: int, bits: int, away: bool) -> Raw:
+    """For x >= 0, at least x·10^shift if `away`, else at most that, to well over `bits` bits.
 
     All factors are positive, so rounding each product one way, and a divisor the other way, bounds the result.
     If x·10^shift is an integer, 5^|shift| divides it or the mantissa of x; it then fits the precision, and
     nothing is rounded at all.
     """
-    precision = max(4 * digits, x[3]) + shift.bit_length() + _GUARD_BITS
+    precision = bits + shift.bit_length() + _GUARD_BITS
     rounding, opposite = (libmp.round_up, libmp.round_down) if away else (libmp.round_down, libmp.round_up)
     if shift >= 0:
-        product = libmp.mpf_mul(x, _power_of_ten(shift, precision, rounding), precision, rounding)
-    else:
-        product = libmp.mpf_div(x, _power_of_ten(-shift, precision, opposite), precision, rounding)
-    mantissa, exponent = int(product[1]), int(product[2])
-    if exponent >= 0:
-        return mantissa << exponent
-    return -(-mantissa >> -exponent) if away else mantissa >> -exponent
+        return libmp.mpf_mul(x, _power_of_ten(shift, precision, rounding), precision, rounding)
+    return libmp.mpf_div(x, _power_of_ten(-shift, precision, opposite), precision, rounding)
 
 
 def _power_of_ten(exponent: int, precision: int, rounding: str) -> Raw:

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import html
 from dataclasses import dataclass
-from typing import Literal
+from fractions import Fraction
+from typing import Any, Literal
 
 import mpmath
 import sympy
 from mpmath import libmp
 from sympy.printing.str import StrPrinter
 
-from symsig import decimals
+from symsig import decimals, floats, precision
 from symsig.errors import SymsigError
+
+precision.isolate()
 
 Kind = Literal["exact", "certified", "infinite", "undefined", "unknown", "estimate"]
 
@@ -25,7 +28,7 @@ _LONGEST_LITERAL = 4000
 
 
 class NoNumberError(SymsigError, ValueError):
-    """`float()` of a value that is undefined or unknown."""
+    """A float was asked of a value that does not determine one."""
 
 
 @dataclass(frozen=True)
@@ -77,12 +80,40 @@ class Value:
         lower, upper = self._ends
         if self.kind == "infinite":
             return libmp.to_float(upper)
+        self._require_number()
+        if self._contains_zero:
+            return 0.0
+        if isinstance(self.exact, sympy.Rational):
+            return self.rounded()
+        return nearest_float(decimals.midpoint(lower, upper, _FLOAT_DIGITS))
+
+    def rounded(self, dtype: object = "float64") -> float:
+        """The true value, correctly rounded to `dtype`. Raises `NoNumberError` unless the bounds settle it.
+
+        Rounding never decreases, so where both bounds round to one number, so does all that lies between them.
+        """
+        target = floats.format_named(dtype)
+        if self.kind == "estimate":
+            raise NoNumberError("this value is an estimate, so its rounding has no guarantee")
+        if self.kind == "exact" and isinstance(self.exact, sympy.Rational):
+            return target.nearest_to_fraction(Fraction(int(self.exact.p), int(self.exact.q)))
+        if self.kind != "infinite":
+            self._require_number()
+        lower, upper = map(target.nearest, self._ends)
+        if lower != upper:
+            raise NoNumberError(f"{self.digits} digits do not settle the nearest {target.name}: ask for more digits")
+        return upper
+
+    def _require_number(self) -> None:
         if not self._is_number:
             because = f": {self.reason}" if self.reason else ""
             raise NoNumberError(f"this value is {self.kind}, so it has no float{because}")
-        if self._contains_zero:
-            return 0.0
-        return nearest_float(decimals.midpoint(lower, upper, _FLOAT_DIGITS))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "exact": _taken_apart(self.exact)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, exact=_put_together(state["exact"]))
 
     def __str__(self) -> str:
         text, guarantee = self.text, str(self.kind)
@@ -149,7 +180,18 @@ class Value:
 
 
 def nearest_float(number: decimals.Raw) -> float:
-    return libmp.to_float(number, rnd=libmp.round_nearest)
+    return floats.FLOAT64.nearest(number)
+
+
+def _taken_apart(expression: object) -> object:
+    """sympy would evaluate an expression again as it is unpickled, and so undo a form chosen not to cancel."""
+    if isinstance(expression, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function):
+        return [expression.func, *map(_taken_apart, expression.args)]
+    return expression
+
+
+def _put_together(parts: object) -> object:
+    return parts[0](*map(_put_together, parts[1:]), evaluate=False) if isinstance(parts, list) else parts
 
 
 def expression_text(expression: sympy.Expr) -> str:

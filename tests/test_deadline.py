@@ -1,3 +1,6 @@
+import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -38,3 +41,16 @@ def test_finished_work_gives_its_result_or_its_error():
     assert deadline.within(float("inf"), lambda: 7) == 7
     with pytest.raises(ZeroDivisionError):
         deadline.within(1000, lambda: 1 / 0)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timer signals")
+def test_one_operation_on_huge_integers_is_stopped_and_the_timer_is_given_back():
+    program = (
+        "import signal, pytest\n"
+        "from symsig import deadline\n"
+        "exponent = 10**9\n"  # hours of work
+        "pytest.raises(deadline.OutOfTime, deadline.within, 0.05, lambda: 3**exponent)\n"
+        "print(signal.getitimer(signal.ITIMER_VIRTUAL))"
+    )
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120, check=True)
+    assert run.stdout == "(0.0, 0.0)\n"
