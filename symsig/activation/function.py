@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -26,7 +26,9 @@ class Activation:
     Raises `InputError` for a formula that cannot be read, has a parameter without a value, or is undefined somewhere.
     """
 
-    def __init__(self, act: str | Expr | Reading, parameters: Mapping[str, object] | None = None) -> None:
+    def __init__(
+        self, act: str | Expr | Callable[..., Any] | Reading, parameters: Mapping[str, object] | None = None
+    ) -> None:
         self.reading = act if isinstance(act, Reading) else read(act, parameters)
         self.reading.require_closed()
         self._hash = hash(self.reading.term)

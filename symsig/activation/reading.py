@@ -6,8 +6,9 @@ Input that could mean two things is refused. Domains are not checked here: `log(
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import sympy
 
@@ -25,7 +26,7 @@ from symsig.syntax.words import Role
 
 @dataclass(frozen=True)
 class Reading:
-    """`term` is a core term (see `lowering`) whose spans index `source`; they are None for a sympy expression.
+    """`term` is a core term (see `lowering`) whose spans index `source`; they are None unless text was read.
 
     Reading `formula` gives the same function. `free` lists the parameters that have no value.
     """
@@ -47,22 +48,29 @@ class Reading:
             raise InputError(message, self.source, node.span)
 
 
-def read(act: str | sympy.Expr, parameters: Mapping[str, object] | None = None) -> Reading:
-    """Reads a catalogue name, a formula or a sympy expression. `parameters` holds values as for `read_number`."""
+def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, object] | None = None) -> Reading:
+    """Reads a name, a formula, a sympy expression or a numpy function. `parameters` are as for `read_number`."""
     given = given_values(parameters or {})
     if isinstance(act, str):
-        source, typed = act, parse(act, lambda name: _role(name, given))
+        source, label, typed = act, act, parse(act, lambda name: _role(name, given))
     elif isinstance(act, sympy.Basic):
-        source, typed = "", from_sympy.function_term(act, given)
+        source, label, typed = "", None, from_sympy.function_term(act, given)
+    elif callable(act):
+        from symsig.activation import from_callable  # numpy is loaded only when it is asked for
+
+        source, label, typed = "", from_callable.name_of(act), from_callable.function_term(act, given)
     else:
-        advice = "Code is never run: give its formula as text" if callable(act) else "Give text"
-        raise InputError(f"An activation cannot be a {type(act).__name__}. {advice}, such as 'x*sigmoid(x)', or sympy.")
+        raise InputError(
+            f"An activation cannot be a {type(act).__name__}. "
+            "Give text such as 'x*sigmoid(x)', a sympy expression, or a function written with numpy."
+        )
     explicit = variables.explicit_function(typed, source, given)
     core = _core(explicit, source)
     formula = to_text(_shown(explicit))
     if len(formula) > MAX_LENGTH:
         raise InputError(f"Written out, the formula passes the limit of {MAX_LENGTH:,} characters. Type a shorter one.")
-    return Reading(source or str(act), formula, core, tuple(node.name for node in variables.parameters_of(core)))
+    free = tuple(node.name for node in variables.parameters_of(core))
+    return Reading(str(act) if label is None else label or formula, formula, core, free)
 
 
 def read_number(value: object, what: str) -> Term:

@@ -14,7 +14,7 @@ from symsig.coordinates import Request, compute
 from symsig.errors import InputError
 from symsig.report.results import Comparison, Signature
 
-Act: TypeAlias = str | sympy.Expr | Activation
+Act: TypeAlias = str | sympy.Expr | Activation | Callable[..., Any]
 Real: TypeAlias = Any
 """An integer, a float, a `Fraction`, a sympy number, or text such as "0.1" or "sqrt(2)"."""
 Progress: TypeAlias = Callable[[str, float], None]
@@ -37,8 +37,9 @@ def signature(
 ) -> Signature:
     """The nine coordinates, class and properties of `act` under N(mean, sigma²), to `digits` significant digits.
 
-    `act` is a name, a formula in x, a sympy expression or an `Activation`. What is not decided within `timeout`
-    seconds is unknown. `progress(stage, fraction)` is called now and then. Bad input raises `InputError`.
+    `act` is a name, a formula in x, a sympy expression, a function written with numpy, or an `Activation`. What is
+    not decided within `timeout` seconds is unknown. `progress(stage, fraction)` is called now and then. Bad input
+    raises `InputError`.
 
     With `method` "gauss-hermite" (and `nodes`) or "monte-carlo" (and `samples`, `seed`), the Gaussian quantities are
     floating-point estimates.
