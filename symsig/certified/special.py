@@ -128,6 +128,9 @@ class Sealed(constants.Implicit):
     def enclosure(self, prec: int) -> Interval:
         return _box(self.content, prec + 16).re
 
+    def is_same(self, other: Expr) -> bool:
+        return False  # it solves no equation, so nothing shows that another constant is this one
+
 
 def in_sympy(expr: Expr) -> Expr:
     """With erfc for Φ, and sympy's own functions for sigmoid, softplus and the like."""
