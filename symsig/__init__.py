@@ -15,6 +15,7 @@ __all__ = [
     "Activation",
     "Comparison",
     "Decision",
+    "Derivation",
     "Evaluation",
     "InputError",
     "NoNumberError",
@@ -47,6 +48,7 @@ _HOMES = MappingProxyType(
         "prove": "symsig.api.claims",
         "Decision": "symsig.report.claims",
         "Evaluation": "symsig.report.claims",
+        "Derivation": "symsig.report.derivations",
         "derive": "symsig.api.derivations",
         "signature": "symsig.api.signatures",
     }
@@ -59,6 +61,7 @@ if TYPE_CHECKING:
     from symsig.api.networks import critical, gains, propagate
     from symsig.api.signatures import compare, signature
     from symsig.report.claims import Decision, Evaluation
+    from symsig.report.derivations import Derivation
     from symsig.report.results import Comparison, Signature
     from symsig.values import NoNumberError, Value
 else:

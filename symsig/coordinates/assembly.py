@@ -14,7 +14,7 @@ from sympy import Expr
 from symsig import deadline
 from symsig.activation import Activation
 from symsig.certified.outcomes import Accuracy
-from symsig.coordinates import asymptotics, estimates, moments, shape
+from symsig.coordinates import asymptotics, closed_forms, estimates, moments, shape
 from symsig.coordinates.compensation import compensation
 from symsig.coordinates.request import Request
 from symsig.coordinates.result import COORDINATES, NUMERIC_PROPERTIES, Jump, Signature
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 Progress = Callable[[str, float], None]
 
 _SHARE = 0.7  # of the time that is left, the most that one step may take
+_CLOSED_FORMS = "closed forms"
+_CLOSED_FORMS_SHARE = 0.25  # the signature has its enclosures without them
 
 
 @dataclass
@@ -38,9 +40,18 @@ class _Findings:
     found: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def integrate(self, names: Sequence[str]) -> None:
-        for name, value in moments.moments(self.activation, names, self.request):
+    def derive(self, names: Sequence[str]) -> None:
+        for name, value in closed_forms.exact_moments(self.activation, names, self.request):
             self.found[name] = value
+
+    def integrate(self, names: Sequence[str]) -> None:
+        """Those that have no closed form."""
+        remaining = [name for name in names if name not in self.found]
+        for name, value in moments.moments(self.activation, remaining, self.request):
+            self.found[name] = value
+
+    def make_exact(self, name: str) -> None:
+        self.found[name] = closed_forms.exact_shape(self.activation, name, self.found[name])
 
     def estimate(self, method: Method) -> None:
         self.found |= estimates.estimates(self.activation, self.request, method)
@@ -110,6 +121,7 @@ class _Findings:
         return [
             single("slopes", "alpha_plus", partial(self.slope, 1)),
             single("slopes", "alpha_minus", partial(self.slope, -1)),
+            *([] if method else [(_CLOSED_FORMS, (), partial(self.derive, integrals))]),
             (
                 "Gaussian integrals",
                 integrals,
@@ -128,6 +140,7 @@ class _Findings:
             single("properties", "monotone", self.monotone),
             single("properties", "polynomial", partial(asymptotics.is_polynomial, activation)),
             *([("true errors", (), partial(self.judge_estimates, integrals))] if method else []),
+            *((_CLOSED_FORMS, (), partial(self.make_exact, name)) for name in closed_forms.SHAPES),
         ]
 
 
@@ -167,7 +180,7 @@ def compute(
     for done, (label, names, work) in enumerate(steps):
         if progress:
             progress(label, done / len(steps))
-        if reason := unreadable or failure_of(work, _SHARE):
+        if reason := unreadable or failure_of(work, _CLOSED_FORMS_SHARE if label == _CLOSED_FORMS else _SHARE):
             for name in names:
                 findings.give_up(name, reason)
     return Signature(

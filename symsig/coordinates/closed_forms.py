@@ -1,29 +1,31 @@
-"""Exact values for the signature: a closed form, confirmed once for the activation, and evaluated at the request."""
+"""Exact values for the signature: closed forms, evaluated at the request and compared with certified enclosures.
+
+Whether a form is tried depends on the structure and the length of the formula, and never on a clock.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import sympy
 from sympy import Expr, S
 
-from symsig import deadline
 from symsig.activation import Activation
 from symsig.activation.pieces import Structure
 from symsig.certified import constants
-from symsig.certified.engines import Engine
 from symsig.certified.measures import Gaussian
+from symsig.certified.outcomes import Accuracy, enclosure_of
 from symsig.certified.special import exact_value, sealed
-from symsig.coordinates.confirmation import Witness, certified, holds
+from symsig.coordinates import moments as quadrature
+from symsig.coordinates.confirmation import ACCURACY, Witness, holds
 from symsig.coordinates.request import Request
 from symsig.errors import Undecided
-from symsig.exact import moments, shape
+from symsig.exact import moments, prospects, shape
 from symsig.exact.facts import NO_FACTS, Facts
-from symsig.exact.forms import MU, SIGMA, Form
-from symsig.exact.summands import is_covered
+from symsig.exact.forms import MU, SIGMA, Form, Mismatch, require_overlap
 from symsig.exact.tidy import in_tails, size
 from symsig.values import Value
 
@@ -38,75 +40,99 @@ SHAPES: dict[str, Callable[[Structure, Facts], Form]] = {
 }
 """The quantities that do not depend on σ."""
 
-_PATIENCE = 1.5  # seconds for a derivation; the signature has its enclosure without one
-_LONGEST = 2000  # of a formula that is worth showing beside its digits
-_LONGEST_TO_SQUARE = 16
+_LONGEST = 1000  # of a formula that is worth showing beside its digits
 _LARGEST_SHIFT = 1000
+_WIDEST = 30  # beyond this σ or mean, quadrature may be slow or fail where a closed form has no trouble
 
 
-def closed_form(activation: Activation, request: Request, name: str) -> Value | None:
-    """The exact value of a Gaussian coordinate or property, or of one of `SHAPES`; None if no rule gives a finite one.
+def exact_moments(activation: Activation, names: Sequence[str], request: Request) -> Iterator[tuple[str, Value]]:
+    """Those of the Gaussian quantities that have a finite closed form. Raises `Mismatch` if one is wrong.
 
-    Raises `Mismatch` if the form disagrees with a certified enclosure.
+    A value is compared with an enclosure under the same law. Where there is none, the form is compared under another.
     """
+    found = {name: pair for name in names if (pair := _exact_moment(activation, name, request))}
+    enclosures: dict[str, Value] = {}
+    if found and constants.compare(request.law.mean**2 + request.law.sigma**2, S(_WIDEST**2)) <= 0:
+        with suppress(Undecided):
+            enclosures.update(quadrature.moments(activation, list(found), replace(request, accuracy=ACCURACY)))
+    for name, (form, law, value) in found.items():
+        with suppress(Undecided):
+            if name in enclosures and enclosures[name].kind != "unknown":
+                _require_agreement(activation, name, value, enclosures[name])
+            else:
+                Witness(activation, {}, law, request.engine).confirm(name, form)
+            yield name, value
+
+
+def exact_shape(activation: Activation, name: str, certified: Value) -> Value:
+    """One of `SHAPES` as a closed form if a rule gives one, and otherwise as it came. Raises `Mismatch`."""
+    if certified.kind != "certified" or (form := _shape_form(activation.structure, name)) is None:
+        return certified
+    if form.formula is sympy.nan or constants.is_infinite(form.formula):
+        raise Mismatch(f"{name} of {activation.formula}", form.formula, certified)
+    with suppress(Undecided):
+        value = exact_value(_written_out(form.formula, form), Accuracy(certified.digits))
+        _require_agreement(activation, name, value, certified)
+        if value.kind == "exact":
+            return value
+    return certified
+
+
+def _require_agreement(activation: Activation, name: str, derived: Value, certified: Value) -> None:
+    subject = f"{name} of {activation.formula}"
+    if certified.kind not in ("exact", "certified"):
+        raise Mismatch(subject, derived, certified)
+    require_overlap(enclosure_of(derived), enclosure_of(certified), subject)
+
+
+def _exact_moment(activation: Activation, name: str, request: Request) -> tuple[Form, Gaussian, Value] | None:
+    """A form, the law in its symbols, and its value. One in a symbolic mean serves every later request."""
     law = request.law
-    means = (S.Zero,) if law.mean == 0 or name in SHAPES else (MU, law.mean)
-    for mean in means:
-        if (form := _confirmed(activation, name, mean, request.engine)) is not None:
-            with suppress(Undecided):
-                if holds(form.conditions, {SIGMA: law.sigma, MU: law.mean}):
-                    seconds = _PATIENCE * (1 + request.accuracy.digits / 100)
-                    return deadline.within(seconds, partial(_evaluated, form, name, request))
+    for mean in (S.Zero,) if law.mean == 0 else (MU, law.mean):
+        with suppress(Undecided, RecursionError):
+            form = _moment_form(activation.structure, name, mean)
+            if form is not None and holds(form.conditions, {SIGMA: law.sigma, MU: law.mean}):
+                value = _evaluated(form, name, request)
+                return None if value is None else (form, Gaussian(mean, SIGMA), value)
     return None
 
 
 @lru_cache(maxsize=512)
-def _confirmed(activation: Activation, name: str, mean: Expr, engine: Engine) -> Form | None:
-    witness = Witness(activation, {}, Gaussian(mean, SIGMA), engine)
-    try:
-        if name in SHAPES:
-            if certified(activation, name, witness.law, engine).kind not in ("exact", "certified"):
-                return None
-            work = partial(SHAPES[name], activation.structure, replace(NO_FACTS, isolates=False))
-        elif _is_promising(activation, name):
-            work = partial(moments.moment, activation.structure, name, SIGMA, mean)
-        else:
-            return None
-        form = deadline.within(_PATIENCE, work)
-        if form.formula.has(constants.Implicit) or size(form.formula) > _LONGEST:
-            return None
-        witness.confirm(name, form)
-    except (Undecided, RecursionError):
-        return None
-    return form
+def _moment_form(structure: Structure, name: str, mean: Expr) -> Form | None:
+    with suppress(Undecided, RecursionError):
+        if prospects.for_moment(structure, name, mean):
+            return _if_plain(moments.moment(structure, name, SIGMA, mean))
+    return None
 
 
-def _is_promising(activation: Activation, name: str) -> bool:
-    """Symmetry settles squares and fourth powers of short formulas only, and the attempt costs time on long ones."""
-    if name in ("m1", "g1", "eta"):
-        return True
-    functions = (piece.dphi if name in moments.ROOTS else piece.phi for piece in activation.pieces)
-    return all(size(function) <= _LONGEST_TO_SQUARE or is_covered(function) for function in functions)
+@lru_cache(maxsize=512)
+def _shape_form(structure: Structure, name: str) -> Form | None:
+    with suppress(Undecided, RecursionError):
+        if prospects.for_shape(structure):
+            return _if_plain(SHAPES[name](structure, replace(NO_FACTS, isolates=False)))
+    return None
+
+
+def _if_plain(form: Form) -> Form | None:
+    return None if form.formula.has(constants.Implicit) or size(form.formula) > _LONGEST else form
 
 
 def _evaluated(form: Form, name: str, request: Request) -> Value | None:
     law, degree = request.law, moments.ROOTS.get(name, 1)
-    constant = form.formula
-    if name not in SHAPES:
-        # sympy works out exp(n·log 2) as a whole number, however large n is.
-        has_base = any(power.has(sympy.log) for power in constant.atoms(sympy.exp))
-        if has_base and constants.compare(law.mean**2 + law.sigma**4, S(_LARGEST_SHIFT**2)) > 0:
-            return None
-        constant = in_tails((constant**degree).xreplace({SIGMA: law.sigma, MU: law.mean}))
-    constant = constant.xreplace(dict(form.names))
-    if form.names:
-        constant = _as_whole_number(constant)
-    value = exact_value(moments.root(constant, degree), request.accuracy)
+    # sympy works out exp(n·log 2) as a whole number, however large n is.
+    has_base = any(power.has(sympy.log) for power in form.formula.atoms(sympy.exp))
+    if has_base and constants.compare(law.mean**2 + law.sigma**4, S(_LARGEST_SHIFT**2)) > 0:
+        return None
+    constant = in_tails((form.formula**degree).xreplace({SIGMA: law.sigma, MU: law.mean}))
+    value = exact_value(moments.root(_written_out(constant, form), degree), request.accuracy)
     return value if value.kind == "exact" else None
 
 
-def _as_whole_number(constant: Expr) -> Expr:
-    """Long constants are often chosen to make a moment 0 or 1. Algebra must show it."""
+def _written_out(constant: Expr, form: Form) -> Expr:
+    """Without short names. Long constants are often chosen to make a moment 0 or 1, which algebra must show."""
+    if not form.names:
+        return constant
+    constant = constant.xreplace(dict(form.names))
     low, high = constants.enclose(sealed(constant)).fractions()
     whole = round(low)
     return S(whole) if low <= whole <= high and constants.reduces_to_zero(sealed(constant) - whole) else constant

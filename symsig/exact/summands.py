@@ -68,6 +68,14 @@ def is_covered(expr: Expr) -> bool:
     return True
 
 
+def term_count(expr: Expr) -> int | None:
+    """The number of terms xⁿ × kernel, or None unless the expression is in the class as it stands."""
+    try:
+        return len(_sum(expr))
+    except NoClosedForm:
+        return None
+
+
 def coefficients(expr: Expr, degree: int) -> list[Expr]:
     """Those of 1, x, … in a polynomial of at most that degree. Raises `NoClosedForm` for anything else."""
     found = _sum(expr)

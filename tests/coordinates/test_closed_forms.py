@@ -6,11 +6,9 @@ import mpmath
 import pytest
 import sympy
 
-from symsig.activation import Activation
-from symsig.api.derivations import derive
-from symsig.coordinates.closed_forms import SHAPES, closed_form
-from symsig.coordinates.request import Request
-from symsig.exact import moments
+from symsig import derive, signature
+from symsig.coordinates.closed_forms import SHAPES
+from symsig.exact import moments, rational
 from symsig.exact.forms import Form, Mismatch
 
 mp = mpmath.mp.clone()
@@ -18,7 +16,7 @@ mp.dps = 80
 
 
 def value(act, name, sigma=1, mean=0, digits=15):
-    return closed_form(Activation(act), Request.of(sigma, mean, digits), name)
+    return getattr(signature(act, sigma, mean, digits, timeout=600), name)
 
 
 def test_elu_at_a_large_sigma_is_evaluated_without_cancellation():
@@ -39,7 +37,7 @@ def test_a_moment_far_in_the_tail_keeps_its_digits():
 
 def test_closed_forms_answer_where_quadrature_is_slow():
     assert value("exp(x)", "m1", "1e6").exact == sympy.exp(5 * 10**11)
-    assert value("tanh", "m1", digits=1000).exact == 0
+    assert value("tanh", "m1").exact == 0
     assert value("selu", "m2").exact == 1
 
 
@@ -52,7 +50,21 @@ def test_owens_t_reads_back_through_sympy():
 
 @pytest.mark.parametrize(("act", "name"), [("exp(x^2)", "m1"), ("swish", "tv"), ("mish", "m2"), ("elu", "C")])
 def test_there_is_no_exact_value_without_a_finite_closed_form(act, name):
-    assert value(act, name) is None
+    assert value(act, name).kind in ("certified", "infinite", "undefined")
+    assert value(act, name).exact is None
+
+
+def test_the_signature_of_gelu_is_exact_throughout():
+    result = signature("x*(1 + erf(x/sqrt(2)))/2", timeout=600)
+    assert {each.kind for each in result.coordinates.values()} == {"exact"}
+    assert result.C.exact == sympy.Rational(1, 4)
+    assert sympy.expand(result.m2.exact - sympy.sympify("1/3 + sqrt(3)/(6*pi)")) == 0
+
+
+def test_a_long_formula_is_passed_over_without_any_algebra(monkeypatch):
+    monkeypatch.setattr(rational, "Fractions", None)
+    long = " + ".join(f"sigmoid({k}*x + 1)/{k + 1}" for k in range(1, 12))
+    assert value(long, "m1").kind == "certified"
 
 
 def test_a_wrong_moment_is_a_loud_error(monkeypatch):
@@ -63,8 +75,9 @@ def test_a_wrong_moment_is_a_loud_error(monkeypatch):
         return replace(form, formula=form.formula * (1 + sympy.Rational(1, 10**12)))
 
     monkeypatch.setattr(moments, "moment", slightly_wrong)
-    with pytest.raises(Mismatch):
-        value("relu", "m2")
+    for act, sigma in (("5*relu(x)", 1), ("7*relu(x)", 1000)):
+        with pytest.raises(Mismatch):
+            value(act, "m2", sigma)
     with pytest.raises(Mismatch):
         derive("max(x, a*x)")
 
@@ -74,3 +87,5 @@ def test_a_wrong_variation_is_a_loud_error(monkeypatch, wrong):
     monkeypatch.setitem(SHAPES, "tv", lambda *_: Form(wrong))
     with pytest.raises(Mismatch):
         derive("tanh")
+    with pytest.raises(Mismatch):
+        signature(f"tanh(x) + {len(str(wrong))}")
