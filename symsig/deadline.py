@@ -24,6 +24,10 @@ T = TypeVar("T")
 _REPEAT = 0.1  # seconds between attempts: Python discards an exception that lands in a finaliser
 _TICK = 0.02  # seconds of processor time
 
+# Until a new thread runs, it bears its parent's identity. An exception that is meant for the parent would then kill
+# it, and leave the parent waiting for ever. So no watcher raises while another is being started.
+_STARTING = threading.Lock()
+
 
 class OutOfTime(Undecided):
     """The time limit passed before the work was done."""
@@ -46,15 +50,17 @@ def within(seconds: float, work: Callable[[], T]) -> T:
         delay = min(seconds, threading.TIMEOUT_MAX)
         while not finished.wait(delay):
             delay = _REPEAT
-            # The interpreter does not switch threads between the second test and the call, which keeps the GIL.
-            if not _is_importing(worker.value, caller) and running[0]:
-                raise_in(worker, interruption)
+            with _STARTING:
+                # The interpreter does not switch threads between the second test and the call, which keeps the GIL.
+                if not _is_importing(worker.value, caller) and running[0]:
+                    raise_in(worker, interruption)
 
     raise_in, interruption = ctypes.pythonapi.PyThreadState_SetAsyncExc, ctypes.py_object(Interruption)
     ticking = _start_ticking()
     try:
         try:
-            threading.Thread(target=watch, daemon=True).start()
+            with _STARTING:
+                threading.Thread(target=watch, daemon=True).start()
             return work()
         finally:
             running[0] = False

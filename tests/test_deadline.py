@@ -54,3 +54,13 @@ def test_one_operation_on_huge_integers_is_stopped_and_the_timer_is_given_back()
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120, check=True)
     assert run.stdout == "(0.0, 0.0)\n"
+
+
+def test_a_limit_that_passes_while_an_inner_one_starts_still_stops_the_work():
+    def nested():
+        while True:
+            deadline.within(60, int)
+
+    for _ in range(100):
+        with pytest.raises(deadline.OutOfTime):
+            deadline.within(0.002, nested)
