@@ -5,10 +5,11 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 
 from symsig.certified.constants import enclose
 from symsig.certified.engines import Engine, Number
+from symsig.certified.fixed import Fixed
 from symsig.certified.interval import Interval
 from symsig.certified.program import Program
 
@@ -52,8 +53,8 @@ class Column:
     def through(self, program: Program) -> list[Column]:
         return program.run(self, lambda constant: self.constant(enclose(constant, self.prec)), _Functions())
 
-    def total(self) -> Interval:
-        return self.engine.interval(reduce(operator.add, self.values), self.prec)
+    def fixed(self) -> Fixed:
+        return self.engine.fixed(self.values, self.prec)
 
 
 class _Functions:

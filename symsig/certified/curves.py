@@ -6,8 +6,8 @@ stands for |f| <= 2**e.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
 from operator import mul
@@ -32,19 +32,14 @@ _DEEPEST_COVER = 5
 _REMEMBERED = 1 << 13
 
 
-@dataclass(frozen=True)
 class Ellipse:
     """The Bernstein ellipse of parameter ρ around [−1, 1]. Each further node divides the error by 2**gain <= ρ²."""
 
-    rho: Fraction
-
-    @property
-    def gain(self) -> int:
-        return int(self.rho**2).bit_length() - 1
-
-    @property
-    def axes(self) -> tuple[Fraction, Fraction]:
-        return (self.rho + 1 / self.rho) / 2, (self.rho - 1 / self.rho) / 2
+    def __init__(self, rho: Fraction) -> None:
+        self.gain = int(rho**2).bit_length() - 1
+        self.axes = (rho + 1 / rho) / 2, (rho - 1 / rho) / 2
+        p, q = rho.numerator, rho.denominator
+        self.whole_axes = p * p + q * q, p * p - q * q, 2 * p * q  # the two numerators, and their denominator
 
 
 class Substitute:
@@ -67,9 +62,12 @@ class Curve:
     def __init__(self, functions: tuple[Smooth, ...]) -> None:
         self.functions = functions
         self.program = Program([function.form for function in functions])
+        self._zeros = [index for index, function in enumerate(functions) if function.form == 0]
         remember = lru_cache(maxsize=_REMEMBERED)
         self.real_sizes: Callable[[Fraction, Fraction], Sizes | None] = remember(self._real_sizes)
         self.complex_sizes: Callable[[Fraction, Fraction, Ellipse], Sizes | None] = remember(self._complex_sizes)
+        self._cell_sizes = remember(self._fresh_cell_sizes)
+        self.reached_sizes: Callable[[Fraction], Sizes] = remember(self._reached_sizes)
         self.substitute: Callable[[End, int], Substitute | None] = remember(self._substitute)
         self.product: Callable[[Sizes, End, int], Envelope] = remember(self._product)
         self.growth: Callable[[Sizes, End, int], tuple[int, Interval] | None] = remember(self._growth)
@@ -77,9 +75,9 @@ class Curve:
 
     def annuls(self, powers: Sequence[int]) -> bool:
         """Whether the product has a factor that is zero."""
-        return any(power and function.form == 0 for function, power in zip(self.functions, powers, strict=True))
+        return any(powers[index] for index in self._zeros)
 
-    def reached_sizes(self, position: Fraction) -> Sizes:
+    def _reached_sizes(self, position: Fraction) -> Sizes:
         """Roughly the sizes at a point; that of zero for a function whose value there is lost in rounding."""
         try:
             values = self._over(Interval.of(position, COARSE + position.numerator.bit_length()))
@@ -118,18 +116,47 @@ class Curve:
                 Interval.between(centre + u0 * width, centre + u1 * width, prec),
                 Interval.between(v0 * height, v1 * height, prec),
             )
-            try:
-                values = boxes.through(self.program, box)
-                sizes.append(tuple(max(value.re.exponent, value.im.exponent) + 1 for value in values))
-            except Indeterminate:
-                if depth == _DEEPEST_COVER:
+            if (found := self._box_sizes(box)) is not None:
+                sizes.append(found)
+            elif depth == _DEEPEST_COVER:
+                return None
+            elif depth % 2 == 0:
+                stack += [(u0, (u0 + u1) / 2, v0, v1, depth + 1), ((u0 + u1) / 2, u1, v0, v1, depth + 1)]
+            else:
+                stack += [(u0, u1, v0, (v0 + v1) / 2, depth + 1), (u0, u1, (v0 + v1) / 2, v1, depth + 1)]
+        return _largest(sizes)
+
+    def strip_sizes(self, left: Fraction, right: Fraction, height: Fraction) -> Sizes | None:
+        """Bounds up to `height` from [left, right], if the functions are shown to be analytic there."""
+        ends = [side << k for side, end in ((-1, -left), (1, right)) if end > 0 for k in range(_octaves(end))]
+        sizes = []
+        for end in sorted(ends, key=abs):
+            start = int(end / 2)
+            if min(start, end) < right and left < max(start, end):
+                if (found := self._cell_sizes(min(start, end), max(start, end), height)) is None:
                     return None
-                u, v = (u0 + u1) / 2, (v0 + v1) / 2
-                if depth % 2 == 0:
-                    stack += [(u0, u, v0, v1, depth + 1), (u, u1, v0, v1, depth + 1)]
-                else:
-                    stack += [(u0, u1, v0, v, depth + 1), (u0, u1, v, v1, depth + 1)]
-        return tuple(map(max, zip(*sizes, strict=True)))
+                sizes.append(found)
+        return _largest(sizes)
+
+    def _fresh_cell_sizes(self, left: int, right: int, height: Fraction) -> Sizes | None:
+        sizes, stack = [], [(Fraction(left), Fraction(right), Fraction(0), height, 0)]
+        while stack:
+            a, b, low, high, depth = stack.pop()
+            if (found := self._box_sizes(Box(Interval.between(a, b), Interval.between(low, high)))) is not None:
+                sizes.append(found)
+            elif depth == _DEEPEST_COVER:
+                return None
+            elif b - a > high - low:
+                stack += [(a, (a + b) / 2, low, high, depth + 1), ((a + b) / 2, b, low, high, depth + 1)]
+            else:
+                stack += [(a, b, low, (low + high) / 2, depth + 1), (a, b, (low + high) / 2, high, depth + 1)]
+        return _largest(sizes)
+
+    def _box_sizes(self, box: Box) -> Sizes | None:
+        try:
+            return tuple(max(value.re.exponent, value.im.exponent) + 1 for value in boxes.through(self.program, box))
+        except Indeterminate:
+            return None
 
     def _substitute(self, end: End, size: int) -> Substitute | None:
         """The envelopes' terms without the exponentially small ones, if that makes a difference."""
@@ -159,6 +186,15 @@ class Curve:
 
     def _is_regular_at(self, point: sympy.Expr) -> bool:
         return all(function.is_regular_at(point) for function in self.functions)
+
+
+def _octaves(end: Fraction) -> int:
+    """How many of the cells [0, 1], [1, 2], [2, 4], … it takes to reach a positive point."""
+    return (math.ceil(end) - 1).bit_length() + 1
+
+
+def _largest(sizes: Sequence[Sizes]) -> Sizes:
+    return tuple(map(max, zip(*sizes, strict=True)))
 
 
 @lru_cache(maxsize=256)

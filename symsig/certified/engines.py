@@ -16,7 +16,8 @@ from typing import Any, Protocol
 from mpmath import libmp
 
 from symsig.certified import elementary, legendre
-from symsig.certified.interval import DOWN, UP, Indeterminate, Interval
+from symsig.certified.fixed import Fixed, Integer, floor
+from symsig.certified.interval import COARSE, DOWN, UP, Indeterminate, Interval
 from symsig.errors import InputError
 
 Number = Any
@@ -34,6 +35,13 @@ class Engine(Hashable, Protocol):
     def number(self, interval: Interval) -> Number: ...
 
     def interval(self, number: Number, prec: int) -> Interval: ...
+
+    def integer(self, value: int) -> Integer: ...
+
+    def fixed(self, numbers: list[Number], prec: int) -> Fixed: ...
+
+    def exponentials(self, column: Fixed, prec: int) -> Fixed:
+        """To `prec` places, for a column with no positive value."""
 
     def rule(self, count: int, prec: int) -> Rule:
         """Enclosures of the nodes and weights of the Gauss–Legendre rule on [−1, 1], for an even count."""
@@ -53,6 +61,18 @@ class MpmathEngine:
     def interval(self, number: Number, prec: int) -> Interval:
         return number
 
+    def integer(self, value: int) -> Integer:
+        return value
+
+    def fixed(self, numbers: list[Number], prec: int) -> Fixed:
+        return Fixed.of(numbers, prec)
+
+    def exponentials(self, column: Fixed, prec: int) -> Fixed:
+        error = column.exponential_error(prec)
+        arguments = (libmp.from_man_exp(value, column.unit) for value in column.values)
+        bits = max(prec, column.size - column.unit) + elementary.GUARD
+        return Fixed([floor(libmp.mpf_exp(argument, bits), -prec) for argument in arguments], -prec, 1, error)
+
     def rule(self, count: int, prec: int) -> Rule:
         return _mirrored(legendre.half_rule(count, prec))
 
@@ -66,7 +86,7 @@ class FlintEngine:
     def __init__(self) -> None:
         import flint
 
-        self._arb, self._context, self._lock = flint.arb, flint.ctx, threading.RLock()
+        self._arb, self._fmpz, self._context, self._lock = flint.arb, flint.fmpz, flint.ctx, threading.RLock()
         self._rule = lru_cache(maxsize=128)(self._fresh_rule)
         shared = ("sqrt", "exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "sech", "atan", "asin", "asinh")
         self.functions: Mapping[str, Callable[[Number], Number]] = {
@@ -94,6 +114,24 @@ class FlintEngine:
         middle, radius = (libmp.from_man_exp(*map(int, part.man_exp())) for part in (number.mid(), number.rad()))
         radius = libmp.mpf_pos(radius, prec, UP)
         return Interval.rounded(middle, middle, prec) + Interval(libmp.mpf_neg(radius, prec, DOWN), radius, prec)
+
+    def integer(self, value: int) -> Integer:
+        return self._fmpz(value)
+
+    def fixed(self, numbers: list[Number], prec: int) -> Fixed:
+        size = self.interval(sum(map(abs, numbers)), COARSE).exponent + 1
+        unit = size - prec
+        scale = self._arb((1, -unit))
+        scaled = [number * scale for number in numbers]
+        radius = self.interval(sum(map(self._arb.rad, scaled)), COARSE).exponent
+        middles = (number.mid().man_exp() for number in scaled)
+        values = [whole << int(power) if power >= 0 else whole >> int(min(-power, 1 << 30)) for whole, power in middles]
+        return Fixed(values, unit, size, unit + max(radius, 0) + 1)
+
+    def exponentials(self, column: Fixed, prec: int) -> Fixed:
+        error, unit = column.exponential_error(prec), self._arb((1, column.unit))
+        found = self.fixed([(unit * value).exp() for value in column.values], prec)
+        return Fixed(found.values, found.unit, found.size, max(found.error, error) + 1)
 
     def rule(self, count: int, prec: int) -> Rule:
         return self._rule(count, prec)

@@ -6,21 +6,23 @@ envelope. That bound is added to the result, and quadrature does the rest.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 import sympy
 from sympy import Expr
 
-from symsig.certified import averaging, constants, elementary, expansion, monomials, roots, switches
+from symsig.certified import averaging, constants, expansion, monomials, roots, switches, trapezoid
 from symsig.certified.constants import enclose
 from symsig.certified.curves import Curve
 from symsig.certified.ends import End
 from symsig.certified.engines import Engine
 from symsig.certified.envelopes import Envelope
-from symsig.certified.interval import COARSE, ENTIRE, NOTHING, ZERO, Interval
-from symsig.certified.measures import Gaussian
+from symsig.certified.interval import COARSE, ENTIRE, NOTHING, ONE, ZERO, Interval
+from symsig.certified.measures import Gaussian, bell_size
 from symsig.certified.monomials import T
 from symsig.certified.outcomes import Accuracy
 from symsig.certified.quadrature import MOST_PANELS, Integrand, Quadrature, Tally
@@ -57,6 +59,8 @@ def expectations(
             continue
         if verdict is not None:
             yield index, accuracy.exact(*verdict)
+        elif law.is_centred and _is_odd(stretches, integrand):
+            yield index, accuracy.certified(ZERO)
         else:
             tallies[index] = Tally(integrand, -accuracy.bits - 6, accuracy.bits + 12)
 
@@ -67,9 +71,11 @@ def expectations(
         # An enclosure of zero that is already narrow enough gets only a modest try at its sign.
         optional = all(accuracy.is_met(known[index]) for index in tallies) and attempt > 1
         quadrature = Quadrature(law, engine, 40 * len(stretches) + 400 if optional else MOST_PANELS)
+        # Panels show whether a value is small because its parts cancel, which one long sum does not.
+        evenly = all(known[index].sign for index in tallies) or not attempt
         try:
             for stretch in stretches:
-                _add_stretch(stretch, list(tallies.values()), law, quadrature)
+                _add_stretch(stretch, list(tallies.values()), law, quadrature, evenly)
         except Undecided:
             if optional:
                 return
@@ -81,6 +87,15 @@ def expectations(
                 tallies[index] = following
             else:
                 del tallies[index]
+
+
+def _is_odd(stretches: Sequence[Stretch], integrand: Integrand) -> bool:
+    """Whether one formula holds on the whole line, and its form shows that the integrand is odd."""
+    if len(stretches) != 1 or not all(end.is_infinite for end in stretches[0].ends):
+        return False
+    pairs = zip(stretches[0].curve.functions, integrand.powers, strict=True)
+    parity = math.prod(function.parity**power for function, power in pairs)
+    return all(parity * (-1) ** k == -1 for k, _ in integrand.terms)
 
 
 def _next_round(tally: Tally, total: Interval, accuracy: Accuracy, attempt: int) -> Tally | None:
@@ -142,7 +157,7 @@ def divergence(stretches: Sequence[Stretch], integrand: Integrand, law: Gaussian
 _NEARLY_GAUSSIAN = monomials.exponential([(T ** sympy.Rational(19, 10), sympy.S.One)])
 
 
-def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadrature: Quadrature) -> None:
+def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadrature: Quadrature, evenly: bool) -> None:
     curve = stretch.curve
     tallies = [tally for tally in tallies if not curve.annuls(tally.integrand.powers)]
     if all(end.is_infinite for end in stretch.ends):
@@ -168,8 +183,11 @@ def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadratu
         raise Undecided("two breakpoints are too close together")
     if any(function.is_rough for function in curve.functions):
         for part, left, right in switches.resolved(curve, *map(constants.rational, cuts)):
-            _add_stretch(Stretch(part, left, right), tallies, law, quadrature)
-    else:
+            _add_stretch(Stretch(part, left, right), tallies, law, quadrature, evenly=False)
+        return
+    # The bound on a tail holds for every part of it, so a cut towards infinity may be moved outward.
+    walls = [None if end.is_infinite else cut for end, cut in zip(stretch.ends, cuts, strict=True)]
+    if not (evenly and trapezoid.add_integrals(curve, cuts, walls, tallies, law, quadrature.engine)):
         quadrature.add_integrals(curve, cuts[0], cuts[1], tallies)
 
 
@@ -178,7 +196,9 @@ def _cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Ga
     integrals = [(_far_part if end.is_infinite else _near_part)(curve, tally, end, law) for tally in tallies]
     t = monomials.EARLIEST
     if end.is_infinite:
-        t = 1 << max(1, (enclose(law.sigma) * 4 + enclose(law.mean) * end.side).hull(ZERO).upper.exponent)
+        mean, sigma = law.floats
+        reach = math.sqrt(min(max(16, *(-tally.allowance for tally in tallies)), *(tally.depth for tally in tallies)))
+        t = 1 << max(1, math.frexp(max(1, sigma * reach + mean * end.side))[1])
     while constants.compare(constants.rational(end.cut(t)), middle) != end.side:
         t = monomials.later(t)
     while True:
@@ -201,21 +221,30 @@ def _far_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[
     There the integrand is at most K·h with h = m(s)·|g|ᵈ·exp(−g²/2)/σ and g >= 1. If m′/m <= κ·s, then
     (log h)′ <= κ·s + (d/g − g)/σ. That decreases in s when κσ² < 1, so if it is −λ at t, then ∫h <= h(t)/λ.
     """
-    integrand, sigma, degree = tally.integrand, enclose(law.sigma), len(tally.integrand.weight) - 1
+    integrand, degree = tally.integrand, len(tally.integrand.weight) - 1
 
     def part(t: int) -> Interval | None:
-        g = law.standardised(end.cut(t), COARSE) * end.side
-        if (g - 1).sign <= 0 or (found := curve.growth(integrand.powers, end, t)) is None:
+        if (found := curve.growth(integrand.powers, end, t)) is None:
             return None
         height, curvature = found
-        decay = g - g.inverse() * degree - curvature * sigma * t
-        if decay.sign <= 0 or (1 - curvature * sigma**2).sign <= 0:
-            return None
-        density = elementary.exp(-(g.lower**2).shifted(-1))
-        weight = degree * g.exponent + integrand.weight_size
-        return Interval.within(height + density.exponent + weight + decay.inverse().exponent)
+        is_slight = curvature.exponent + enclose(law.sigma).exponent + t.bit_length() < 0 and 2 * law.floats[1] < t
+        beyond = _beyond(law, end.side, t, degree, None if is_slight else curvature)
+        return None if beyond is None else Interval.within(height + integrand.weight_size + beyond)
 
     return part
+
+
+@lru_cache(maxsize=32)
+def _beyond(law: Gaussian, side: int, t: int, degree: int, curvature: Interval | None) -> int | None:
+    """The size of h(t)/(λ·m(t)). Without a curvature κ it is 1/(σt), which most integrands can share."""
+    g, sigma = law.standardised(Fraction(side * t), COARSE) * side, enclose(law.sigma)
+    if (g - 1).sign <= 0:
+        return None
+    rise = ONE if curvature is None else curvature * sigma * t
+    decay = g - g.inverse() * degree - rise
+    if decay.sign <= 0 or not (rise * sigma).below(Interval.of(t)):
+        return None
+    return bell_size(g) + degree * g.exponent + decay.inverse().exponent
 
 
 def _near_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[int], Interval | None]:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 import sympy
@@ -13,10 +12,14 @@ from mpmath import libmp
 from sympy import Expr
 
 from symsig.certified import constants, elementary, signs
-from symsig.certified.columns import Column
 from symsig.certified.constants import enclose
 from symsig.certified.curves import Ellipse
-from symsig.certified.interval import COARSE, Interval
+from symsig.certified.engines import Engine
+from symsig.certified.fixed import Fixed, floor
+from symsig.certified.interval import COARSE, ONE, Interval
+
+_ROOT_TWO_PI = sympy.sqrt(2 * sympy.pi)
+_HALF_LOG2_E = floor(elementary.log(Interval.of(4, 128)).inverse().lo, -96)  # less than 2 below 2⁹⁶/log 4
 
 
 class Patch(Protocol):
@@ -33,10 +36,7 @@ class Patch(Protocol):
     def complex_sizes(self, ellipse: Ellipse) -> tuple[int, int]:
         """Bounds on the ellipse: on the density times the panel's radius, and on |g|."""
 
-    def guess(self, ellipse: Ellipse) -> float:
-        """A quick guess at the first of `complex_sizes`."""
-
-    def at_nodes(self, nodes: Column) -> tuple[Column, Column]:
+    def at_nodes(self, nodes: Fixed, engine: Engine, prec: int) -> tuple[Fixed, Fixed]:
         """The density times the panel's radius, and g, at the nodes of [−1, 1]."""
 
 
@@ -65,11 +65,8 @@ class _LengthPatch:
     def complex_sizes(self, ellipse: Ellipse) -> tuple[int, int]:
         return signs.size_exponent(self.radius) + 1, 0
 
-    def guess(self, ellipse: Ellipse) -> float:
-        return self.complex_sizes(ellipse)[0]
-
-    def at_nodes(self, nodes: Column) -> tuple[Column, Column]:
-        return nodes.constant(Interval.of(self.radius, nodes.prec)), nodes.constant(Interval.of(1))
+    def at_nodes(self, nodes: Fixed, engine: Engine, prec: int) -> tuple[Fixed, Fixed]:
+        return nodes.constant(Interval.of(self.radius, prec)), nodes.constant(ONE)
 
 
 @dataclass(frozen=True)
@@ -85,7 +82,25 @@ class Gaussian:
     def standardised(self, position: Fraction, prec: int) -> Interval:
         """g at a position, to about `prec` bits or as many places."""
         prec += self._offset_bits
-        return (Interval.of(position, prec) - enclose(self.mean, prec)) / enclose(self.sigma, prec)
+        offset = Interval.of(position, prec)
+        return (offset if self.is_centred else offset - enclose(self.mean, prec)) * self.inverse_sigma(prec)
+
+    @cached_property
+    def is_centred(self) -> bool:
+        return bool(self.mean == 0)
+
+    @cached_property
+    def floats(self) -> tuple[float, float]:
+        """Roughly the mean and σ, for choosing a rule."""
+        mean, sigma = (max(-1e100, min(1e100, libmp.to_float(enclose(part).hi))) for part in (self.mean, self.sigma))
+        return mean, max(sigma, 1e-100)
+
+    def inverse_sigma(self, prec: int) -> Interval:
+        return _inverse(self.sigma, prec)
+
+    def peak(self, prec: int) -> Interval:
+        """The density at the mean."""
+        return self.inverse_sigma(prec) * _inverse(_ROOT_TWO_PI, prec)
 
     @cached_property
     def _offset_bits(self) -> int:
@@ -102,23 +117,44 @@ class Gaussian:
         return beyond(left) - beyond(right)
 
 
-class _GaussianPatch:
-    def __init__(self, law: Gaussian, left: Fraction, right: Fraction) -> None:
-        self._law, self._middle, self._half = law, (left + right) / 2, (right - left) / 2
-        self._prec = COARSE + signs.resolution(left, right) // 32 * 32
-        self._distance = abs(law.standardised(self._middle, self._prec))
-        self._radius = Interval.of(self._half, self._prec) / enclose(law.sigma, self._prec)
+@lru_cache(maxsize=256)
+def _inverse(constant: Expr, prec: int) -> Interval:
+    return enclose(constant, prec).inverse()
 
-    @cached_property
-    def real_sizes(self) -> tuple[int, int]:
-        """The mass is at most min(1, radius)·exp(−d²/2), where d is the least |g| on the panel."""
-        gap = self._distance - self._radius
-        decay = elementary.exp(-(gap.lower**2).shifted(-1)).exponent if gap.sign > 0 else 0
-        return decay + min(0, self._radius.exponent), (self._distance + self._radius).exponent
+
+def _half_exponential_size(numerator: int, denominator: int) -> int:
+    """An integer e with exp(q/2) <= 2**e, for q = numerator/denominator and a positive denominator."""
+    rate = _HALF_LOG2_E + 2 * (numerator > 0)
+    return -(-numerator * rate // (denominator << 96))
+
+
+def bell_size(g: Interval) -> int:
+    """An integer e with exp(−g²/2) <= 2**e."""
+    least = floor(abs(g).lo, -32)
+    return _half_exponential_size(-least * least, 1 << 64)
+
+
+class _GaussianPatch:
+    """The bounds are those of a slightly wider panel, g = ±d + r·[−1, 1], whose ellipses hold the panel's own.
+
+    d and r are whole numbers of units 2**-places, so that the bounds take only integer arithmetic.
+    """
+
+    def __init__(self, law: Gaussian, left: Fraction, right: Fraction) -> None:
+        self._law, self._left, self._right = law, left, right
+        prec = COARSE + signs.resolution(left, right) // 32 * 32
+        first, last = law.standardised(left, prec), law.standardised(right, prec)
+        places = self._places = max(0, 32 - (last - first).exponent)
+        low, high = floor(first.lo, 1 - places), floor(last.hi, 1 - places) + 1
+        d, r = self._distance, self._radius = abs(low + high), high - low
+        self._radius_size = r.bit_length() - places
+        # The mass is at most min(1, r)·exp(−g²/2) at the least |g| on the panel.
+        decay = _half_exponential_size(-(max(0, d - r) ** 2), 1 << 2 * places)
+        self.real_sizes = decay + min(0, self._radius_size), (d + r).bit_length() - places
 
     @property
     def central_size(self) -> int:
-        return elementary.exp(-(self._distance.upper**2).shifted(-1)).exponent + min(0, self._radius.exponent) - 2
+        return _half_exponential_size(-(self._distance**2), 1 << 2 * self._places) + min(0, self._radius_size) - 2
 
     def complex_sizes(self, ellipse: Ellipse) -> tuple[int, int]:
         """|exp(−g²/2)| = exp(q/2) with q = Im(g)² − Re(g)², greatest on the boundary g = d + a·s + i·b·√(1 − s²).
@@ -126,26 +162,19 @@ class _GaussianPatch:
         There q = b²(1 − s²) − (d + a·s)² is a concave parabola in s. Its peak is b² − d²b²/(a² + b²), at
         s = −ad/(a² + b²); if that is below −1, the greatest value on the ellipse is −(d − a)².
         """
-        a, b = (self._radius * axis for axis in ellipse.axes)
-        d, norm = self._distance, a**2 + b**2
-        peak = -((d - a) ** 2) if norm.below(a * d) else b**2 * (1 - d**2 / norm)
-        return elementary.exp(peak.upper.shifted(-1)).exponent + self._radius.exponent - 1, (d + a).exponent
+        long, short, scale = ellipse.whole_axes
+        a, b, d = self._radius * long, self._radius * short, self._distance * scale
+        norm, square = a * a + b * b, scale * scale << 2 * self._places
+        peak = (-((d - a) ** 2), square) if norm < a * d else (b * b * (norm - d * d), norm * square)
+        return _half_exponential_size(*peak) + self._radius_size - 1, ((d + a) // scale).bit_length() - self._places
 
-    @cached_property
-    def _floats(self) -> tuple[float, float]:
-        d, r = (min(1e100, libmp.to_float(part.hi)) for part in (self._distance, self._radius))
-        return d, r
-
-    def guess(self, ellipse: Ellipse) -> float:
-        (d, r), rho = self._floats, float(ellipse.rho)
-        a, b = (rho + 1 / rho) / 2, (rho - 1 / rho) / 2
-        share = b * b / (a * a + b * b)
-        peak = -((d - a * r) ** 2) if (a * a + b * b) * r < a * d else (b * r) ** 2 - d * d * share
-        return peak / (2 * math.log(2)) + self._radius.exponent
-
-    def at_nodes(self, nodes: Column) -> tuple[Column, Column]:
-        prec = nodes.prec
-        radius = Interval.of(self._half, prec) / enclose(self._law.sigma, prec)
-        g = nodes * nodes.constant(radius) + nodes.constant(self._law.standardised(self._middle, prec).at(prec))
-        scale = radius / enclose(sympy.sqrt(2 * sympy.pi), prec)
-        return (g * g * nodes.constant(Interval.of(Fraction(-1, 2)))).apply("exp") * nodes.constant(scale), g
+    def at_nodes(self, nodes: Fixed, engine: Engine, prec: int) -> tuple[Fixed, Fixed]:
+        """With g = c + r·t, the exponent −g²/2 is −c²/2 − (c + r·t/2)·r·t."""
+        fine = prec + 2 * max(0, self.real_sizes[1])
+        centre = self._law.standardised((self._left + self._right) / 2, fine)
+        half_width = Interval.of((self._right - self._left) / 2, fine)
+        offset = nodes * nodes.constant(half_width * self._law.inverse_sigma(fine))
+        g = offset + nodes.constant(centre)
+        exponent, top = ((offset.shifted(-1) + nodes.constant(centre)) * -offset).lowered()
+        scale = elementary.exp(top - (centre**2).shifted(-1)) * half_width * self._law.peak(fine)
+        return engine.exponentials(exponent, prec) * nodes.constant(scale), g

@@ -13,20 +13,21 @@ from __future__ import annotations
 import heapq
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache, reduce
+from operator import add, mul
 
 import sympy
 from sympy import Expr
 
-from symsig.certified import signs
-from symsig.certified.columns import Column
+from symsig.certified import samples, signs
 from symsig.certified.constants import enclose
 from symsig.certified.curves import Curve, Ellipse, Sizes
 from symsig.certified.ends import End
 from symsig.certified.engines import Engine
+from symsig.certified.fixed import dot
 from symsig.certified.interval import NOTHING, ZERO, Indeterminate, Interval
 from symsig.certified.measures import Measure, Patch
 from symsig.certified.smooth import SIZES
@@ -52,10 +53,15 @@ class Integrand:
         """The weight is at most 2**weight_size·max(1, |g|)**degree."""
         return sum((abs(enclose(coefficient)) for coefficient in self.weight), ZERO).exponent
 
+    @cached_property
+    def terms(self) -> list[tuple[int, Expr]]:
+        """The weight's powers and coefficients, without those that are zero."""
+        return [(k, c) for k, c in enumerate(self.weight) if c != 0] or [(0, sympy.S.Zero)]
+
     def size(self, sizes: Sizes, measure: tuple[int, int]) -> int:
         mass, reach = measure
-        product = sum(power * size for power, size in zip(self.powers, sizes, strict=True))
-        return product + mass + self.weight_size + (len(self.weight) - 1) * max(0, reach)
+        total: int = sum(map(mul, self.powers, sizes)) + mass + self.weight_size
+        return total + (len(self.weight) - 1) * reach if reach > 0 else total
 
 
 class Tally:
@@ -84,29 +90,23 @@ class Tally:
         self.total += Interval.within(size)
 
 
-@dataclass(frozen=True)
 class _Panel:
-    curve: Curve
-    left: Fraction
-    right: Fraction
-    patch: Patch
-    tallies: list[Tally]
-    may_substitute: bool
+    """`real` bounds the functions on the panel, and `sizes` the integrals over it."""
 
-    @cached_property
-    def sizes(self) -> list[int] | None:
-        """Bounds on the integrals over the panel."""
-        sizes = self.curve.real_sizes(self.left, self.right)
-        if sizes is None:
-            return None
-        return [tally.integrand.size(sizes, self.patch.real_sizes) for tally in self.tallies]
+    def __init__(
+        self, curve: Curve, left: Fraction, right: Fraction, patch: Patch, tallies: list[Tally], may_substitute: bool
+    ) -> None:
+        self.curve, self.left, self.right, self.patch = curve, left, right, patch
+        self.tallies, self.may_substitute = tallies, may_substitute
+        self.real = curve.real_sizes(left, right)
+        self.sizes = self.real and [tally.integrand.size(self.real, patch.real_sizes) for tally in tallies]
 
     @property
     def excess(self) -> float:
         """The bits that the panel's integrals may be above their allowance."""
-        if self.sizes is None:
+        if not self.sizes:
             return math.inf
-        return max(size - tally.allowance for size, tally in zip(self.sizes, self.tallies, strict=True))
+        return max([size - tally.allowance for size, tally in zip(self.sizes, self.tallies, strict=True)])
 
 
 class Quadrature:
@@ -132,7 +132,7 @@ class Quadrature:
             panel = heapq.heappop(self._queue)[2]
             self._relax_tolerances(panel)
             if not (self._neglect(panel) or self._substitute(panel, SIZES[0]) or self._integrate(panel)):
-                middle = signs.split_point(panel.left, panel.right)
+                middle = _split_point(panel.left, panel.right)
                 for a, b in ((panel.left, middle), (middle, panel.right)):
                     self._push(panel.curve, a, b, panel.tallies, panel.may_substitute)
 
@@ -155,7 +155,7 @@ class Quadrature:
                 tally.tolerance = max(tally.tolerance, seen - tally.depth)
 
     def _neglect(self, panel: _Panel) -> bool:
-        if panel.sizes is None or panel.excess > 0:
+        if not panel.sizes or panel.excess > 0:
             return False
         for tally, size in zip(panel.tallies, panel.sizes, strict=True):
             tally.add_error(size)
@@ -191,17 +191,17 @@ class Quadrature:
         return True
 
     def _integrate(self, panel: _Panel) -> bool:
-        if panel.sizes is None or (plan := self._plan(panel)) is None:
+        if (plan := self._plan(panel)) is None:
             # Many failures mean that the panels stay narrow far out, which finer envelopes may cure.
             return len(self._queue) > 64 and self._substitute(panel, SIZES[-1])
         ellipse, sizes, count = plan
         measure = panel.patch.complex_sizes(ellipse)
         errors = [tally.integrand.size(sizes, measure) + 3 - count * ellipse.gain for tally in panel.tallies]
 
-        first = int(min(panel.excess, count * ellipse.gain)) + 12 + signs.resolution(panel.left, panel.right)
+        first = int(min(panel.excess, count * ellipse.gain)) + 28 + signs.resolution(panel.left, panel.right)
         for attempt in range(4):
             try:
-                parts = self._sums(panel, count, _rounded_up(first << attempt))
+                parts = self._sums(panel, count, rounded_up(first << attempt))
             except Indeterminate:
                 if attempt == 3:
                     raise
@@ -214,52 +214,68 @@ class Quadrature:
 
     def _plan(self, panel: _Panel) -> tuple[Ellipse, Sizes, int] | None:
         """The ellipse that needs the fewest nodes, or None if splitting the panel looks cheaper."""
+        if panel.real is None:
+            return None
         depth = min(panel.excess, max(tally.depth for tally in panel.tallies) + 64)
         most = min(self.engine.most_nodes, 24 + depth / 2.6)
-        reach = panel.patch.real_sizes[1] + 2
-        real = panel.curve.real_sizes(panel.left, panel.right) or ()
 
-        def needed(sizes: Sizes, ellipse: Ellipse) -> float:
-            measure = (math.ceil(panel.patch.guess(ellipse)), reach)
-            return (max(t.integrand.size(sizes, measure) - t.allowance for t in panel.tallies) + 4) / ellipse.gain
+        def needed(sizes: Sizes, measure: tuple[int, int], ellipse: Ellipse) -> float:
+            return (max([t.integrand.size(sizes, measure) - t.allowance for t in panel.tallies]) + 4) / ellipse.gain
 
         best: tuple[float, Ellipse, Sizes] | None = None
         for ellipse in _ELLIPSES:
             # Complex bounds are dear, so an ellipse is tried only if it would pay with the real ones.
-            if needed(real, ellipse) > (most if best is None else 0.9 * best[0] - 2):
+            measure = panel.patch.complex_sizes(ellipse)
+            if needed(panel.real, measure, ellipse) > (most if best is None else 0.9 * best[0] - 2):
                 continue
             sizes = panel.curve.complex_sizes(panel.left, panel.right, ellipse)
-            if sizes is None or (best and needed(sizes, ellipse) >= best[0]):
+            if sizes is None or (best and needed(sizes, measure, ellipse) >= best[0]):
                 break
-            best = needed(sizes, ellipse), ellipse, sizes
+            best = needed(sizes, measure, ellipse), ellipse, sizes
         if best is None or best[0] > most:
             return None
         return best[1], best[2], next(count for count in _COUNTS if count >= best[0])
 
     def _sums(self, panel: _Panel, count: int, prec: int) -> list[Interval]:
-        """The rule applied to every integrand. Products that several integrands need are formed once."""
+        """The rule applied to every integrand."""
+        values = samples.on_panel(panel.curve, self.engine, panel.left, panel.right, count, prec)
         with self.engine.working(prec):
-            nodes, weights = (Column(values, self.engine, prec) for values in self.engine.rule(count, prec))
-            centre, radius = ((panel.right + sign * panel.left) / 2 for sign in (1, -1))
-            points = nodes * nodes.constant(Interval.of(radius, prec)) + nodes.constant(Interval.of(centre, prec))
-            density, g = panel.patch.at_nodes(nodes)
-            factors = [*points.through(panel.curve.program), g]
-            products = {(0,) * len(factors): density * weights}
+            density, g = panel.patch.at_nodes(samples.fixed_rule(self.engine, count, prec)[0], self.engine, prec)
+        weights = [density]
 
-            def product(powers: tuple[int, ...]) -> Column:
-                if powers not in products:
-                    last = max(index for index, power in enumerate(powers) if power)
-                    products[powers] = product((*powers[:last], powers[last] - 1, *powers[last + 1 :])) * factors[last]
-                return products[powers]
+        def moment(powers: tuple[int, ...], k: int) -> Interval:
+            while len(weights) <= k:
+                weights.append(weights[-1] * g)
+            return dot([(values.product(powers), weights[k])], prec)
 
-            def integral(integrand: Integrand) -> Interval:
-                terms = [(k, coefficient) for k, coefficient in enumerate(integrand.weight) if coefficient != 0]
-                return sum((product((*integrand.powers, k)).total() * enclose(c, prec) for k, c in terms), ZERO)
-
-            return [integral(tally.integrand) for tally in panel.tallies]
+        return combined([tally.integrand for tally in panel.tallies], moment, prec)
 
 
-def _rounded_up(prec: int) -> int:
-    """To one of a few precisions, so that rules are reused."""
+@lru_cache(maxsize=1 << 10)
+def _split_point(left: Fraction, right: Fraction) -> Fraction:
+    """A panel that spans many octaves is split among them, since its far part may be done with in one go."""
+    side = 1 if left >= 0 else -1
+    near, far = (signs.size_exponent(max(side * end, Fraction(1))) for end in (left, right)[::side])
+    if left < 0 < right or far < near + 5:
+        return signs.split_point(left, right)
+    return Fraction(side << (near + far) // 2)
+
+
+def combined(
+    integrands: Sequence[Integrand], moment: Callable[[tuple[int, ...], int], Interval], prec: int
+) -> list[Interval]:
+    """Each integral from `moment(powers, k)`, that of the product times gᵏ. One that several need is found once."""
+    found: dict[tuple[tuple[int, ...], int], Interval] = {}
+
+    def term(powers: tuple[int, ...], k: int, coefficient: Expr) -> Interval:
+        if (powers, k) not in found:
+            found[powers, k] = moment(powers, k)
+        return found[powers, k] if coefficient is sympy.S.One else found[powers, k] * enclose(coefficient, prec)
+
+    return [reduce(add, (term(each.powers, k, c) for k, c in each.terms)) for each in integrands]
+
+
+def rounded_up(prec: int) -> int:
+    """To one of a few precisions, so that rules and values are reused."""
     step = max(64, 1 << (prec.bit_length() - 3))
     return -(-prec // step) * step

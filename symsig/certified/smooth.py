@@ -54,6 +54,12 @@ class Smooth:
         return bool(self.form.has(Switch))
 
     @cached_property
+    def parity(self) -> int:
+        """1 if it is even by its form, -1 if it is odd, and otherwise 0."""
+        mirrored = self.expr.xreplace({x: -x})
+        return 1 if mirrored == self.expr else -1 if mirrored == -self.expr else 0
+
+    @cached_property
     def derivative(self) -> Smooth:
         return smooth(sympy.diff(self.form, x))
 

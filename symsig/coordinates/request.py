@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
 
 import sympy
 from sympy import Expr
@@ -17,6 +20,7 @@ from symsig.errors import InputError, Undecided
 
 MOST_DIGITS = 2000
 LARGEST_POWER = 12  # σ lies between 10^-12 and 10^12, and |mean| is at most 10^12
+_ORDINARY_BITS = 1024
 
 
 @dataclass(frozen=True)
@@ -61,13 +65,26 @@ def scale(value: object, what: str, may_be_zero: bool) -> Expr:
 
 
 def _within(value: object, what: str, least: Expr, most: Expr, advice: str) -> Expr:
-    number = exact_number(value, what)
+    number = _exact(value, what)
     try:
         if constants.compare(least, number) <= 0 <= constants.compare(most, number):
             return number
     except Undecided:
         pass
     raise InputError(f"{what} is {_quoted(value)}. {advice}")
+
+
+def _exact(value: object, what: str) -> Expr:
+    """A number of ordinary length needs no reading. A float stands for its shortest decimal."""
+    number = Fraction(repr(value)) if type(value) is float and math.isfinite(value) else value
+    if isinstance(number, int | Fraction | sympy.Rational) and not isinstance(number, bool):
+        numerator, denominator = int(number.numerator), int(number.denominator)
+        if max(abs(numerator), denominator).bit_length() <= _ORDINARY_BITS:
+            return sympy.Rational(numerator, denominator)
+    return _read(value, what) if isinstance(value, str) else exact_number(value, what)
+
+
+_read = lru_cache(maxsize=64)(exact_number)
 
 
 def _quoted(value: object) -> str:

@@ -1,0 +1,99 @@
+"""A curve's functions at the nodes of a rule. The values owe nothing to the measure, so they serve every σ."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+from symsig.certified.columns import Column
+from symsig.certified.curves import Curve
+from symsig.certified.engines import Engine, Number
+from symsig.certified.fixed import Fixed
+from symsig.certified.interval import Interval
+
+_KEPT_PANEL_BITS = 1 << 16  # the most in each product; this and the number of entries bound the memory that is kept
+
+
+class Samples:
+    """Products of powers of the functions, times the rule's weights if it has any. Each is formed once."""
+
+    def __init__(self, factors: Sequence[Fixed], weights: Fixed | None = None) -> None:
+        self._factors = factors
+        self._products = {} if weights is None else {(0,) * len(factors): weights}
+
+    def product(self, powers: tuple[int, ...]) -> Fixed:
+        if powers not in self._products:
+            last = max(index for index, power in enumerate(powers) if power)
+            rest = (*powers[:last], powers[last] - 1, *powers[last + 1 :])
+            factor = self._factors[last]
+            self._products[powers] = self.product(rest) * factor if any(rest) or rest in self._products else factor
+        return self._products[powers]
+
+
+def _evaluated(curve: Curve, nodes: Column, scale: Fraction, offset: Fraction) -> list[Fixed]:
+    points = nodes * nodes.constant(Interval.of(scale, nodes.prec)) + nodes.constant(Interval.of(offset, nodes.prec))
+    return [column.fixed() for column in points.through(curve.program)]
+
+
+@lru_cache(maxsize=64)
+def fixed_rule(engine: Engine, count: int, prec: int) -> tuple[Fixed, Fixed]:
+    """The nodes and weights of the Gauss–Legendre rule on [−1, 1]."""
+    with engine.working(prec):
+        nodes, weights = (Column(values, engine, prec).fixed() for values in engine.rule(count, prec))
+    return nodes, weights
+
+
+def on_panel(curve: Curve, engine: Engine, left: Fraction, right: Fraction, count: int, prec: int) -> Samples:
+    """At the nodes of `fixed_rule`, moved to [left, right]."""
+    sample: Callable[..., Samples] = _kept_panel if count * prec <= _KEPT_PANEL_BITS else _panel
+    return sample(curve, engine, left, right, count, prec)
+
+
+def _panel(curve: Curve, engine: Engine, left: Fraction, right: Fraction, count: int, prec: int) -> Samples:
+    with engine.working(prec):
+        nodes = Column(engine.rule(count, prec)[0], engine, prec)
+        factors = _evaluated(curve, nodes, (right - left) / 2, (right + left) / 2)
+    return Samples(factors, fixed_rule(engine, count, prec)[1])
+
+
+_kept_panel = lru_cache(maxsize=256)(_panel)
+
+
+class Block:
+    """The functions at x = (k + ½)·step for `block_length` consecutive k from `first` >= 0 on, and at −x."""
+
+    def __init__(self, curve: Curve, engine: Engine, step: Fraction, first: int, prec: int) -> None:
+        self._where = curve, engine, step, first, prec
+        self._sides: dict[int, Samples] = {}
+        self._folded: dict[tuple[tuple[int, ...], int], Fixed] = {}
+
+    def product(self, powers: tuple[int, ...], side: int) -> Fixed:
+        """At side·x."""
+        if side not in self._sides:
+            curve, engine, step, first, prec = self._where
+            with engine.working(prec):
+                nodes = Column(_counting(engine, prec), engine, prec)
+                factors = _evaluated(curve, nodes, side * step, side * step * (first + Fraction(1, 2)))
+            self._sides[side] = Samples(factors)
+        return self._sides[side].product(powers)
+
+    def folded(self, powers: tuple[int, ...], sign: int) -> Fixed:
+        """p(x) + sign·p(−x), for the product p."""
+        if (powers, sign) not in self._folded:
+            mirror = self.product(powers, -1)
+            self._folded[powers, sign] = self.product(powers, 1) + (mirror if sign > 0 else -mirror)
+        return self._folded[powers, sign]
+
+
+block = lru_cache(maxsize=256)(Block)
+
+
+def block_length(prec: int) -> int:
+    """Longer blocks cost less to walk through, and waste more nodes at the end of a range."""
+    return prec // 12
+
+
+@lru_cache(maxsize=16)
+def _counting(engine: Engine, prec: int) -> list[Number]:
+    return [engine.number(Interval.of(k, prec)) for k in range(block_length(prec))]
