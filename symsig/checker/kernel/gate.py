@@ -1,0 +1,113 @@
+"""The statement gate: what has to be proved before a statement counts as established, or as refuted."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from symsig.checker.kernel.logic import _SEAL, Mark, Theorem
+from symsig.checker.kernel.terms import (
+    LOG,
+    TRUE,
+    ZERO,
+    Node,
+    Refused,
+    X,
+    curve,
+    exists,
+    make,
+    nonzero,
+    shifted,
+    substituted,
+)
+
+
+def _both(*formulas: Node) -> Node:
+    kept = [formula for formula in dict.fromkeys(formulas) if formula != TRUE]
+    return kept[0] if len(kept) == 1 else make("and", *kept)
+
+
+def _under(condition: Node, formula: Node) -> Node:
+    return TRUE if formula == TRUE else make("implies", condition, formula)
+
+
+def defined(node: Node) -> Node:
+    """That no divisor is 0, every root and logarithm is real, and every mean is of a tame term.
+
+    A part has to be defined only where it is reached, reading from the left: `x != 0 implies x/x == 1` is defined.
+    """
+    args, inside = node.args, [defined(arg) for arg in node.args]
+    match node.op:
+        case "inverse":
+            return _both(*inside, nonzero(args[0]))
+        case "root":
+            return _both(*inside, make("<=", ZERO, args[0]))
+        case "apply" if args[0] == LOG:
+            return _both(*inside, make("<", ZERO, args[1]))
+        case "mean":
+            return _both(*inside, make("tame", curve(shifted(args[0], 1))))
+        case "if":
+            return _both(inside[0], _under(args[0], inside[1]), _under(~args[0], inside[2]))
+        case "and" | "implies" | "or":
+            passed = [~arg if node.op == "or" else arg for arg in args]
+            return _both(*(_under(make("and", *passed[:i]), need) if i else need for i, need in enumerate(inside)))
+        case "lambda" | "all" | "all_functions" if inside != [TRUE]:
+            return Node("all" if node.op == "lambda" else node.op, (inside[0],), hint=node.hint)
+        case "tends" if inside[0] != TRUE:
+            far_out = make("all", make("implies", make("<", Node("bound", data=1), X), shifted(inside[0], 2)(X)))
+            return _both(exists(far_out), inside[1])
+    return _both(*inside)
+
+
+@dataclass(frozen=True)
+class Statement:
+    hypotheses: tuple[Node, ...]
+    conclusion: Node
+
+    def __post_init__(self) -> None:
+        if self.formula.gaussians:
+            raise Refused("a statement cannot speak of a Gaussian outside E[...]")
+
+    @property
+    def formula(self) -> Node:
+        return make("implies", make("and", *self.hypotheses), self.conclusion)
+
+    @property
+    def failure(self) -> Node:
+        return make("and", *self.hypotheses, ~self.conclusion)
+
+    @property
+    def definedness(self) -> Node:
+        return _both(*map(defined, (*self.hypotheses, self.conclusion)))
+
+    def at(self, values: Mapping[Node, Node]) -> Statement:
+        if any(key.op not in ("variable", "function") or value.gaussians for key, value in values.items()):
+            raise Refused("an example or a witness gives the variables values that hold no Gaussian")
+        hypotheses = tuple(substituted(hypothesis, values) for hypothesis in self.hypotheses)
+        return Statement(hypotheses, substituted(self.conclusion, values))
+
+
+def _checked(proof: Theorem, goal: Node, allowed: tuple[Node, ...] = ()) -> Theorem:
+    if proof.conclusion != goal or not proof.hypotheses.issubset(allowed):
+        raise Refused("the proof does not conclude exactly what the statement asks, from what it assumes")
+    return proof
+
+
+def establish(
+    statement: Statement, proof: Theorem, definedness: Theorem, values: Mapping[Node, Node], example: Theorem
+) -> Theorem:
+    """`hypotheses implies conclusion`, once it is well defined and its hypotheses hold at the example's values."""
+    _checked(proof, statement.conclusion, statement.hypotheses)
+    _checked(definedness, statement.definedness, statement.hypotheses)
+    _checked(example, make("and", *statement.at(values).hypotheses))
+    return _closed(statement.formula, [proof, definedness, example])
+
+
+def refute(statement: Statement, values: Mapping[Node, Node], proof: Theorem, definedness: Theorem) -> Theorem:
+    """At the witness the statement is well defined, each hypothesis holds and the conclusion fails."""
+    instance = statement.at(values)
+    return _closed(instance.failure, [_checked(proof, instance.failure), _checked(definedness, instance.definedness)])
+
+
+def _closed(formula: Node, proofs: list[Theorem]) -> Theorem:
+    return Theorem(frozenset(), formula, frozenset[Mark]().union(*(proof.marks for proof in proofs)), _SEAL)

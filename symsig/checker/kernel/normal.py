@@ -1,0 +1,82 @@
+"""A normal form that keeps the value of every term and the truth of every formula.
+
+Sums and products are multiplied out, at every depth, so `f(a*(x + 1))` and `f(a*x + a)` become one term. Nothing is
+cancelled: x * (1/x) stays as it is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+from itertools import product
+
+from symsig.checker.kernel.terms import COMPARISONS, FALSE, TRUE, ZERO, GaveUp, Node, make, number
+from symsig.syntax.limits import MAX_SIZE
+
+Monomial = tuple[Node, ...]
+Polynomial = tuple[tuple[Monomial, Fraction], ...]
+
+
+def _collected(parts: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
+    sums: dict[Monomial, Fraction] = {}
+    for factors, coefficient in parts:
+        monomial = tuple(sorted(factors, key=lambda factor: factor.key))
+        sums[monomial] = sums.get(monomial, 0) + coefficient
+    kept = (part for part in sums.items() if part[1])
+    return tuple(sorted(kept, key=lambda part: [factor.key for factor in part[0]], reverse=True))
+
+
+@lru_cache(maxsize=1 << 14)
+def polynomial(term: Node) -> Polynomial:
+    """The term as a sum of rational multiples of products of normal terms that are neither sums nor products."""
+    if isinstance(term.data, Fraction):
+        return _collected([((), term.data)])
+    if term.op == "add":
+        return _collected(part for arg in term.args for part in polynomial(arg))
+    if term.op == "multiply":
+        result: Polynomial = (((), Fraction(1)),)
+        for factor in map(polynomial, term.args):
+            if sum(len(part[0]) + 1 for part in result) * len(factor) > 10 * MAX_SIZE:
+                raise GaveUp("a product has too many terms to multiply out")
+            result = _collected((m + n, c * d) for (m, c), (n, d) in product(result, factor))
+            _written(result[:1])  # stops a coefficient that outgrows the limit on numbers
+        return result
+    if term.op == "inverse" and len(divisor := polynomial(term.args[0])) == 1:
+        # With 1/0 = 0, the inverse of a product is the product of the inverses.
+        return _collected([(tuple(make("inverse", factor) for factor in divisor[0][0]), 1 / divisor[0][1])])
+    args = tuple(map(normal, term.args))
+    if term.op == "if" and args[0] in (TRUE, FALSE):
+        return polynomial(args[1] if args[0] == TRUE else args[2])
+    return (((Node(term.op, args, term.data),), Fraction(1)),)
+
+
+def _written(parts: Polynomial) -> Node:
+    terms = [m[0] if c == 1 and len(m) == 1 else make("multiply", number(c), *m) if m else number(c) for m, c in parts]
+    return ZERO if not terms else terms[0] if len(terms) == 1 else make("add", *terms)
+
+
+@lru_cache(maxsize=1 << 14)
+def normal(node: Node) -> Node:
+    if node.sort == "r":
+        return _written(polynomial(node))
+    if node.op in COMPARISONS:
+        parts = polynomial(node.args[0] - node.args[1])
+        leading = parts[0][1] if parts else Fraction(0)
+        if not parts or not parts[0][0]:
+            return TRUE if {"<": leading < 0, "<=": leading <= 0, "==": leading == 0}[node.op] else FALSE
+        scale = leading if node.op == "==" else abs(leading)
+        return make(node.op, _written(tuple((monomial, c / scale) for monomial, c in parts)), ZERO)
+    args = tuple(map(normal, node.args))
+    if node.op in ("and", "or"):
+        args = tuple(part for arg in args for part in (arg.args if arg.op == node.op else (arg,)))
+        return args[0] if len(args) == 1 else make(node.op, *args)
+    if node.op == "not" and args[0] in (TRUE, FALSE):
+        return FALSE if args[0] == TRUE else TRUE
+    if node.op == "not" and args[0].op == "not":
+        return args[0].args[0]
+    return Node(node.op, args, node.data)
+
+
+def conjuncts(formula: Node) -> list[Node]:
+    return [part for arg in formula.args for part in conjuncts(arg)] if formula.op == "and" else [formula]

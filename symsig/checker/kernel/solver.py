@@ -1,0 +1,99 @@
+"""Real arithmetic, decided by z3. Only the answer `unsat` establishes anything.
+
+z3 sees numbers, sums, products, comparisons and connectives. Every other part is an unknown, of which it is told only
+what `_Problem` lists. No text of a script reaches z3: the unknowns are numbered.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from types import MappingProxyType
+
+from symsig.checker.kernel.normal import conjuncts, normal
+from symsig.checker.kernel.terms import FALSE, TRUE, GaveUp, Node, Refused
+
+# Each method with its budget in z3's own units of work, which do not depend on the machine or its load.
+METHODS = (("smt", 60_000), ("qfnra-nlsat", 1_500_000), ("smt", 1_500_000))
+_BACKSTOP = 10_000  # milliseconds, for the parts of z3 that do not count their work
+
+_OPERATORS = MappingProxyType(
+    {"add": "+", "multiply": "*", "if": "ite", "<": "<", "<=": "<=", "==": "="}
+    | {"not": "not", "and": "and", "or": "or", "implies": "=>", "iff": "="}
+)
+
+
+class DoesNotFollow(Refused):
+    """z3 found values for its unknowns that meet the facts and break the goal. No real function need take them."""
+
+    def __init__(self, model: Mapping[Node, str]) -> None:
+        super().__init__("it does not follow from the facts cited")
+        self.model = model
+
+
+class _Problem:
+    def __init__(self) -> None:
+        self.unknowns: dict[Node, str] = {}
+        self.assertions: list[str] = []
+
+    def text(self, node: Node) -> str:
+        if isinstance(node.data, Fraction):
+            size = f"(/ {abs(node.data.numerator)}.0 {node.data.denominator}.0)"
+            return f"(- {size})" if node.data < 0 else size
+        if node in (TRUE, FALSE):
+            return "true" if node == TRUE else "false"
+        if node.op in _OPERATORS:
+            return f"({_OPERATORS[node.op]} {' '.join(map(self.text, node.args))})"
+        if node not in self.unknowns:
+            earlier = list(self.unknowns.items())
+            name = self.unknowns[node] = f"u{len(earlier)}"
+            self._describe(node, name, earlier)
+        return self.unknowns[node]
+
+    def _describe(self, node: Node, name: str, earlier: list[tuple[Node, str]]) -> None:
+        if node.op == "pi":
+            self.assertions.append(f"(< 3.14159265 {name} 3.14159266)")
+        if node.op not in ("inverse", "root", "apply"):
+            return
+        inner = self.text(node.args[-1])
+        if node.op == "inverse":
+            self.assertions.append(f"(or (= {inner} 0.0) (= (* {name} {inner}) 1.0))")
+        if node.op == "root":
+            self.assertions.append(f"(or (< {inner} 0.0) (and (>= {name} 0.0) (= (* {name} {name}) {inner})))")
+        for other, other_name in earlier:
+            if node.op == other.op == "apply" and other.args[0] == node.args[0]:
+                self.assertions.append(f"(=> (= {inner} {self.text(other.args[1])}) (= {name} {other_name}))")
+
+
+def _is_evident(goal: Node, facts: list[Node]) -> bool:
+    """Whether each part of the goal is a part of a fact, or of what one round of modus ponens gives."""
+    known = {part for fact in facts for part in conjuncts(fact)}
+    rules = [fact.args for fact in known if fact.op == "implies" and known.issuperset(conjuncts(fact.args[0]))]
+    return known.union(*(conjuncts(result) for _, result in rules)).issuperset(conjuncts(goal))
+
+
+def require_entailed(goal: Node, facts: Sequence[Node]) -> None:
+    """Returns only if the facts imply the goal. Raises `DoesNotFollow`, or `GaveUp` if z3 gives up."""
+    goal, premises = normal(goal), [normal(fact) for fact in facts]
+    if _is_evident(goal, premises):
+        return
+    import z3
+
+    problem = _Problem()
+    claims = [f"(not {problem.text(goal)})", *map(problem.text, premises)]
+    sorts = {name: "Real" if node.sort == "r" else "Bool" for node, name in problem.unknowns.items()}
+    script = [f"(declare-const {name} {sort})" for name, sort in sorts.items()]
+    script += [f"(assert {claim})" for claim in claims + problem.assertions]
+    for method, budget in METHODS:
+        # A context of its own makes the answer independent of earlier questions and of other threads.
+        solver = z3.Tactic(method, z3.Context()).solver()
+        solver.set(rlimit=budget, timeout=_BACKSTOP)
+        solver.from_string("".join(script))
+        answer = solver.check()
+        if answer == z3.unsat:
+            return
+        if answer == z3.sat:
+            model = solver.model()
+            values = {symbol.name(): str(model[symbol]) for symbol in model.decls()}
+            raise DoesNotFollow({node: values[name] for node, name in problem.unknowns.items() if name in values})
+    raise GaveUp("z3 gave up")

@@ -1,0 +1,207 @@
+"""Terms and formulas, and substitution in them.
+
+A term denotes a real number, once each variable and each Gaussian has a real value and each function variable is a
+Borel function on the line. Every term has a value: 1/0, the root of a negative number, the logarithm of what is not
+positive and the mean of what is not integrable are 0. The gate keeps those cases out of statements.
+
+    mean(t)          the average of t over all its Gaussians, as independent standard normals
+    tame(f)          |f(x)| is at most a polynomial in x and the Gaussians of f
+    primitive(F, f)  f is locally integrable, and F(b) - F(a) is its integral from a to b
+    tends(f, L)      f(x) tends to L as x tends to +inf
+    known            one fixed Borel function, named by its formula
+
+A bound variable is the count of binders between it and its own, so no substitution can capture it. `mean` and `tame`
+bind every Gaussian, and a substitution that would carry one under them is refused.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from types import MappingProxyType
+
+LONGEST_KEY = 400_000
+MOST_BITS = 12_000
+
+# The sort of each operation, then those of its arguments: real, proposition, function head or lambda. * repeats.
+_SORTS = MappingProxyType(
+    dict.fromkeys(("number", "pi", "variable", "gaussian", "bound"), "r")
+    | dict.fromkeys(("function", "known", "bound_function"), "h")
+    | {"add": "rr*", "multiply": "rr*", "inverse": "rr", "root": "rr", "if": "rprr", "apply": "rhr", "mean": "rr"}
+    | {"lambda": "lr", "<": "prr", "<=": "prr", "==": "prr", "tame": "pl", "primitive": "pll", "tends": "plr"}
+    | {"not": "pp", "and": "pp*", "or": "pp*", "implies": "ppp", "iff": "ppp", "all": "pp", "all_functions": "pp"}
+)
+BINDERS = ("lambda", "all", "all_functions")
+AVERAGING = ("mean", "tame")
+COMPARISONS = ("<", "<=", "==")
+CONNECTIVES = ("not", "and", "or", "implies", "iff")
+
+
+class Refused(Exception):
+    """A rule does not apply."""
+
+
+class GaveUp(Exception):
+    """A limit on size or work was reached, so nothing is known."""
+
+
+@dataclass(frozen=True)
+class Node:
+    """Nodes are equal when their `key`, which spells out the whole tree, is. `hint` names a binder for printing."""
+
+    op: str = field(compare=False)
+    args: tuple[Node, ...] = field(default=(), compare=False)
+    data: Fraction | int | str | None = field(default=None, compare=False)
+    hint: str = field(default="x", compare=False)
+    key: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        expected = _SORTS[self.op][1:]
+        if "".join(arg.sort for arg in self.args) != (expected[0] * len(self.args) if "*" in expected else expected):
+            raise Refused(f"'{self.op}' is given a number, a function or a formula where another belongs")
+        if self.op == "if" and not self.args[0].is_plain:
+            raise Refused("the condition of a conditional may only compare numbers")
+        if isinstance(self.data, Fraction) and max(map(int.bit_length, self.data.as_integer_ratio())) > MOST_BITS:
+            raise GaveUp("a number grew past the size limit")
+        if sum(len(arg.key) for arg in self.args) > LONGEST_KEY:
+            raise GaveUp("a formula grew past the size limit")
+        label = "" if self.data is None else repr(str(self.data))
+        object.__setattr__(self, "key", f"{self.op}{label}({','.join(arg.key for arg in self.args)})")
+
+    @property
+    def sort(self) -> str:
+        return _SORTS[self.op][0]
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether a formula is made of comparisons and connectives alone."""
+        return self.op in COMPARISONS or (self.op in CONNECTIVES and all(arg.is_plain for arg in self.args))
+
+    @cached_property
+    def variables(self) -> frozenset[Node]:
+        own = [self] if self.op in ("variable", "function") else []
+        return frozenset(own).union(*(arg.variables for arg in self.args))
+
+    @cached_property
+    def gaussians(self) -> frozenset[Node]:
+        """The Gaussians that nothing in the node averages over."""
+        own = [self] if self.op == "gaussian" else []
+        return frozenset(own).union(*(arg.gaussians for arg in self.args if self.op not in AVERAGING))
+
+    @cached_property
+    def loose(self) -> frozenset[int]:
+        """The indices of the bound variables whose binders lie outside the node."""
+        if self.op in ("bound", "bound_function"):
+            return frozenset([int(self.data or 0)])
+        inside = frozenset[int]().union(*(arg.loose for arg in self.args))
+        return frozenset(index - 1 for index in inside if index) if self.op in BINDERS else inside
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for arg in self.args:
+            yield from arg.walk()
+
+    def __call__(self, value: Node) -> Node:
+        """A function at a point, or a universal formula at an instance."""
+        if self.op not in BINDERS:
+            return Node("apply", (self, value))
+
+        def opened(leaf: Node, depth: int) -> Node:
+            index = min(leaf.loose, default=-1)
+            return shifted(value, depth) if index == depth else shifted(leaf, -1) if index > depth else leaf
+
+        return _rewritten(self.args[0], opened)
+
+    def __add__(self, other: Node) -> Node:
+        return Node("add", (self, other))
+
+    def __mul__(self, other: Node) -> Node:
+        return Node("multiply", (self, other))
+
+    def __neg__(self) -> Node:
+        return number(-1) * self
+
+    def __sub__(self, other: Node) -> Node:
+        return self + -other
+
+    def __truediv__(self, other: Node) -> Node:
+        return self * Node("inverse", (other,))
+
+    def __invert__(self) -> Node:
+        return Node("not", (self,))
+
+    def __abs__(self) -> Node:
+        return make("if", make("<", self, ZERO), -self, self)
+
+
+def make(op: str, *args: Node) -> Node:
+    return Node(op, args)
+
+
+def number(value: Fraction | int) -> Node:
+    return Node("number", data=Fraction(value))
+
+
+def equal(left: Node, right: Node) -> Node:
+    return make("==", left, right)
+
+
+def nonzero(term: Node) -> Node:
+    return ~equal(term, ZERO)
+
+
+def exists(body: Node, op: str = "all") -> Node:
+    return ~make(op, ~body)
+
+
+def curve(body: Node) -> Node:
+    """The function of `X` that `body` spells."""
+    return make("lambda", body)
+
+
+ZERO, ONE, PI = number(0), number(1), Node("pi")
+TRUE, FALSE = make("and"), make("or")
+X, G = Node("bound", data=0), Node("gaussian", data=0)
+EXP, LOG = Node("known", data="exp(x)"), Node("known", data="log(x)")
+
+
+def _rewritten(node: Node, change: Callable[[Node, int], Node], depth: int = 0, averaged: bool = False) -> Node:
+    """`node` with `change(leaf, binders above it)` for each leaf. A lambda put for a function is applied at once."""
+    if not node.args:
+        new = change(node, depth)
+        if new.sort != node.sort and (new.sort, node.sort) != ("l", "h"):
+            raise Refused("a number is given for a function, or a function for a number")
+        if averaged and new != node and new.gaussians:
+            raise Refused("a Gaussian would be captured by an expectation or a claim of tameness")
+        return new
+    depth, averaged = depth + (node.op in BINDERS), averaged or node.op in AVERAGING
+    args = tuple(_rewritten(arg, change, depth, averaged) for arg in node.args)
+    if args == node.args:
+        return node
+    return args[0](args[1]) if node.op == "apply" else Node(node.op, args, hint=node.hint)
+
+
+def shifted(node: Node, by: int) -> Node:
+    """`node` as it reads under `by` more binders."""
+
+    def moved(leaf: Node, depth: int) -> Node:
+        index = min(leaf.loose, default=-1)
+        return Node(leaf.op, data=index + by) if index >= depth else leaf
+
+    return _rewritten(node, moved) if node.loose and by else node
+
+
+def substituted(node: Node, values: Mapping[Node, Node]) -> Node:
+    """`node` with all the values put for their variables at once."""
+    return _rewritten(node, lambda leaf, depth: shifted(values.get(leaf, leaf), depth) if leaf in values else leaf)
+
+
+def bind(op: str, variable: Node, body: Node) -> Node:
+    """A lambda or a universal formula over `variable`. The operation "all" serves for functions too."""
+    if variable.op not in ("variable", "function") or (variable.op, op) == ("function", "lambda"):
+        raise Refused("only a variable can be bound")
+    bound = Node("bound" if variable.op == "variable" else "bound_function", data=0)
+    inside = substituted(shifted(body, 1), {variable: bound})
+    return Node("all_functions" if variable.op == "function" else op, (inside,), hint=str(variable.data))

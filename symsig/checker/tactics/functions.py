@@ -1,0 +1,148 @@
+"""Routine facts about functions: that one is tame, and what it is a primitive of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from symsig.checker.derivatives import formal_derivative, primed
+from symsig.checker.kernel import calculus, expectation, logic
+from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.normal import conjuncts, normal
+from symsig.checker.kernel.terms import EXP, ZERO, Node, Refused, X, curve, equal, make, substituted
+from symsig.checker.printing import text
+from symsig.checker.tactics.logic import detached, parts, transported
+
+if TYPE_CHECKING:
+    from symsig.checker.tactics.prover import Prover
+
+_HOLE = Node("function", data="?")
+_HOLE_CURVE = curve(_HOLE(X))
+
+
+def certified(formula: Node) -> Theorem:
+    from symsig.checker import concrete
+
+    return logic.certify(formula, concrete.holds)
+
+
+def tame(prover: Prover, f: Node, trying: frozenset[Node] = frozenset()) -> Theorem:
+    """By the form of f, down to parts that are tame by a fact in hand, by growth, or by a bound."""
+    goal = make("tame", f)
+    if found := prover.in_hand(goal):
+        return found
+    if normal(f) in trying:
+        raise Refused(f"{text(f)} is not known to be tame")
+    given = {normal(fact.conclusion).args[0] for fact in prover.facts_about("tame")}
+    rule = calculus.tame(f, given)
+    if rule.conclusion == goal:
+        return rule
+    needs, trying = conjuncts(rule.conclusion.args[0]), trying | {normal(f)}
+    if [normal(need) for need in needs] == [normal(goal)]:
+        return _tame_part(prover, f, trying)
+    try:
+        return detached(rule, [tame(prover, need.args[0], trying) for need in needs])
+    except Refused as failure:
+        with suppress(Refused):
+            return _tame_part(prover, f, trying)
+        raise failure from None
+
+
+def _tame_part(prover: Prover, f: Node, trying: frozenset[Node]) -> Theorem:
+    goal = make("tame", f)
+    for fact in prover.facts_about("primitive"):
+        if normal(fact.conclusion.args[0]) == normal(f):
+            with suppress(Refused):
+                slope = fact.conclusion.args[1]
+                return arith(goal, [calculus.growth(f, slope), fact, tame(prover, slope, trying)])
+    for fact in prover.facts_about("all"):
+        bound = fact.conclusion.args[0]
+        if bound.op == "<=" and normal(bound.args[0]) == normal(abs(f(X))):
+            with suppress(Refused):
+                return dominated(prover, f, curve(bound.args[1]), fact, trying)
+    if not (f.variables or f.gaussians):
+        with suppress(Refused):
+            return certified(goal)
+    raise Refused(f"{text(f)} is not known to be tame")
+
+
+def dominated(prover: Prover, f: Node, g: Node, bound: Theorem, trying: frozenset[Node] = frozenset()) -> Theorem:
+    exact = arith(make("all", make("<=", abs(f(X)), g(X))), [bound])
+    return detached(calculus.dominated(exact, f, g), [tame(prover, g, trying)])
+
+
+def derivatives_in_hand(prover: Prover) -> dict[Node, Node]:
+    return {normal(fact.conclusion.args[0]): fact.conclusion.args[1] for fact in prover.facts_about("primitive")}
+
+
+def derived(prover: Prover, F: Node) -> Theorem:
+    """That F is a primitive of the derivative that the rules and the facts in hand give it."""
+    given = derivatives_in_hand(prover)
+    for fact in reversed(prover.facts_about("primitive")):
+        if normal(fact.conclusion.args[0]) == normal(F):
+            return arith(make("primitive", F, fact.conclusion.args[1]), [fact])
+    extra: list[Theorem] = []
+    for part in dict.fromkeys(_leaves(F(X), given)):
+        function = curve(part if part.op == "mean" else part.args[0](X))
+        if normal(function) not in given:
+            extra.append(_under_mean(prover, part) if part.op == "mean" else _of_head(part.args[0]))
+            given[normal(function)] = extra[-1].conclusion.args[1]
+    return prover.citing(extra).discharged(calculus.derive(F, given))
+
+
+def _leaves(term: Node, given: dict[Node, Node]) -> Iterator[Node]:
+    """The applications and means that `derive` needs a derivative for."""
+    if not term.loose or (term.sort == "r" and normal(curve(term)) in given):
+        return
+    if term.op in ("apply", "mean"):
+        yield term
+    if term.op != "mean":
+        yield from (leaf for arg in term.args for leaf in _leaves(arg, given))
+
+
+def _under_mean(prover: Prover, mean: Node) -> Theorem:
+    return prover.discharged(expectation.leibniz(derived(prover, curve(mean.args[0]))))
+
+
+def _of_head(head: Node) -> Theorem:
+    if head == EXP:
+        return parts(calculus.exponential())[0]
+    function = curve(head(X))
+    if head.op == "known":
+        with suppress(Refused):
+            return certified(make("primitive", function, curve(primed(head)(X))))
+    raise Refused(f"{text(function)} is not known to be a primitive")
+
+
+def primitive(prover: Prover, F: Node, f: Node, exceptions: tuple[Node, ...] = ()) -> Theorem:
+    """The derivative that `derived` finds may differ from f in form, and at the exceptional points in value."""
+    theorem = derived(prover, F)
+    for point in exceptions:
+        old = theorem.conclusion.args[1]
+        new = curve(make("if", equal(X, point), f(point), old(X)))
+        theorem = prover.citing([theorem]).discharged(calculus.except_at(F, old, new, point))
+    return _same(prover, theorem, make("primitive", F, _HOLE_CURVE), theorem.conclusion.args[1], f)
+
+
+def tends(prover: Prover, f: Node, value: Node) -> Theorem:
+    """From a cited limit of an equal function, whose value is equal too."""
+    failure = Refused("no limit is cited; cite one, or prove this one in steps that start with 'fix eps'")
+    for fact in reversed([fact for fact in prover.cited if fact.conclusion.op == "tends"]):
+        old, old_value = fact.conclusion.args
+        try:
+            moved = _same(prover, fact, make("tends", _HOLE_CURVE, old_value), old, f)
+            return _same(prover, moved, make("tends", f, _HOLE(ZERO)), curve(old_value), curve(value))
+        except Refused as error:
+            failure = error
+    raise failure
+
+
+def _same(prover: Prover, theorem: Theorem, pattern: Node, old: Node, new: Node) -> Theorem:
+    if normal(old) == normal(new):
+        return arith(substituted(pattern, {_HOLE: new}), [theorem])
+    return transported(theorem, pattern, _HOLE, prover.prove(make("all", equal(old(X), new(X)))), old, new)
+
+
+def slope_of(prover: Prover, F: Node) -> Node:
+    return formal_derivative(F, derivatives_in_hand(prover))

@@ -1,0 +1,66 @@
+"""The instances of universal facts that a goal suggests."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, product
+
+from symsig.checker.kernel import logic
+from symsig.checker.kernel.logic import Theorem
+from symsig.checker.kernel.normal import normal
+from symsig.checker.kernel.terms import BINDERS, Node, Refused, substituted
+
+MOST_INSTANCES = 36
+
+
+def atoms(formulas: Iterable[Node], inside_means: bool = False) -> list[Node]:
+    """The applications and means in the normal forms of the formulas, outside every binder."""
+    found: dict[Node, None] = {}
+    seen: set[Node] = set()
+    stack = [normal(formula) for formula in formulas][::-1]
+    while stack:
+        node = stack.pop()
+        if node in seen or node.op in BINDERS:
+            continue
+        seen.add(node)
+        if node.op in ("apply", "mean"):
+            found[node] = None
+        if node.op != "mean" or inside_means:
+            stack.extend(reversed(node.args))
+    return list(found)
+
+
+def instances(fact: Theorem, ground: Sequence[Node], variables: Sequence[Node]) -> Iterator[Theorem]:
+    """A variable takes the values that turn an application or a mean of the fact into one of the `ground` atoms.
+
+    Where no atom tells, it takes each of `variables`.
+    """
+    body, places = fact.conclusion, []
+    while body.op == "all":
+        places.append(Node("variable", data=f"?{len(places)}"))
+        body = body(places[-1])
+    patterns, present = atoms([body]), set(ground)
+    arguments = [atom.args[1] for atom in ground if atom.op == "apply"]
+    free = sorted({leaf for atom in ground for leaf in atom.variables if leaf.op == "variable"}, key=lambda v: v.key)
+    pool = list(dict.fromkeys([*variables, *arguments, *free]))
+
+    def candidates(place: Node) -> Sequence[Node]:
+        own = [pattern for pattern in patterns if pattern.variables.intersection(places) == {place}]
+        fitting = [value for value in pool if any(_at(pattern, place, value) in present for pattern in own)]
+        return fitting or variables
+
+    for values in islice(product(*map(candidates, places)), MOST_INSTANCES):
+        try:
+            instance = fact
+            for value in values:
+                instance = logic.specialize(instance, value)
+        except Refused:  # the value holds a Gaussian, which a mean would capture
+            continue
+        yield instance
+
+
+def _at(pattern: Node, place: Node, value: Node) -> Node | None:
+    try:
+        return normal(substituted(pattern, {place: value}))
+    except Refused:
+        return None

@@ -1,0 +1,70 @@
+"""What every step may use without citing it: E is linear, the mean of a square is not negative, and exp is positive."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from symsig.checker.kernel import calculus, expectation, logic
+from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.normal import normal, polynomial
+from symsig.checker.kernel.terms import BINDERS, EXP, ZERO, Node, make
+from symsig.checker.tactics.instances import atoms
+from symsig.checker.tactics.logic import parts
+
+if TYPE_CHECKING:
+    from symsig.checker.tactics.prover import Prover
+
+_Y = Node("variable", data="?y")
+
+
+def background(prover: Prover, formulas: Sequence[Node]) -> list[Theorem]:
+    found: list[Theorem | None] = []
+    pending, seen = atoms(formulas), set()
+    while pending:
+        if (atom := pending.pop()) in seen:
+            continue
+        seen.add(atom)
+        if atom.op == "mean" and not _is_simple(atom.args[0]):
+            if expanded := prover.attempt(lambda: prover.discharged(expectation.linear(atom.args[0]))):
+                found.append(expanded)
+                pending += atoms([expanded.conclusion])
+        elif atom.op == "apply" and atom.args[0] == EXP:
+            found.append(logic.specialize(parts(calculus.exponential())[2], atom.args[1]))
+    for mean in dict.fromkeys(mean for formula in formulas for mean in _written_means(formula)):
+        if (base := _square_root(mean.args[0])) is not None:
+            found.append(prover.attempt(lambda: _not_negative(prover, base)))
+    return [theorem for theorem in found if theorem]
+
+
+def _is_simple(term: Node) -> bool:
+    summands = polynomial(term)
+    return (
+        len(summands) == 1 and summands[0][1] == 1 and all(u.gaussians for u in summands[0][0]) and bool(term.gaussians)
+    )
+
+
+def _written_means(node: Node) -> Iterator[Node]:
+    if node.op == "mean":
+        yield node
+    elif node.op not in BINDERS:
+        yield from (mean for arg in node.args for mean in _written_means(arg))
+
+
+def _square_root(term: Node) -> Node | None:
+    """t, if the term is written as t times t."""
+
+    def factors(node: Node) -> list[Node]:
+        return [part for arg in node.args for part in factors(arg)] if node.op == "multiply" else [node]
+
+    counts = Counter(factors(term))
+    if any(count % 2 for count in counts.values()) or not normal(term).gaussians:
+        return None
+    return make("multiply", *(factor for factor, count in counts.items() for _ in range(count // 2)))
+
+
+def _not_negative(prover: Prover, base: Node) -> Theorem:
+    square = logic.instantiate(arith(make("<=", ZERO, _Y * _Y)), {_Y: base})
+    ordered, zero = prover.discharged(expectation.monotone(square)), expectation.linear(ZERO)
+    return arith(make("<=", ZERO, make("mean", base * base)), [ordered, zero])

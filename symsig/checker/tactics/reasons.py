@@ -1,0 +1,200 @@
+"""The reasons after `by`: facts in hand, theorems, and the rules that a script can name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+
+from symsig.checker.kernel import calculus, expectation, logic
+from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.normal import conjuncts, normal
+from symsig.checker.kernel.terms import G, Node, Refused, X, make
+from symsig.checker.scope import Scope, Template
+from symsig.checker.tactics import functions
+from symsig.checker.tactics.logic import UNIVERSAL, is_existential, parts
+from symsig.checker.tactics.prover import Prover
+from symsig.syntax.terms import Call, Name, Term, Text
+
+Lookup = Callable[[str], tuple[Template, Theorem]]
+"""The statement of an earlier theorem, with its variables, and the theorem. Raises `Refused` if there is none."""
+
+
+def _with_slope(rule: Callable[..., Theorem]) -> Callable[..., Theorem]:
+    """A rule about F and its derivative, which the script need not spell."""
+
+    def applied(prover: Prover, F: Node, *others: Node) -> Theorem:
+        known = functions.derived(prover, F)
+        return prover.citing([known]).discharged(rule(F, known.conclusion.args[1], *others))
+
+    return applied
+
+
+def _direct(rule: Callable[..., Theorem]) -> Callable[..., Theorem]:
+    return lambda prover, *arguments: prover.discharged(rule(*arguments))
+
+
+def _parts(prover: Prover, F: Node, gaussian: Node = G) -> Theorem:
+    return prover.discharged(expectation.parts(functions.derived(prover, F), gaussian))
+
+
+# Each rule with its arguments: f is a function, and t a number. Those in capitals may be left out.
+_RULES: Mapping[str, tuple[str, Callable[..., Theorem]]] = MappingProxyType(
+    {
+        "derive": ("f", functions.derived),
+        "antiderivative": ("f", _direct(calculus.antiderivative)),
+        "mean_value": ("fttt", _with_slope(calculus.mean_value)),
+        "intermediate": ("ftt", _with_slope(calculus.intermediate)),
+        "limit": ("ft", lambda _, f, value: calculus.limit(f, value)),
+        "exponential": ("", lambda _: calculus.exponential()),
+        "linear": ("t", _direct(expectation.linear)),
+        "parts": ("fT", _parts),
+        "parts_above": ("ft", _with_slope(expectation.parts_above)),
+        "independent": ("tt", _direct(expectation.independent)),
+        "density": ("ff", _direct(expectation.density)),
+        "score": ("ft", _direct(expectation.score)),
+    }
+)
+RESERVED = (*_RULES, "law", "expect", "dominated", "except_at", "witness", "certify", "cite")
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """Turns the reasons of one step into theorems. `named` holds the facts in hand that have a name."""
+
+    scope: Scope
+    named: Mapping[str, Theorem]
+    lookup: Lookup
+
+    def prove(self, prover: Prover, goal: Node, reasons: Sequence[Call]) -> Theorem:
+        special = {reason.name: reason for reason in reasons}
+        if "cite" in special:
+            source = special["cite"].arguments[0]
+            return logic.cite(goal, source.text if isinstance(source, Text) else "", prover.hand)
+        prover = self.applied(prover, reasons)
+        if "dominated" in special:
+            (g,) = self._arguments(special["dominated"], "f")
+            if goal.op != "tame":
+                raise Refused("dominated(g) shows that a function is tame")
+            bound = prover.prove(make("all", make("<=", abs(goal.args[0](X)), g(X))))
+            return functions.dominated(prover, goal.args[0], g, bound)
+        if "certify" in special and not special["certify"].arguments:
+            return arith(goal, [functions.certified(part) for part in conjuncts(goal)])
+        return prover.prove(goal)
+
+    def applied(self, prover: Prover, reasons: Sequence[Call]) -> Prover:
+        """The prover with every reason cited. Named facts come first; the others see the reasons before them."""
+        is_bare = [reason.name in self.named and not reason.arguments for reason in reasons]
+        prover = prover.citing(self.named[reason.name] for reason, bare in zip(reasons, is_bare, strict=True) if bare)
+        for reason, bare in zip(reasons, is_bare, strict=True):
+            if reason.name == "witness":
+                prover = replace(prover, witnesses=(*prover.witnesses, *map(self.value, reason.arguments)))
+            elif reason.name == "except_at":
+                prover = replace(prover, exceptions=(*prover.exceptions, *map(self.scope.real, reason.arguments)))
+            elif bare:
+                if (result := _opened(prover, self.named[reason.name])) is not self.named[reason.name]:
+                    prover = prover.citing([result])
+            elif reason.name != "dominated" and (reason.name != "certify" or reason.arguments):
+                prover = prover.citing([self.theorem(prover, reason)])
+        return prover
+
+    def value(self, term: Term) -> Node:
+        """A number, or the name of a function."""
+        meaning = self.scope.names.get(term.name) if isinstance(term, Name | Call) else None
+        is_function = isinstance(meaning, Node) and meaning.sort == "l" and not getattr(term, "arguments", ())
+        return self.scope.function(term) if is_function else self.scope.real(term)
+
+    def theorem(self, prover: Prover, reason: Call) -> Theorem:
+        if reason.name in self.named:
+            return self._instance(prover, self.named[reason.name], reason)
+        if reason.name in _RULES:
+            kinds, rule = _RULES[reason.name]
+            return rule(prover, *self._arguments(reason, kinds))
+        match reason:
+            case Call("expect", (Name(name) | Call(name) as fact,), ()) if name not in self.scope.names:
+                inner = self.theorem(prover, fact if isinstance(fact, Call) else Call(name, ()))
+                return _averaged(prover, inner)
+            case Call("expect", (formula,), ()):
+                return _averaged(prover, prover.prove(self.scope.formula(formula)))
+            case Call("certify", (formula,), ()):
+                return self.prove(prover, self.scope.formula(formula), [Call("certify", ())])
+            case Call("law", (term,), images):
+                forms = {self.scope.real(Name(name)): self.scope.real(image) for name, image in images}
+                body = self.scope.real(term)
+                return prover.discharged(expectation.law(body, {g: g for g in _ordered(body.gaussians)} | forms))
+            case Call(name) if name in RESERVED:
+                raise Refused(f"{name} does not take these arguments; docs/proofs.md lists its form")
+        template, theorem = self.lookup(reason.name)
+        values = self.scope.filled(template, reason, lambda F: functions.slope_of(prover, F))
+        return _opened(prover, logic.instantiate(theorem, values))
+
+    def _arguments(self, reason: Call, kinds: str) -> list[Node]:
+        least = sum(kind.islower() for kind in kinds)
+        if reason.keywords or not least <= len(reason.arguments) <= len(kinds):
+            wanted = ", ".join("a function" if kind == "f" else "a number" for kind in kinds[:least])
+            raise Refused(f"{reason.name} takes {wanted or 'no arguments'}")
+        pairs = zip(kinds, reason.arguments, strict=False)
+        return [self.scope.function(term) if kind == "f" else self.scope.real(term) for kind, term in pairs]
+
+    def _instance(self, prover: Prover, theorem: Theorem, reason: Call) -> Theorem:
+        """A fact at the given values. A limit counts as its definition, which starts `for all eps > 0`."""
+        if reason.keywords:
+            raise Refused(f"{reason.name} is a fact in hand, and takes values in order, without names")
+        for argument in reason.arguments:
+            while theorem.conclusion.op not in UNIVERSAL:
+                theorem = _unfolded(prover, theorem, reason.name)
+            is_real = theorem.conclusion.op == "all"
+            theorem = logic.specialize(theorem, self.scope.real(argument) if is_real else self.scope.function(argument))
+        return _opened(prover, theorem)
+
+
+def _ordered(nodes: frozenset[Node]) -> list[Node]:
+    return sorted(nodes, key=lambda node: node.key)
+
+
+def _unfolded(prover: Prover, theorem: Theorem, name: str) -> Theorem:
+    formula = theorem.conclusion
+    if formula.op == "implies":
+        return prover.discharged(theorem)
+    if formula.op == "tends":
+        definition = calculus.limit(*formula.args)
+        return arith(definition.conclusion.args[1], [definition, theorem])
+    universal = [part for part in parts(theorem) if part.conclusion.op in UNIVERSAL] if formula.op == "and" else []
+    if len(universal) != 1:
+        raise Refused(f"{name} is given more values than it has variables after 'for all'")
+    return universal[0]
+
+
+def _opened(prover: Prover, theorem: Theorem) -> Theorem:
+    """The conclusion of an implication whose premises can be proved. One that is all arithmetic is left to z3."""
+    while theorem.conclusion.op == "implies":
+        premise, conclusion = theorem.conclusion.args
+        if theorem.conclusion.is_plain and conjuncts(premise) and conclusion.op != "and":
+            evident = [prover.in_hand(part) for part in conjuncts(premise)]
+            return arith(conclusion, [theorem, *filter(None, evident)]) if all(evident) else theorem
+        if not (result := prover.attempt(lambda: prover.discharged(theorem))):
+            break
+        theorem = result
+    return theorem
+
+
+def _averaged(prover: Prover, theorem: Theorem) -> Theorem:
+    """Each comparison of a fact passes to the means of its sides."""
+    if theorem.conclusion.op == "implies":
+        theorem = prover.discharged(theorem)
+    results = [prover.discharged(expectation.monotone(_weakened(part))) for part in parts(theorem)]
+    return arith(make("and", *(result.conclusion for result in results)), results)
+
+
+def _weakened(theorem: Theorem) -> Theorem:
+    return arith(make("<=", *theorem.conclusion.args), [theorem]) if theorem.conclusion.op == "<" else theorem
+
+
+def existence(prover: Prover, before: Prover) -> Theorem:
+    """The last fact that a step's reasons added and that says `exists`."""
+    for fact in reversed(prover.cited[len(before.cited) :]):
+        if is_existential(fact.conclusion):
+            return fact
+        if is_existential(normal(fact.conclusion)):
+            return arith(normal(fact.conclusion), [fact])
+    raise Refused("none of the reasons says that a value exists")
