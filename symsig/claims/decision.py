@@ -14,12 +14,12 @@ from sympy import Expr
 from symsig import deadline
 from symsig.certified import constants
 from symsig.certified.smooth import Smooth
-from symsig.claims import cells, explanation, goals, witnesses
-from symsig.claims.cells import Hole
+from symsig.claims import cells, explanation, gaps, goals, witnesses
 from symsig.claims.covers import Cover, Goal
 from symsig.claims.evaluation import value_of
 from symsig.claims.evaluator import Evaluator
 from symsig.claims.explanation import Step
+from symsig.claims.gaps import Gap
 from symsig.claims.goals import Layout, Refutation
 from symsig.claims.measured import Average, Between
 from symsig.claims.reading import Claim, Link, Unsupported, read_claim
@@ -28,7 +28,7 @@ from symsig.claims.search import Search
 from symsig.claims.settings import Settings
 from symsig.claims.splitting import Counterexample
 from symsig.claims.verifier import Proof
-from symsig.claims.wording import formula_text, point_text, region_text
+from symsig.claims.wording import formula_text, point_text
 from symsig.errors import InputError, Undecided
 from symsig.syntax.traversal import walk
 from symsig.values import Value
@@ -37,7 +37,6 @@ Verdict = Literal["proved", "refuted", "unknown"]
 Progress = Callable[[str, float], None]
 T = TypeVar("T")
 
-_MOST_REGIONS_SHOWN = 6
 _LEAST_SECONDS = 2  # for writing up what has been found, even past the time limit
 
 
@@ -81,7 +80,7 @@ class _Finding:
     layout: Layout
     evaluator: Evaluator
     covers: dict[Goal, Cover] = field(default_factory=dict)
-    open: list[tuple[Expr, Expr, str]] = field(default_factory=list)
+    open: list[Gap] = field(default_factory=list)
     failure: str | None = None
 
     @property
@@ -155,9 +154,11 @@ class _Attempt:
                 finding.covers[goal] = self._timed(share if index + 1 == len(ordered) else share / 2, search.run)
             except Counterexample as found:
                 self._refute(finding, found.point)
-                finding.open.append((found.point, found.point, "the claim seems to fail there, but that was not shown"))
+                finding.open.append(
+                    Gap(found.point, found.point, "the claim seems to fail there, but that was not shown")
+                )
             except Undecided as failure:
-                finding.open += [(box.left, box.right, str(failure)) for box in search.remaining]
+                finding.open += [Gap(box.left, box.right, str(failure)) for box in search.remaining]
         return finding
 
     def _refute(self, finding: _Finding, point: Expr) -> None:
@@ -217,20 +218,13 @@ class _Attempt:
     def _unknown(self, findings: list[_Finding]) -> Decision:
         finding = next(finding for finding in findings if not finding.is_complete)
         layout, variable = finding.layout, finding.layout.variable
-        holes = [(hole.left, hole.right, _hole_text(hole, variable)) for hole in layout.holes]
-        gaps = [*holes, *finding.open]
-        reason = finding.failure or "; ".join(list(dict.fromkeys(why for _, _, why in gaps))[:3])
-        if (
-            len(findings) == 1
-            and holes
-            and not finding.open
-            and layout.goals
-            and all(hole.is_shown for hole in layout.holes)
-        ):
-            reason += f". Leave that out, with a range such as 'for {variable} > 0'"
-        if len(self.claim.variables) > 1:
+        open_gaps = [*gaps.of_holes(layout), *finding.open]
+        reason = finding.failure or gaps.reason(open_gaps)
+        if len(findings) == 1 and not finding.open and (advice := gaps.range_without_holes(layout)):
+            reason += f". Leave that out, with a range such as 'for {advice}'"
+        if len(self.claim.variables) > 1 and not any(hole.is_shown for hole in layout.holes):
             reason = "a claim in several variables is supported only where an identity or a simple bound settles it"
-        remaining = _regions(variable, [(left, right) for left, right, _ in gaps]) if variable else ()
+        remaining = gaps.regions(variable, open_gaps) if variable else ()
         if finding.failure and self.claim.variables:
             remaining = ("the whole range",)
         digits = None
@@ -270,28 +264,3 @@ def _steps_of(finding: _Finding) -> Iterator[Step]:
         yield Step("closed form", f"{label} = {formula_text(form) or 'a long formula, which symsig derive prints'}")
     for goal in layout.goals:
         yield from explanation.goal_steps(goal, finding.covers[goal], layout.variable)
-
-
-def _hole_text(hole: Hole, variable: str | None) -> str:
-    where = f" for {region_text(variable, hole.left, hole.right)}" if variable else ""
-    where = where.replace(" for ", " at ", 1) if hole.left == hole.right else where
-    return f"a side is undefined{where} ({hole.reason})" if hole.is_shown else f"{hole.reason}{where}"
-
-
-def _regions(variable: str, cells_left: list[tuple[Expr, Expr]]) -> tuple[str, ...]:
-    """Neighbours are joined, and so is all that comes after the first few."""
-    joined: list[tuple[Expr, Expr]] = []
-
-    def position(cell: tuple[Expr, Expr]) -> float:
-        return float(cell[0]) if constants.is_infinite(cell[0]) else float(constants.enclose(cell[0]).fractions()[0])
-
-    with suppress(Undecided, OverflowError):
-        cells_left = sorted(cells_left, key=lambda cell: (position(cell), cell[0] != cell[1]))
-    closed: list[list[bool]] = []
-    for left, right in cells_left:
-        if joined and (joined[-1][1] == left or len(joined) == _MOST_REGIONS_SHOWN):
-            joined[-1], closed[-1][1] = (joined[-1][0], right), left == right
-        else:
-            joined.append((left, right))
-            closed.append([left == right] * 2)
-    return tuple(region_text(variable, *cell, (ends[0], ends[1])) for cell, ends in zip(joined, closed, strict=True))

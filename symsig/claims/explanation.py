@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -12,10 +13,11 @@ from sympy import Expr, S
 from symsig.certified import constants, roots
 from symsig.certified.ends import End
 from symsig.certified.smooth import Smooth, smooth
-from symsig.claims import averages, covers, verifier
+from symsig.claims import averages, bounds, covers, verifier
 from symsig.claims.covers import Cover, Goal, Region, Subject
 from symsig.claims.measured import Opaque
 from symsig.claims.wording import formula_text, leading_digits, region_text, short_point
+from symsig.errors import Undecided
 
 _RELATIONS = {signs: relation.replace("==", "=") for relation, signs in covers.ALLOWED.items()}
 
@@ -82,8 +84,13 @@ class _Writer:
         where = region_text(self.variable, first.left, last.right, (first.left == first.right, last.left == last.right))
         boxes = [region for region in regions if region.left != region.right]
         signs = frozenset().union(*(verifier.signs_on(function, region) for region in regions))
-        if not isinstance(function, Smooth):
+        if not boxes:
+            method = "by an enclosure"
+        elif not isinstance(function, Smooth):
             method = "by enclosures of the averages for every σ"
+        elif trend := _trend(function, boxes):
+            slope = f"{_derivative(self.name, 1)} {'>=' if trend > 0 else '<='} 0"
+            method = f"from its values at the ends, since {slope} by interval arithmetic"
         elif any(region.reason.order for region in boxes if isinstance(region.reason, covers.Enclosure)):
             method = "by Taylor bounds"
         else:
@@ -149,6 +156,16 @@ class _Writer:
         leading = formula_text(envelope.split(1)[0].formula(t), self.variable) if envelope.terms else None
         towards = f"towards {self.variable} = {short_point(end.point)}"
         return f"{towards}, the leading term {leading} outweighs the rest" if leading else f"by its envelope {towards}"
+
+
+def _trend(function: Smooth, boxes: Sequence[Region]) -> int:
+    """The weak sign of the derivative, if that is what settled some of these enclosures and holds on all."""
+    reasons = [box.reason for box in boxes if isinstance(box.reason, covers.Enclosure)]
+    with suppress(Undecided):
+        closures = (bounds.closure(box.left, box.right, why.prec) for box, why in zip(boxes, reasons, strict=True))
+        trends = {function.series(closure, 2)[1].weak_sign for closure in closures}
+        return trends.pop() if len(trends) == 1 and any(why.order for why in reasons) else 0
+    return 0
 
 
 def _derivative(name: str, order: int) -> str:

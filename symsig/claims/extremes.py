@@ -6,7 +6,7 @@ ones whose value is certainly not the extreme are dropped.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
@@ -20,11 +20,14 @@ from symsig.activation.pieces import Piece
 from symsig.certified import constants, oscillation, roots
 from symsig.certified.constants import compare, enclose
 from symsig.certified.ends import End
-from symsig.certified.interval import maximum
+from symsig.certified.interval import COARSE, Interval, maximum
 from symsig.certified.smooth import Smooth
+from symsig.claims import bounds
+from symsig.claims.surds import recognised
 from symsig.errors import Undecided
 
 _PATIENCE = 1  # seconds for showing that two peaks are equally high
+_FURTHEST_TRIM = 10  # an oscillating tail is cut off within 2**10
 
 
 @dataclass(frozen=True)
@@ -57,15 +60,20 @@ class Extreme:
         return replace(self, places=tuple(places))
 
 
-def locate(activation: Activation, name: str, bits: int) -> Extreme:
-    """For sup, inf or lipschitz, if that is finite. Raises `Undecided` if the critical points cannot be listed."""
+def locate(activation: Activation, name: str, known: Interval, bits: int) -> Extreme:
+    """For sup, inf or lipschitz, which lies in `known`. Raises `Undecided` if the critical points cannot be listed."""
     directions = {"sup": (1,), "inf": (-1,), "lipschitz": (1, -1)}[name]
     found = {Place(point.point): point.value for point in activation.breakpoints if name != "lipschitz"}
     for point in activation.breakpoints if name == "lipschitz" else ():
         if constants.reduces_to_zero(point.slope_jump):
             found[Place(point.point)] = point.slopes[0]
+
+    def falls_short(values: Interval) -> bool:
+        return all((values * side).below(known * directions[0]) for side in directions)
+
     for piece in activation.pieces:
-        for place, value in _candidates(piece.function.derivative if name == "lipschitz" else piece.function, piece):
+        function = piece.function.derivative if name == "lipschitz" else piece.function
+        for place, value in _candidates(function, piece, falls_short):
             if value is sympy.nan:
                 raise Undecided("the function has no limit at an end")
             reached = found.get(Place(place.point)) if place.side else None
@@ -101,7 +109,20 @@ def _soon_zero(constant: Expr) -> bool:
     return False
 
 
-def _candidates(function: Smooth, piece: Piece) -> Iterator[tuple[Place, Expr]]:
+def _trimmed(function: Smooth, end: End, falls_short: Callable[[Interval], bool]) -> Expr:
+    """A point beyond which the extreme does not lie, if the tail oscillates; and otherwise the end itself."""
+    if end.is_infinite and function.expr.has(sympy.sin, sympy.cos):
+        for power in range(_FURTHEST_TRIM):
+            start = sympy.Integer(end.side << power)
+            with suppress(Undecided):
+                if falls_short(function.over(bounds.closure(*(start, end.point)[:: end.side], COARSE))):
+                    return start
+    return end.point
+
+
+def _candidates(
+    function: Smooth, piece: Piece, falls_short: Callable[[Interval], bool]
+) -> Iterator[tuple[Place, Expr]]:
     left, right = piece.left, piece.right
     if function.is_rough:
         raise Undecided("the function has infinitely many kinks")
@@ -116,7 +137,8 @@ def _candidates(function: Smooth, piece: Piece) -> Iterator[tuple[Place, Expr]]:
             if constants.sign(point) >= 0:
                 yield Place(point, period=period), function.exact_at(point)
         return
-    yield from (
-        (Place(point), function.exact_at(point)) for point in roots.zeros(function.derivative.expr, left, right)
-    )
-    yield from ((Place(end.point, end.side), function.limit(end)) for end in ends)
+    low, high = (_trimmed(function, end, falls_short) for end in ends)
+    if compare(low, high) < 0:
+        zeros = map(recognised, roots.zeros(function.derivative.expr, low, high))
+        yield from ((Place(point), function.exact_at(point)) for point in zeros)
+        yield from ((Place(end.point, end.side), function.limit(end)) for end in ends if end.point in (low, high))

@@ -14,11 +14,11 @@ import sympy
 from sympy import Expr, S
 
 from symsig.activation.cuts import Cutter, Known, Part
-from symsig.certified import constants
+from symsig.certified import constants, roots
 from symsig.certified.smooth import smooth
-from symsig.claims import cells
+from symsig.claims import bounds, cells
 from symsig.claims.cells import Hole, Undefined
-from symsig.claims.covers import ALLOWED, Goal, Subject
+from symsig.claims.covers import ALLOWED, Goal, Signs, Subject
 from symsig.claims.dependence import Dependence
 from symsig.claims.evaluator import Evaluator, at_values
 from symsig.claims.measured import Average, Between
@@ -116,12 +116,22 @@ def layout_of(claim: Claim, link: Link, evaluator: Evaluator) -> Layout:
                 profile = Profile(term, item.left, item.right, exact_at, evaluator.settings)
                 function = _plainest(profile) if item.expr is None else smooth(item.expr)
                 layout.goals.append(Goal(function, item.left, item.right, allowed))
+            elif _is_clear(profile := Profile(term, item, item, exact_at, evaluator.settings), allowed):
+                layout.goals.append(Goal(profile, item, item, allowed))
             else:
                 try:
                     layout.goals.append(Goal(smooth(exact_at(item)), item, item, allowed))
                 except Undecided as failure:
                     layout.holes.append(Hole(item, item, str(failure), isinstance(failure, Undefined)))
     return layout
+
+
+def _is_clear(point: Profile, allowed: Signs) -> bool:
+    """Whether an enclosure will do at an isolated root. The exact value would take slow algebra at a kink."""
+    with suppress(Undecided):
+        if point.left.has(roots.Root):
+            return bounds.signs_of(point.series(constants.enclose(point.left), 1)[0]) <= allowed
+    return False
 
 
 def _plainest(profile: Profile) -> Subject:

@@ -1,4 +1,4 @@
-"""A term in which Gaussian averages depend on the variable through σ, as a function that can be enclosed on boxes.
+"""A term, in which Gaussian averages may depend on the variable through σ, as a function to enclose on boxes.
 
 The term is evaluated as it was typed, so an enclosure also shows that it has a value on the whole box.
 """
@@ -80,6 +80,15 @@ def _varies(term: Term) -> bool:
     return "x" in free_variables(term) or any(isinstance(node, Scaled) for node in walk(term))
 
 
+def _composed(outer: list[Interval], inner: Series) -> Series:
+    """`outer` holds a function's Taylor coefficients over the values of `inner`."""
+    change = Series([inner[0] * 0, *inner.terms[1:]], inner.length)
+    total = inner.constant(outer[-1])
+    for coefficient in reversed(outer[:-1]):
+        total = total * change + total.constant(coefficient)
+    return total
+
+
 class _Evaluation:
     def __init__(self, variable: Series) -> None:
         self.variable = variable
@@ -121,7 +130,11 @@ class _Evaluation:
             case terms.Conditional(condition, then, otherwise):
                 truth = self.of(condition)
                 return self.of(otherwise if truth[0].is_zero or not self._strict_sign(truth) else then)
-        raise Undecided("a derivative at a point that depends on σ is not supported beside an average")
+            case terms.Derivative(function, argument):
+                inner = self.of(argument)
+                outer = _Evaluation(Series([inner[0], ONE], inner.length + 1)).of(function)
+                return _composed([outer[k] * k for k in range(1, outer.length)], inner)
+        raise TypeError(f"{term} is not a core term")
 
     def _constant(self, term: Term) -> Expr:
         try:
@@ -151,10 +164,7 @@ class _Evaluation:
     def _average(self, term: Scaled) -> Series:
         variance = self.of(term.sigma) ** 2
         outer = term.scaled.series(variance[0].at(self.prec), variance.length)
-        change = Series([variance[0] * 0, *variance.terms[1:]], variance.length)
-        total = variance.constant(outer[variance.length - 1])
-        for k in reversed(range(variance.length - 1)):
-            total = total * change + total.constant(outer[k])
+        total = _composed([outer[k] for k in range(variance.length)], variance)
         for _ in range(term.root // 2):  # the average of an even power
             total = self.rules.apply("sqrt", Series([total[0].meet(NONNEGATIVE), *total.terms[1:]], total.length))
         return total

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import sympy
 from sympy import Expr, S
@@ -153,7 +154,8 @@ def extreme_value(
     if constants.is_infinite(value):
         return value, None
     try:
-        found = deadline.within(settings.seconds / 3, lambda: extremes.locate(activation, name, settings.accuracy.bits))
+        locate = partial(extremes.locate, activation, name, first_look(value), settings.accuracy.bits)
+        found = deadline.within(settings.seconds / 3, locate)
     except Undecided:
         return value, None
     return value if found.value is None else confirmed(found.value, lambda: first_look(value)), found

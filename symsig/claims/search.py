@@ -52,6 +52,8 @@ class Search:
         for strategy in (self._at_once, self._identity, self._averaged, self._periodic):
             if cover := self._attempt(strategy):
                 return cover
+        if goal.allowed == {0} and not self.nesting:
+            splitting.probe_ends(goal)
         if goal.allowed == {0} and not (isinstance(goal.function, Smooth) and goal.function.is_rough):
             raise Undecided("no identity reduces the difference of the sides to 0")
 
@@ -132,7 +134,7 @@ class Search:
         function, left, right = self.goal.function, self.goal.left, self.goal.right
         if not isinstance(function, Smooth) or 0 not in self.goal.allowed:
             return
-        if function.is_constant or not roots.is_somewhere_nonzero(function, left, right):
+        if function.is_constant or splitting.may_vanish(function, left, right):
             yield covers.Identity(0, S.Zero)
             points = [S.Zero, S.One, S.NegativeOne, constants.rational(roots.interior_point(left, right))]
             yield from (covers.Identity(order, point) for order in (1, 2) for point in dict.fromkeys(points))

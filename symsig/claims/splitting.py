@@ -17,10 +17,11 @@ from symsig.certified.constants import compare, enclose, rational
 from symsig.certified.ends import End
 from symsig.certified.interval import COARSE
 from symsig.certified.primitives import Switch
-from symsig.certified.smooth import SIZES, Smooth
+from symsig.certified.smooth import SIZES, Smooth, smooth
 from symsig.claims import bounds, covers
 from symsig.claims.covers import Goal, Reason, Region, Subject
-from symsig.claims.measured import first_look
+from symsig.claims.measured import Between, first_look
+from symsig.claims.surds import recognised
 from symsig.errors import Undecided
 
 _PRECISIONS = (COARSE, 128, 256, 512, 1024, 4096)
@@ -112,19 +113,30 @@ def typical_sign(function: Smooth, left: Expr, right: Expr) -> int:
     raise Undecided("no sign was found")
 
 
+def may_vanish(function: Smooth, left: Expr, right: Expr) -> bool:
+    """False if it is seen to be nonzero somewhere, for some value of the other variables."""
+    ranges = (atom for atom in function.expr.atoms(Between) if atom.least != atom.most)
+    values = {atom: rational(list(roots.sample_points(atom.least, atom.most))[-1]) for atom in ranges}
+    return not roots.is_somewhere_nonzero(smooth(function.expr.xreplace(values)) if values else function, left, right)
+
+
 def probe(goal: Goal) -> None:
     """Raises `Counterexample` if one of a few points is one."""
-    box = Box(goal.left, goal.right)
-    points = list(map(rational, roots.sample_points(goal.left, goal.right)))
-    if not isinstance(goal.function, Smooth):
-        points = points[:2]
-    elif goal.allowed == {0}:
-        for end in _open_ends(goal.function, box):
-            with suppress(Undecided):
-                points.append(rational(end.cut(goal.function.leading(end).signed_from())))
-    for point in filter(box.holds, points):
+    points = map(rational, roots.sample_points(goal.left, goal.right))
+    for point in islice(points, None if isinstance(goal.function, Smooth) else 2):
         with suppress(Undecided):
             point_region(goal, point, quick=goal.allowed != {0}, exactly=False)
+
+
+def probe_ends(goal: Goal) -> None:
+    """The same where an envelope shows a sign, for an identity that fails only far out."""
+    box = Box(goal.left, goal.right)
+    for end in _open_ends(goal.function, box):
+        with suppress(Undecided):
+            if isinstance(goal.function, Smooth):
+                point = rational(end.cut(goal.function.leading(end).signed_from()))
+                if box.holds(point):
+                    point_region(goal, point, exactly=False)
 
 
 def point_region(goal: Goal, point: Expr, quick: bool = False, exactly: bool = True) -> Region:
@@ -225,7 +237,7 @@ def _candidates(goal: Goal, function: Smooth, box: Box) -> Iterator[Expr]:
     for source in (function.derivative, function):
         with suppress(Undecided):
             if roots.is_somewhere_nonzero(source, box.left, box.right):
-                yield from roots.zeros(source.expr, box.left, box.right)
+                yield from map(recognised, roots.zeros(source.expr, box.left, box.right))
                 if goal.allowed != {-1, 1}:
                     return
 

@@ -37,7 +37,8 @@ def _promising(link: Link, values: Mapping[str, Expr], evaluator: Evaluator, pre
     with suppress(Undecided):
         gap = goals.difference_at(link, evaluator, values)
         found, allowed = bounds.signs_of(first_look(gap, prec)), ALLOWED[link.comparison.operator]
-        return not found & allowed or (0 in found - allowed and constants.reduces_to_zero(gap))
+        is_tiny = len(found) == 2 and not (found - {0}) & allowed  # too small for an enclosure to exclude 0
+        return not found & allowed or is_tiny or (0 in found - allowed and constants.reduces_to_zero(gap))
     return False
 
 

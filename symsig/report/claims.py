@@ -46,7 +46,8 @@ class Evaluation(Report, evaluation.Evaluation):
             against = self.against
             rows.append((f"error of {against.constant}", Number(against.error.text), against.error.kind))
             share = "All" if against.holding == against.printed else f"{against.holding} of the"
-            notes.append(f"{share} {against.printed} significant digits of {against.constant} hold.")
+            if against.printed:
+                notes.append(f"{share} {against.printed} significant digits of {against.constant} hold.")
         return [Table(("term", "value", "guarantee"), tuple(rows)), *([Notes(tuple(notes))] if notes else [])]
 
     def _location_notes(self) -> Iterator[str]:

@@ -87,7 +87,11 @@ def _comparing(claim: list[Token], source: str) -> list[Token]:
     outer = _outer(claim)
     first = max((index + 1 for index in outer if claim[index].kind in (";", "\n")), default=0)
     last = [index for index in outer if index >= first]
-    if any(claim[index].kind in _COMPARISONS for index in last):
+    if compared := [index for index in last if claim[index].kind in _COMPARISONS]:
+        for index in last:
+            if claim[index].kind == "," and compared[0] < index < compared[-1]:
+                message = "This comma could mean two things. Type 'for' before a range, or 'and' between two claims."
+                raise InputError(message, source, claim[index].span)
         return claim
     return [_equality(token, source) if index in last else token for index, token in enumerate(claim)]
 
