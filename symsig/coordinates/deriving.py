@@ -225,7 +225,8 @@ class Deriver:
                     sample = {**self._witness(facts).values, MU: _SAMPLE_MEAN}
                     found = series.small_sigma(stretches, count, self.law.mean, facts, sample)
                 else:
-                    found = series.large_sigma(stretches, count, self.law.mean, self.engine)
+                    primitives = moments.integrands(structure, "m1") if name == "g1" else ()
+                    found = series.large_sigma(stretches, count, self.law.mean, self.engine, primitives)
             except Split:
                 raise
             except Undecided as failure:

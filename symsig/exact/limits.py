@@ -10,15 +10,18 @@ from symsig.certified import constants
 from symsig.certified.primitives import Switch, x
 from symsig.errors import Undecided
 
-_PATIENCE = 0.06  # seconds; the answer is already proved, so only its form is at stake
+_PATIENCE = 1  # seconds; the answer is already proved, so only its form is at stake
 
 # What sympy's limit algorithms raise when they cannot go on.
 _SYMPY_GIVES_UP = (NotImplementedError, sympy.PoleError, RecursionError, ValueError, TypeError, AttributeError)
 
 
 def confirmed_limit(expr: Expr, point: Expr, proved: Expr) -> Expr:
-    """sympy's limit of an expression in x if it is shown to equal `proved`, and otherwise `proved` itself."""
-    if proved is sympy.nan or expr.has(Switch):
+    """sympy's limit of an expression in x if it is shown to equal `proved`, and otherwise `proved` itself.
+
+    A rational, an infinity or nan has no better form, so sympy is not asked.
+    """
+    if proved.is_Atom or expr.has(Switch):
         return proved
 
     def confirmed() -> Expr:

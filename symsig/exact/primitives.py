@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -23,7 +24,7 @@ from symsig.exact import rational
 from symsig.exact.facts import NO_FACTS
 from symsig.exact.forms import NoClosedForm, Step
 from symsig.exact.gaussian import Integrator
-from symsig.exact.summands import is_covered, summands
+from symsig.exact.summands import coefficients, is_covered, summands
 from symsig.exact.tidy import gathered
 
 _POLYLOGARITHMS = Step("polylogarithms", "Partial fractions in eˣ, and integration by parts, give polylogarithms.")
@@ -47,9 +48,22 @@ def primitive(expr: Expr, left: Expr, right: Expr) -> Primitive:
         return _gaussian(expr)
     if expr.is_rational_function(x):
         return _rational(expr, left, right)
+    if (centre := _centre(expr)) != 0:
+        moved = primitive(expr.xreplace({x: x + centre}), left - centre, right - centre)
+        return Primitive(*(part.xreplace({x: x - centre}) for part in (moved.lasting, moved.fading)), moved.steps)
     elementary, polylogarithms = _in_polylogarithms(expr.xreplace({x: -x}))
     lasting = _gaussian(elementary.xreplace({x: -x}))
     return Primitive(lasting.lasting, -polylogarithms.xreplace({x: -x}), (_POLYLOGARITHMS, *lasting.steps))
+
+
+def _centre(expr: Expr) -> Expr:
+    """The point at which every exponent is zero, if they are linear and share one; otherwise 0."""
+    exponents = [node.args[0] for node in expr.atoms(sympy.exp, sympy.tanh, sympy.sinh, sympy.cosh) if varies(node)]
+    with suppress(NoClosedForm):
+        centres = {-offset / rate for offset, rate in (coefficients(exponent, 1) for exponent in exponents)}
+        if len(centres) == 1 and (centre := centres.pop()).is_Rational:
+            return centre
+    return S.Zero
 
 
 def _gaussian(expr: Expr) -> Primitive:

@@ -29,9 +29,10 @@ from symsig.certified.special import sealed
 from symsig.errors import Undecided
 from symsig.exact import ends
 from symsig.exact.expectations import folded
+from symsig.exact.exponentials import collapsed
 from symsig.exact.facts import NO_FACTS, Facts
 from symsig.exact.forms import SIGMA, NoClosedForm, Stretch, parameters_in, require_overlap
-from symsig.exact.primitives import primitive
+from symsig.exact.primitives import Primitive, primitive
 from symsig.exact.tidy import tidy
 
 _BITS = 64
@@ -72,7 +73,7 @@ def small_sigma(
                 require_overlap(enclose(coefficient.xreplace(sample), _BITS), enclosed[power], "a Taylor coefficient")
             sides += [(side, series) for side, present in ((1, before), (-1, after)) if present]
     totals = ((n, tidy(_half_moment(n) * sum(side**n * series[n] for side, series in sides))) for n in range(length))
-    found = [(power, total) for power, total in totals if total != 0]
+    found = [(power, short) for power, total in totals if (short := collapsed(total)) != 0]
     following = found[count][0] if len(found) > count else length
     return Expansion(tuple(total * SIGMA**power for power, total in found[:count]), SIGMA**following)
 
@@ -100,8 +101,13 @@ def _taylor(expr: Expr, point: Expr, length: int) -> tuple[Expr, ...]:
     return total
 
 
-def large_sigma(stretches: Sequence[Stretch], count: int, mean: Expr, engine: Engine) -> Expansion:
-    """Up to `count` terms, for a function whose tails are sums of whole powers of x and something far smaller."""
+def large_sigma(
+    stretches: Sequence[Stretch], count: int, mean: Expr, engine: Engine, primitives: Sequence[Stretch] = ()
+) -> Expansion:
+    """Up to `count` terms, for a function whose tails are sums of whole powers of x and something far smaller.
+
+    `primitives` are those of the stretches, if they are known.
+    """
     if mean.free_symbols or any(parameters_in(part) for stretch in stretches for part in stretch):
         raise NoClosedForm("it needs values for the mean and the parameters")
     for left, right, expr in stretches:
@@ -118,6 +124,8 @@ def large_sigma(stretches: Sequence[Stretch], count: int, mean: Expr, engine: En
             k = (-power - 1) // 2
             weight = Rational(-1, 2) ** k / (sympy.factorial(k) * _ROOT_TWO_PI)
             moment, enclosure = _finite_part(halves, 2 * k, tail, engine)
+            if moment is None and k == 0 and primitives:
+                moment = _increase(primitives, mean, enclosure)
             if moment is None:
                 numbers.append((sympy.Dummy(), enclosure * enclose(weight, _BITS)))
             total = numbers[-1][0] if moment is None else weight * moment
@@ -164,16 +172,40 @@ def _finite_part(
         running.follow(smooth(expr), left, right)
     enclosure = running.value - enclose(removed, _BITS)
     try:
-        exact = tidy(sympy.Add(*_integrals(parts)) - removed)
+        exact = collapsed(tidy(sympy.Add(*_integrals(parts)) - removed))
         require_overlap(enclose(sealed(exact), _BITS), enclosure, "a moment in an expansion")
     except Undecided:
         return None, enclosure
     return exact, enclosure
 
 
+def _increase(primitives: Sequence[Stretch], mean: Expr, enclosure: Interval) -> Expr | None:
+    """The finite part of ∫₀^∞ h, from its primitive F(μ + x) − F(μ − x)."""
+    terms = []
+    try:
+        for left, right, expr in folded([(a, b, (x - mean) * f) for a, b, f in primitives], mean, NO_FACTS):
+            odd = sympy.Add(*(term / x for term in sympy.Add.make_args(expr)))
+            last = _tail(odd, -1)[0].get(0, S.Zero) if is_infinite(right) else ends.limit(odd, End(right, 1), NO_FACTS)
+            terms.append(last - ends.limit(odd, End(left, -1), NO_FACTS))
+        exact = collapsed(tidy(sympy.Add(*terms)))
+        require_overlap(enclose(sealed(exact), _BITS), enclosure, "a moment in an expansion")
+    except Undecided:
+        return None
+    return exact
+
+
+def _primitive(expr: Expr, left: Expr, right: Expr) -> Primitive:
+    """Of the whole, or else term by term: the two mirror images in h may each need a shift of their own."""
+    try:
+        return primitive(expr, left, right)
+    except NoClosedForm:
+        parts = [primitive(term, left, right) for term in sympy.Add.make_args(sympy.expand_mul(expr, deep=False))]
+    return Primitive(sympy.Add(*(part.lasting for part in parts)), sympy.Add(*(part.fading for part in parts)))
+
+
 def _integrals(parts: list[Stretch]) -> Iterator[Expr]:
     for left, right, expr in parts:
-        found = primitive(expr, left, right)
+        found = _primitive(expr, left, right)
         for point, sign in ((right, 1), (left, -1)):
             if is_infinite(point):
                 yield ends.limit(found.lasting, End(oo, 1), NO_FACTS)

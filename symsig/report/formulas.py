@@ -77,7 +77,9 @@ def _with_one_root(factors: list[Expr]) -> Expr:
     whole = sympy.Mul(*(f.base for f in factors if f.is_Pow and f.exp == S.Half and f.base.is_Integer))
     below = [f.base for f in factors if f.is_Pow and f.exp == -S.Half and not f.base.has(sympy.Function)]
     rest = [f for f in factors if not f.is_Rational and f not in (sympy.sqrt(whole), *(b**-S.Half for b in below))]
-    if whole > 1 and scale.q % whole == 0:
+    if whole > 1 and scale.q % whole == 0 and sympy.sqrt(sympy.pi) in rest:
+        scale, rest = scale * whole, [_Root(f**2 / whole) if f == sympy.sqrt(sympy.pi) else f for f in rest]
+    elif whole > 1 and scale.q % whole == 0:
         scale, below = scale * whole, [whole, *below]
     elif whole > 1 and sympy.pi in below:
         below.remove(sympy.pi)
@@ -155,8 +157,6 @@ class _Text(StrPrinter):
 
 
 class _Latex(LatexPrinter):
-    printmethod = "_no_own_method"
-
     def _as_ordered_terms(self, expr: Expr, order: object = None) -> list[Expr]:
         return _terms(expr)
 

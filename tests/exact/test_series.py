@@ -63,3 +63,14 @@ def test_relations_connect_the_coordinates_that_stay_open():
 def test_a_jump_adds_its_term_to_steins_identity():
     (relation, *_) = derive("tanh(x) + step(x)").relations
     assert sympy.expand(relation.right - sigma**2 * g1 - sigma / sqrt(2 * pi)) == 0
+
+
+def test_a_shifted_logistic_has_short_coefficients():
+    (found,) = (s for s in derive("softplus(2*x - 1)", series=2).series if str(s.subject) == "g1" and s.limit != 0)
+    assert found.terms == (1, -1 / (sqrt(2 * pi) * sigma))
+
+
+def test_the_first_moment_of_a_derivative_comes_from_the_function():
+    """TeLU's slope has no primitive by the rules, but φ is one: the term in 1/σ vanishes."""
+    (found,) = (s for s in derive("telu", series=2).series if str(s.subject) == "g1" and s.limit != 0)
+    assert found.terms[1].as_coeff_exponent(sigma)[1] == -3

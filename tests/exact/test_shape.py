@@ -85,3 +85,9 @@ def test_a_narrow_distant_bump_is_not_missed():
 def test_infinitely_many_critical_points_give_no_closed_form():
     with pytest.raises(Undecided):
         shape.variation(structure("exp(-x^2)*sin(x)"))
+
+
+def test_a_shifted_gate_has_a_dilogarithm_for_its_compensation():
+    found = shape.compensation(Activation("x*sigmoid(x - 1)").structure).value
+    reference = mpmath.quad(lambda t: t / (1 + mpmath.exp(t - 1)), [0, 10, 80])
+    assert float(found.evalf(15)) == pytest.approx(float(reference), rel=1e-12)
