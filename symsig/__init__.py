@@ -19,18 +19,24 @@ __all__ = [
     "Evaluation",
     "InputError",
     "NoNumberError",
+    "Row",
     "Signature",
     "SymsigError",
     "Value",
     "__version__",
+    "batch",
     "compare",
     "critical",
     "derive",
     "evaluate",
     "gains",
+    "literal",
+    "load",
+    "loads",
     "propagate",
     "prove",
     "signature",
+    "to_numpy",
 ]
 
 _HOMES = MappingProxyType(
@@ -51,18 +57,28 @@ _HOMES = MappingProxyType(
         "Derivation": "symsig.report.derivations",
         "derive": "symsig.api.derivations",
         "signature": "symsig.api.signatures",
+        "Row": "symsig.report.results",
+        "batch": "symsig.api.batches",
+        "literal": "symsig.api.literals",
+        "load": "symsig.api.loading",
+        "loads": "symsig.api.loading",
+        "to_numpy": "symsig.api.arrays",
     }
 )
 
 if TYPE_CHECKING:
     from symsig.activation import Activation
+    from symsig.api.arrays import to_numpy
+    from symsig.api.batches import batch
     from symsig.api.claims import evaluate, prove
     from symsig.api.derivations import derive
+    from symsig.api.literals import literal
+    from symsig.api.loading import load, loads
     from symsig.api.networks import critical, gains, propagate
     from symsig.api.signatures import compare, signature
     from symsig.report.claims import Decision, Evaluation
     from symsig.report.derivations import Derivation
-    from symsig.report.results import Comparison, Signature
+    from symsig.report.results import Comparison, Row, Signature
     from symsig.values import NoNumberError, Value
 else:
 

@@ -11,7 +11,7 @@ from symsig.errors import InputError
 from symsig.syntax import terms
 from symsig.syntax.traversal import check_extent
 
-_TEXT_INSTEAD = "or give the formula as text, such as 'x*sigmoid(x)'"
+_TEXT_INSTEAD = "Or give the formula as text, such as 'x*sigmoid(x)'"
 
 
 def function_term(function: Callable[..., Any], given: Collection[str]) -> terms.Term:
@@ -63,4 +63,4 @@ def _body(function: Callable[..., Any], names: list[str]) -> terms.Term:
 
 
 def _refused(function: Callable[..., Any], reason: str) -> InputError:
-    return InputError(f"Cannot trace {name_of(function) or 'the function'}: {reason}, {_TEXT_INSTEAD}.")
+    return InputError(f"Cannot trace {name_of(function) or 'the function'}: {reason}. {_TEXT_INSTEAD}.")

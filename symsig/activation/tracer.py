@@ -231,10 +231,24 @@ def _sinc(x: Tracer) -> Tracer:
     return Tracer(instance(definition("1 if u == 0 else sin(pi*u)/(pi*u)"), {"u": x.term}, None), mask=x.mask)
 
 
+def _empty_like(a: Tracer, dtype: Any = None) -> Tracer:
+    """An element that is never assigned has no value, which the check of the domain then finds."""
+    return _full_like(a, Tracer(definition("0/0"), mask=SCALAR), dtype)
+
+
 _FUNCTIONS: Mapping[str, Callable[..., Tracer]] = MappingProxyType(
-    {"where": _where, "clip": _clip, "select": _select, "piecewise": _piecewise, "polyval": _polyval, "sinc": _sinc}
-    | {"zeros_like": partial(_full_like, fill_value=0), "ones_like": partial(_full_like, fill_value=1)}
-    | {"full_like": _full_like, "copy": Tracer.copy, "astype": Tracer.astype}
-    # An element that is never assigned has no value, which the check of the domain then finds.
-    | {"empty_like": lambda a, dtype=None: Tracer(definition("0/0"), mask=a.mask).astype(dtype or a.dtype)}
+    {
+        "astype": Tracer.astype,
+        "clip": _clip,
+        "copy": Tracer.copy,
+        "empty_like": _empty_like,
+        "full_like": _full_like,
+        "ones_like": partial(_full_like, fill_value=1),
+        "piecewise": _piecewise,
+        "polyval": _polyval,
+        "select": _select,
+        "sinc": _sinc,
+        "where": _where,
+        "zeros_like": partial(_full_like, fill_value=0),
+    }
 )

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import sympy
 
@@ -13,6 +13,9 @@ from symsig.activation.reading import read
 from symsig.coordinates import Request, compute
 from symsig.errors import InputError
 from symsig.report.results import Comparison, Signature
+
+if TYPE_CHECKING:
+    from symsig.estimate.methods import Method
 
 Act: TypeAlias = str | sympy.Expr | Activation | Callable[..., Any]
 Real: TypeAlias = Any
@@ -69,47 +72,81 @@ def compare(
 
     Each of `parameters` goes to the activations that have it. `timeout` is for each signature.
     """
-    sigmas, estimator = _several(sigma), None
-    if (method, nodes, samples, seed) != ("certified", None, None, None):
-        from symsig.estimate.methods import method_named  # numpy is loaded only when it is asked for
+    estimator = estimator_named(method, nodes, samples, seed)
+    settings = (several(sigma), mean, digits, engine, timeout)
+    return Comparison(in_turn(checked(acts, parameters, *settings), *settings, progress, estimator))
 
-        estimator = method_named(method, nodes, samples, seed)
+
+def checked(
+    acts: Act | Iterable[Act],
+    parameters: Mapping[str, Real] | None,
+    sigmas: list[Real],
+    mean: Real,
+    digits: int,
+    engine: str,
+    timeout: float | None,
+) -> list[Activation]:
+    """The activations with their parameters. Raises `InputError` if one of them or a setting is bad."""
     for each in sigmas:
         Request.of(each, mean, digits, engine, timeout)
-    cases = [(activation, each) for activation in _activations(_several(acts), parameters or {}) for each in sigmas]
+    listed, parameters = several(acts), parameters or {}
+    if len(listed) == 1 and not isinstance(listed[0], Activation):
+        return [Activation(listed[0], dict(parameters) or None)]
+    shares = [share_of(act, parameters) for act in listed]
+    require_used(parameters, shares)
+    return [
+        act if isinstance(act, Activation) else Activation(act, share or None)
+        for act, share in zip(listed, shares, strict=True)
+    ]
+
+
+def in_turn(
+    activations: list[Activation],
+    sigmas: list[Real],
+    mean: Real,
+    digits: int,
+    engine: str,
+    timeout: float | None,
+    progress: Progress | None,
+    method: Method | None,
+) -> Iterator[Signature]:
+    """The signature of each activation at each sigma, computed here as it is asked for."""
+    cases = [(activation, each) for activation in activations for each in sigmas]
 
     def report(done: int, stage: str, fraction: float) -> None:
         if progress is not None:
             progress(stage, (done + fraction) / len(cases))
 
-    return Comparison(
-        compute(
-            activation, each, mean, digits, engine, timeout=timeout, progress=partial(report, done), method=estimator
+    for done, (activation, each) in enumerate(cases):
+        step = partial(report, done)
+        yield Signature.of(
+            compute(activation, each, mean, digits, engine, timeout=timeout, progress=step, method=method)
         )
-        for done, (activation, each) in enumerate(cases)
-    )
 
 
-def _several(given: object) -> list[Any]:
+def estimator_named(method: str, nodes: int | None, samples: int | None, seed: int | None) -> Method | None:
+    if (method, nodes, samples, seed) == ("certified", None, None, None):
+        return None
+    from symsig.estimate.methods import method_named  # numpy is loaded only when it is asked for
+
+    return method_named(method, nodes, samples, seed)
+
+
+def several(given: object) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
 
 
-def _activations(acts: list[Act], parameters: Mapping[str, Real]) -> list[Activation]:
-    if len(acts) == 1 and not isinstance(acts[0], Activation):
-        return [Activation(acts[0], dict(parameters) or None)]
-    shares = [_share(act, parameters) for act in acts]
-    for name in parameters:
-        if not any(name in share for share in shares):
-            raise InputError(f"no activation here takes a value for {name!r}: correct the name, or leave it out")
-    return [
-        act if isinstance(act, Activation) else Activation(act, share or None)
-        for act, share in zip(acts, shares, strict=True)
-    ]
+def require_used(parameters: Mapping[str, Real], shares: Iterable[Mapping[str, Real]]) -> None:
+    unused, remaining = list(parameters), iter(shares)
+    while unused:
+        if (share := next(remaining, None)) is None:
+            raise InputError(f"no activation here takes a value for {unused[0]!r}: correct the name, or leave it out")
+        unused = [name for name in unused if name not in share]
 
 
-def _share(act: Act, parameters: Mapping[str, Real]) -> dict[str, Real]:
+def share_of(act: Act, parameters: Mapping[str, Real]) -> dict[str, Real]:
     """Those of `parameters` that `act` has. An `Activation` already has all its values."""
-    if isinstance(act, Activation):
+    if isinstance(act, Activation) or not parameters:
         return {}
     free = read(act).free
     return {name: value for name, value in parameters.items() if name in free or _has_default(act, name)}

@@ -13,6 +13,7 @@ from symsig.cli.command import Command, FormulaCommand
 from symsig.cli.critical import critical
 from symsig.cli.derive import derive
 from symsig.cli.evaluate import evaluate
+from symsig.cli.literal import literal
 from symsig.cli.propagate import propagate
 from symsig.cli.prove import prove
 from symsig.cli.signature import signature
@@ -21,6 +22,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 app.command("signature", cls=FormulaCommand)(signature)
 app.command("list", cls=Command)(catalogue)
 app.command("eval", cls=FormulaCommand)(evaluate)
+app.command("literal", cls=FormulaCommand)(literal)
 app.command("prove", cls=FormulaCommand)(prove)
 app.command("propagate", cls=FormulaCommand)(propagate)
 app.command("critical", cls=FormulaCommand)(critical)

@@ -36,6 +36,9 @@ EngineOption = Annotated[
 FormatOption = Annotated[
     Format, typer.Option("--format", metavar="NAME", case_sensitive=False, help=f"One of {', '.join(Format)}.")
 ]
+JobsOption = Annotated[
+    int | None, typer.Option("--jobs", metavar="N", show_default="1", help="The number of processes to work in.")
+]
 MeanOption = Annotated[str, typer.Option("--mean", metavar="M", help="The mean of the Gaussian input.")]
 ParametersOption = Annotated[
     list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="The value of a parameter. Repeatable.")

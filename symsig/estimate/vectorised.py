@@ -27,7 +27,7 @@ def _elementwise(function: Callable[[float], float]) -> Callable[[Array], Array]
     return np.vectorize(function, otypes=[np.float64])
 
 
-_FUNCTIONS: dict[str, Callable[[Array], Array]] = {
+FUNCTIONS: dict[str, Callable[[Array], Array]] = {
     **{name: getattr(np, name) for name in ("sqrt", "exp", "log", "sin", "cos", "sinh", "cosh", "tanh")},
     "inverse": lambda u: 1 / u,
     "sech": lambda u: 1 / np.cosh(u),
@@ -48,7 +48,7 @@ def as_float(constant: Expr) -> float:
 
 def _evaluated(function: Smooth, points: Array) -> Array:
     with np.errstate(all="ignore"):
-        values = function.program.run(points, lambda c: np.asarray(as_float(c)), _FUNCTIONS)[0]
+        values = function.program.run(points, lambda c: np.asarray(as_float(c)), FUNCTIONS)[0]
     return np.array(np.broadcast_to(values, points.shape))
 
 

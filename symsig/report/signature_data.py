@@ -13,6 +13,8 @@ from symsig.values import Value, expression_text
 
 INPUTS = ("activation", "formula", "sigma", "mean", "digits", "engine")
 JUMP_FIELDS = ("at", "phi", "dphi")
+SCHEMA = 1
+"""The version of the JSON entry. It rises when a key is removed or changes its meaning, and not when one is added."""
 
 _LONGEST_DECIMAL_INPUT = 100
 
@@ -36,6 +38,7 @@ def entry(signature: Signature) -> dict[str, object]:
         },
         "jumps": [{name: getattr(jump, name).to_dict() for name in JUMP_FIELDS} for jump in signature.jumps],
         "notes": list(signature.notes),
+        "schema": SCHEMA,
     }
 
 

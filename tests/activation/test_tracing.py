@@ -149,7 +149,7 @@ REFUSED = {
     "reduction": (lambda x: np.add.reduce(x), "add.reduce"),
     "np.max": (lambda x: np.max(x, 0), "np.max"),
     "index": (lambda x: x[0], "indexes"),
-    "loop": (lambda x: [t for t in x], "loop"),
+    "loop": (lambda x: [2 * t for t in x], "loop"),
     "floor": (lambda x: x // 1, "floor"),
     "integer": (lambda x: x.astype(int), "int"),
     "vector": (lambda x: x * np.array([1, 2]), "several numbers"),
