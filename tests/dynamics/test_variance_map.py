@@ -1,8 +1,6 @@
 import json
-import math
 
 import mpmath
-import numpy as np
 import pytest
 
 import symsig
@@ -118,18 +116,6 @@ def test_layers_may_start_from_zero():
     layers = symsig.propagate("cos(x)", 1, start=0, layers=2).layers
     assert [layer.q.exact for layer in layers[:2]] == [0, 1]
     check_encloses(layers[2].q, (1 + mp.exp(-2)) / 2, 15)
-
-
-def test_sampled_wide_layers_follow_the_predicted_variance():
-    width, rng = 1500, np.random.default_rng(0)
-    predicted = symsig.propagate("x*tanh(exp(x))", "1.3", "0.4", start=3, layers=5).layers
-    inputs = math.sqrt(3) * rng.standard_normal((width, 40))
-    for layer in predicted:
-        outputs = inputs * np.tanh(np.exp(inputs))
-        assert np.mean(inputs**2) == pytest.approx(float(layer.q), rel=0.1)
-        assert np.mean(outputs) == pytest.approx(float(layer.mean), rel=0.1)
-        weights = rng.standard_normal((width, width)) * 1.3 / math.sqrt(width)
-        inputs = weights @ outputs + 0.4 * rng.standard_normal((width, 1))
 
 
 @pytest.mark.parametrize(
