@@ -2,16 +2,19 @@
 
 symsig's own arithmetic has no global precision. But sympy evaluates constants such as erf(1) in floating point as it
 builds and prints expressions, and sets `mpmath.mp.prec` while it does. Two threads would then spoil each other's
-digits, and leave the wrong precision behind. `isolate` has sympy evaluate the same functions, to the same result, in
-a context that belongs to the thread.
+digits, and leave the wrong precision behind. `isolate` has sympy evaluate the same functions and integrals, to the
+same result, in a context that belongs to the thread.
 """
 
 from __future__ import annotations
 
 import threading
+from types import FunctionType
+from typing import Any
 
 import mpmath
 import sympy
+from sympy.core import evalf
 
 _FUNCTIONS = (
     *("exp", "log", "sign", "erf", "erfc", "erfi", "polylog", "zeta"),
@@ -21,6 +24,7 @@ _FUNCTIONS = (
 _GUARD_BITS = 5
 
 _threads = threading.local()
+_usual_integral = evalf.do_integral
 
 
 def isolate() -> None:
@@ -28,14 +32,20 @@ def isolate() -> None:
         function = getattr(sympy, name)
         if function._eval_evalf is sympy.Function._eval_evalf:
             function._eval_evalf = _evaluated
+    evalf.do_integral = _integral
 
 
-def own_context(prec: int) -> mpmath.MPContext:
-    """This thread's mpmath context, at `prec` bits until the next call."""
+def _own_context() -> mpmath.MPContext:
     if not hasattr(_threads, "context"):
         _threads.context = mpmath.MPContext()
-    _threads.context.prec = prec
     return _threads.context
+
+
+def _integral(*arguments: Any) -> Any:
+    """sympy's own routine, with this thread's context under the names that it took from mpmath. Owen's T needs it."""
+    context = _own_context()
+    names = {name: getattr(context, name) for name in ("workprec", "quadts", "quadosc", "mpf", "mpc")}
+    return FunctionType(_usual_integral.__code__, {**vars(evalf), **names, "mp": context})(*arguments)
 
 
 def _evaluated(call: sympy.Function, prec: int) -> sympy.Expr | None:
@@ -48,7 +58,9 @@ def _evaluated(call: sympy.Function, prec: int) -> sympy.Expr | None:
         return None
     if any(map(_is_noise, arguments)):
         return None
-    return sympy.Expr._from_mpmath(getattr(own_context(prec), call.func.__name__)(*arguments), prec)
+    context = _own_context()
+    with context.workprec(prec):
+        return sympy.Expr._from_mpmath(getattr(context, call.func.__name__)(*arguments), prec)
 
 
 def _is_noise(number: object) -> bool:

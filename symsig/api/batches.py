@@ -133,6 +133,8 @@ def _check_parameters(acts: Iterable[Act], parameters: Mapping[str, Real]) -> No
 
 def _portable(act: Act, parameters: Mapping[str, Real]) -> str | Reading | InputError:
     if isinstance(act, str):
+        if (place := act.find("\ufffd")) >= 0:
+            return InputError("This character was lost in decoding. Save the file as UTF-8.", act, (place, place + 1))
         return act
     try:
         return act.reading if isinstance(act, Activation) else read(act, share_of(act, parameters))

@@ -25,7 +25,7 @@ def read_formulas(name: str) -> list[tuple[int, str]]:
         raise InputError(f"Cannot read {shown}: {failure.strerror}.") from None
     if len(content) > MOST_BYTES:
         raise InputError(f"{shown} passes the limit of {MOST_BYTES >> 20} MB. Split it.")
-    # Bytes that cannot be decoded spoil their own line only: the grammar refuses the character that replaces them.
+    # Bytes that cannot be decoded spoil their own line only: the batch refuses the character that replaces them.
     text = content.decode(json.detect_encoding(content), errors="replace")
     if "\0" in text:
         raise InputError(f"{shown} is not text. Save it as plain text, with one formula on each line.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, TypeVar, get_args
 
 import mpmath
@@ -21,6 +22,7 @@ from symsig.values import Kind, Value
 T = TypeVar("T")
 
 _VALUE_KEYS = ("kind", "value", "lower", "upper", "exact", "reason")
+_NOT_SAVED = MappingProxyType({"kind": "unknown", "reason": "it is not in the saved file"})
 _INFINITIES = {"inf": libmp.finf, "-inf": libmp.fninf}
 _LARGEST_INPUT_EXPONENT = 10_000
 
@@ -85,12 +87,13 @@ def _signature(entry: dict[str, Any]) -> Signature:
         raise ValueError(_too_new(schema))
     if entry["class"] not in (*get_args(Taxonomy), None):
         raise ValueError(f"there is no class {str(entry['class'])[:40]!r}")
-    digits, properties = _typed(entry, "digits", int), entry["properties"]
+    # Properties may be added without a new schema, so a file may be older than one of them.
+    digits, properties = _typed(entry, "digits", int), _typed(entry, "properties", dict)
     contents: dict[str, Any] = {
         **{key: _typed(entry, key, str) for key in ("activation", "formula", "engine")},
         **{key: _input(_typed(entry, key, str)) for key in ("sigma", "mean")},
         **{name: _value(entry["coordinates"][name], digits) for name in COORDINATES},
-        **{name: _value(properties[name], digits) for name in NUMERIC_PROPERTIES},
+        **{name: _value(properties.get(name, _NOT_SAVED), digits) for name in NUMERIC_PROPERTIES},
         **{name: _optional(properties, name, bool) for name in TRUTH_PROPERTIES},
         "digits": digits,
         "taxonomy": entry["class"],

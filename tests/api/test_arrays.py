@@ -27,7 +27,7 @@ def close(expected):
 
 
 @pytest.mark.parametrize("act", DEFINITIONS)
-@pytest.mark.parametrize(("order", "name"), enumerate(["phi", "dphi"]))
+@pytest.mark.parametrize(("order", "name"), [(0, "phi"), (1, "dphi")])
 @pytest.mark.filterwarnings("error")
 def test_values_are_accurate_where_the_formula_cancels_or_overflows(act, order, name):
     expected = [MP.diff(DEFINITIONS[act], MP.mpf(point), order) for point in POINTS]

@@ -86,3 +86,11 @@ def test_sympy_evaluates_to_the_same_digits_as_before(name):
         call = getattr(sympy, name)(*[2][: name == "polylog"], argument, evaluate=False)
         assert precision._evaluated(call, 200) == sympy.Function._eval_evalf(call, 200)
     assert float(sympy.erf(1)) == math.erf(1)
+
+
+@pytest.mark.parametrize(
+    ("integrand", "end", "options"), [("erf(t)/(1 + t**2)", 2, {}), ("sin(t)/t**2", "oo", {"quad": "osc"})]
+)
+def test_sympy_integrates_to_the_same_digits_as_before(integrand, end, options):
+    integral = sympy.sympify(f"Integral({integrand}, (t, 1, {end}))")
+    assert precision._integral(integral, 30, dict(options)) == precision._usual_integral(integral, 30, dict(options))

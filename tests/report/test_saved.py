@@ -5,6 +5,7 @@ import json
 import pickle
 import random
 from fractions import Fraction
+from pathlib import Path
 
 import mpmath
 import pytest
@@ -138,7 +139,8 @@ def test_a_huge_power_is_not_multiplied_out():
         (["schema"], 2, "schema 2"),
         (["class"], "A7", "A7"),
         (["digits"], "15", "digits"),
-        (["properties"], {}, "growth_exponent"),
+        (["properties"], [], "properties"),
+        (["coordinates"], {}, "m1"),
         (["coordinates", "g2", "kind"], "guessed", "guessed"),
         (["coordinates", "g2", "lower"], "0.8", "above"),
         (["coordinates", "g2", "lower"], None, "bounds"),
@@ -160,6 +162,21 @@ def test_later_keys_and_a_missing_schema_do_no_harm():
     entry = {**relu().to_data(), "added later": 1}
     del entry["schema"]
     assert symsig.loads(json.dumps(entry)).to_json() == relu().to_json()
+
+
+def test_a_property_that_is_newer_than_the_file_is_unknown():
+    entry = relu().to_data()
+    del entry["properties"]["g4"], entry["properties"]["monotone"]
+    assert symsig.loads(json.dumps(entry)).unknown == ("g4", "monotone")
+
+
+def test_a_file_of_schema_1_still_opens():
+    """The file is never written again: it stands for those that users have saved."""
+    kinked, refused, growing = symsig.load(Path(__file__).with_name("schema_1.json"))
+    assert (kinked.line, kinked.taxonomy, kinked.sigma, kinked.monotone) == (1, "A1", sympy.Rational(1, 2), True)
+    assert (kinked.m2.exact, float(kinked.jumps[0].dphi)) == (sympy.Rational(1, 8), 1)
+    assert "log" in refused.error
+    assert (growing.tv.kind, growing.C.kind) == ("infinite", "undefined")
 
 
 def test_what_is_no_json_is_bad_input(tmp_path):
