@@ -16,7 +16,7 @@ def deviations(sampled, predicted):
 @pytest.mark.parametrize("text", ["x*tanh(exp(x))", "relu", "clip(x, -1/2, 2)"])
 def test_sampled_wide_layers_follow_the_predicted_variance_and_mean(text):
     predicted = symsig.propagate(text, "1.2", "0.4", start=3, layers=5).layers
-    sampled = RandomNetworks(symsig.Activation(text), 1.2, 0.4, count=12).layers(5, start=3)
+    sampled = RandomNetworks(symsig.Activation(text), 1.2, 0.4, count=24).layers(5, start=3)
     assert max(deviations([layer.q for layer in sampled], [layer.q for layer in predicted])) < 4
     assert max(deviations([layer.mean for layer in sampled], [layer.mean for layer in predicted])) < 4
 
