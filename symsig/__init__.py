@@ -25,6 +25,7 @@ __all__ = [
     "Value",
     "__version__",
     "batch",
+    "check",
     "compare",
     "critical",
     "derive",
@@ -46,6 +47,7 @@ _HOMES = MappingProxyType(
         "NoNumberError": "symsig.values",
         "Signature": "symsig.report.results",
         "Value": "symsig.values",
+        "check": "symsig.api.checks",
         "compare": "symsig.api.signatures",
         "critical": "symsig.api.networks",
         "gains": "symsig.api.networks",
@@ -70,6 +72,7 @@ if TYPE_CHECKING:
     from symsig.activation import Activation
     from symsig.api.arrays import to_numpy
     from symsig.api.batches import batch
+    from symsig.api.checks import check
     from symsig.api.claims import evaluate, prove
     from symsig.api.derivations import derive
     from symsig.api.literals import literal

@@ -63,9 +63,9 @@ def term(node: Node) -> Term:
 
 
 def _number(value: Fraction | int) -> Term:
-    size: Term = terms.Number(Fraction(abs(value)))
     if 1 < value.denominator < 10:
-        size = terms.Quotient(_number(abs(value.numerator)), _number(value.denominator))
+        return terms.Quotient(_number(value.numerator), _number(value.denominator))
+    size = terms.Number(abs(Fraction(value)))
     return terms.Negation(size) if value < 0 else size
 
 

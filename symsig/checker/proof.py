@@ -176,7 +176,7 @@ def _obtain(state: State, line: Line, lookup: Lookup) -> State:
 
 
 def replay(state: State, lines: Sequence[Line], lookup: Lookup, last_number: int) -> tuple[Theorem, State]:
-    """The proof of a state's goal, and the state at its last step. A missing last `qed` counts as one without reasons."""
+    """The proof of a state's goal, and the state at its last step. A missing last `qed` has no reasons."""
     waiting: list[tuple[State, Line]] = []
     if not lines or lines[-1].keyword != "qed" or lines[-1].indent > lines[0].indent:
         lines = [*lines, Line(last_number, "qed", "")]

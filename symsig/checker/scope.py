@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, pairwise
 
 from symsig.checker import built_in
 from symsig.checker.derivatives import formal_derivative
@@ -241,4 +241,4 @@ def derivatives_in(node: Node, variable: Node) -> Sequence[tuple[Node, Node]]:
     names = [str(other.data) for other in node.variables if str(other.data).rstrip("'") == variable.data]
     highest = max((name.count("'") for name in names), default=0)
     chain = [Node(variable.op, data=str(variable.data) + "'" * primes) for primes in range(highest + 1)]
-    return list(zip(chain, chain[1:], strict=False))
+    return list(pairwise(chain))

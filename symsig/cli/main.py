@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from symsig import __version__
+from symsig.cli.atlas import atlas
 from symsig.cli.catalogue import catalogue
+from symsig.cli.check import check
 from symsig.cli.command import Command, FormulaCommand
 from symsig.cli.critical import critical
 from symsig.cli.derive import derive
@@ -24,9 +26,11 @@ app.command("list", cls=Command)(catalogue)
 app.command("eval", cls=FormulaCommand)(evaluate)
 app.command("literal", cls=FormulaCommand)(literal)
 app.command("prove", cls=FormulaCommand)(prove)
+app.command("check", cls=Command)(check)
 app.command("propagate", cls=FormulaCommand)(propagate)
 app.command("critical", cls=FormulaCommand)(critical)
 app.command("derive", cls=FormulaCommand)(derive)
+app.command("atlas", cls=Command)(atlas)
 
 
 def _show_version(wanted: bool) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pylatexenc.latexencode import RULE_DICT as BY_CHARACTER
 from pylatexenc.latexencode import UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-from symsig.report.tables import Block, Formula, Notes, Number, printable
+from symsig.report.tables import Block, Formula, Heading, Notes, Number, Sentence, printable
 
 # After `\\` or `\item`, a bare `[` or `*` would be read as part of that command. A bare `|` prints as a dash.
 _OWN_RULES = (("[", "{[}"), ("]", "{]}"), ("*", "{*}"), ("|", r"\textbar"))
@@ -25,8 +25,11 @@ def write(blocks: Iterable[Block]) -> str:
     )
     parts = []
     for block in blocks:
-        if isinstance(block, Notes):
-            lines = [r"\begin{itemize}", *(rf"\item {_cell(item, encoder)}" for item in block.items), r"\end{itemize}"]
+        if isinstance(block, Heading):
+            lines = [rf"\subsubsection*{{{_cell(block.text, encoder)}}}"]
+        elif isinstance(block, Notes):
+            items = (r"\item " + r"\qquad " * depth + _cell(item, encoder) for depth, item in block.nested)
+            lines = [r"\begin{itemize}", *items, r"\end{itemize}"]
         else:
             header, *rows = (
                 " & ".join(_cell(cell, encoder) for cell in row) + r" \\" for row in (block.header, *block.rows)
@@ -40,6 +43,8 @@ def write(blocks: Iterable[Block]) -> str:
 def _cell(cell: str, encoder: UnicodeToLatexEncoder) -> str:
     if not cell:
         return ""
+    if isinstance(cell, Sentence):
+        return "".join(_cell(part, encoder) for part in cell.parts)
     if isinstance(cell, Number):
         number = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", cell)
         return "$" + number.replace("inf", r"\infty").replace("+/-", r"\pm") + "$"

@@ -5,14 +5,17 @@ from __future__ import annotations
 import html
 from collections.abc import Iterable
 
-from symsig.report.tables import Block, Formula, Notes, Number, printable
+from symsig.report.tables import Block, Formula, Heading, Notes, Number, printable
 
 
 def write(blocks: Iterable[Block]) -> str:
     parts = []
     for block in blocks:
-        if isinstance(block, Notes):
-            parts.append(f"<ul>{''.join(f'<li>{_escape(item)}</li>' for item in block.items)}</ul>")
+        if isinstance(block, Heading):
+            parts.append(f"<h4>{_escape(block.text)}</h4>")
+        elif isinstance(block, Notes):
+            items = (f"<li>{'&emsp;' * depth}{_escape(item)}</li>" for depth, item in block.nested)
+            parts.append(f"<ul>{''.join(items)}</ul>")
         else:
             body = "".join(_row(row, "td") for row in block.rows)
             parts.append(f"<table><thead>{_row(block.header, 'th')}</thead><tbody>{body}</tbody></table>")

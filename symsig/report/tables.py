@@ -23,6 +23,22 @@ class Formula(str):
         return formula
 
 
+class Sentence(str):
+    """Words and formulas in one line. A format that can set a formula apart does so."""
+
+    parts: tuple[str, ...]
+
+    def __new__(cls, *parts: str) -> Sentence:
+        sentence = super().__new__(cls, "".join(parts))
+        sentence.parts = parts
+        return sentence
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
 @dataclass(frozen=True)
 class Table:
     """Rows of cells under a header. A plain `str` cell is text, and each writer escapes it.
@@ -43,12 +59,17 @@ class Table:
 
 @dataclass(frozen=True)
 class Notes:
-    """Sentences shown as a list."""
+    """Sentences shown as a list. `depths` nests them, each at most one level below the one before."""
 
     items: tuple[str, ...]
+    depths: tuple[int, ...] = ()
+
+    @property
+    def nested(self) -> list[tuple[int, str]]:
+        return list(zip(self.depths or [0] * len(self.items), self.items, strict=True))
 
 
-Block = Table | Notes
+Block = Table | Notes | Heading
 
 
 def printable(text: str) -> str:

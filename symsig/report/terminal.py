@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from symsig.report.tables import Block, Notes, Table, printable
+from symsig.report.tables import Block, Heading, Notes, Table, printable
 
 _GAP = 2
 
@@ -20,8 +20,10 @@ def write(blocks: Iterable[Block], width: int = sys.maxsize, styled: bool = Fals
     """Aligned text. Tables are rearranged to suit `width` where their hints allow; `styled` makes headers bold."""
     parts: list[str] = []
     for block in blocks:
-        if isinstance(block, Notes):
-            parts.append("".join(f"- {printable(item)}\n" for item in block.items))
+        if isinstance(block, Heading):
+            parts.append(_draw(Table((block.text,), ()), styled))
+        elif isinstance(block, Notes):
+            parts.append("".join(f"{'  ' * depth}- {printable(item)}\n" for depth, item in block.nested))
         else:
             parts.extend(_draw(table, styled) for table in _fit(block, width))
     return "\n".join(parts)

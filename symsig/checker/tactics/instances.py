@@ -35,7 +35,7 @@ def instances(fact: Theorem, ground: Sequence[Node], variables: Sequence[Node]) 
 
     Where no atom tells, it takes each of `variables`.
     """
-    body, places = fact.conclusion, []
+    body, places = fact.conclusion, list[Node]()
     while body.op == "all":
         places.append(Node("variable", data=f"?{len(places)}"))
         body = body(places[-1])

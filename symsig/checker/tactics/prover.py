@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 
 from symsig.checker.kernel import logic
@@ -100,7 +100,7 @@ class Prover:
         args = goal.args
         match goal.op:
             case "tame":
-                return functions.tame(self, *args)
+                return functions.tame(self, args[0])
             case "primitive":
                 return arith(goal, [functions.primitive(self, args[0], args[1], self.exceptions)])
             case "tends":
@@ -117,7 +117,7 @@ class Prover:
                 return arith(goal, [self.prove(make("implies", *sides)) for sides in (args, args[::-1])])
             case "or":
                 for side in sorted(args, key=lambda side: not side.is_plain):
-                    if found := self.attempt(lambda: self.prove(side)):
+                    if found := self.attempt(partial(self.prove, side)):
                         return arith(goal, [found])
             case "not":
                 return self._denied(goal, args[0])
@@ -146,7 +146,7 @@ class Prover:
             guesses = [functions.slope_of(self, body.args[0].args[0])] if wants_slope else [curve(ZERO)]
         quiet = replace(self, setbacks=[])
         for guess in guesses:
-            if found := quiet.attempt(lambda: quiet.prove(negated(universal(guess)))):
+            if found := quiet.attempt(partial(quiet.prove, negated(universal(guess)))):
                 return witnessed(goal, guess, found)
         raise Refused("a value has to be given for 'exists', by witness(...) or 'take'")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from types import MappingProxyType
 
 from symsig.checker.kernel import calculus, expectation, logic
@@ -172,7 +173,7 @@ def _opened(prover: Prover, theorem: Theorem) -> Theorem:
         if theorem.conclusion.is_plain and conjuncts(premise) and conclusion.op != "and":
             evident = [prover.in_hand(part) for part in conjuncts(premise)]
             return arith(conclusion, [theorem, *filter(None, evident)]) if all(evident) else theorem
-        if not (result := prover.attempt(lambda: prover.discharged(theorem))):
+        if not (result := prover.attempt(partial(prover.discharged, theorem))):
             break
         theorem = result
     return theorem

@@ -1,0 +1,49 @@
+"""`symsig.check(activation=...)`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from symsig.activation import Activation
+from symsig.api.signatures import Act, Progress, Real
+from symsig.checker import blocks, instances
+from symsig.checker.library import Entry, Library
+from symsig.checker.outcomes import Failure
+from symsig.claims import Settings
+from symsig.errors import InputError
+from symsig.report.instances import Instances
+
+
+def instantiated(
+    library: Library,
+    entries: Sequence[Entry],
+    is_chosen: bool,
+    act: Act,
+    parameters: Mapping[str, Real] | None,
+    digits: int,
+    engine: str,
+    timeout: float | None,
+    progress: Progress | None,
+) -> Instances:
+    """The theorems that the user chose; of the shipped ones, those that ask only for continuity, growth and slopes."""
+    settings = Settings.of(digits, engine, timeout)
+    activation = Activation(act.reading if isinstance(act, Activation) else act, parameters)
+    theorems = [entry for entry in entries if entry.block.kind == "theorem" and _applies(entry, is_chosen)]
+    if not theorems:
+        raise InputError("No theorem here is about an activation. Declare one function in it, or call one phi.")
+    found: list[instances.Instance] = []
+    for entry in theorems:
+        if progress:
+            progress(entry.block.name, len(found) / len(theorems))
+        found.append(instances.instance(library.outcome(entry), activation, settings))
+    return Instances(activation.source.strip(), activation.formula, found)
+
+
+def _applies(entry: Entry, is_chosen: bool) -> bool:
+    functions = [name for line in entry.block.lines_with("function") for name in line.names]
+    if is_chosen or functions != ["phi"]:
+        return is_chosen and (len(functions) == 1 or "phi" in functions)
+    try:
+        return instances.asks_only_regularity(blocks.read_header(entry.block, entry.definitions).statement)
+    except Failure:
+        return True
