@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable, Collection
 from typing import Any
 
+from symsig.activation.conversions import letting_tracers_through
 from symsig.activation.tracer import SCALAR, Tracer, Untraceable, traced
 from symsig.errors import InputError
 from symsig.syntax import terms
@@ -16,8 +17,8 @@ _TEXT_INSTEAD = "Or give the formula as text, such as 'x*sigmoid(x)'"
 
 def function_term(function: Callable[..., Any], given: Collection[str]) -> terms.Term:
     """The first argument is the variable. Another is a parameter if it has no default, or is among `given`."""
-    names = _parameters(function, given)
-    first, second = (_body(function, names) for _ in range(2))
+    names, traceable = _parameters(function, given), letting_tracers_through(function)
+    first, second = (_body(traceable, names) for _ in range(2))
     if first != second:
         raise _refused(function, "it gave two different formulas when called twice. Take out what is random or changes")
     return terms.Function((("x", None),), first)

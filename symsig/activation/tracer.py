@@ -79,7 +79,7 @@ class Tracer(NDArrayOperatorsMixin):
         "it turns x into a Python number, as float(), math.exp and mpmath do. Use np.exp and the like"
     )
     __array__ = _refusal(
-        "it converts x to a plain array, as np.asarray, np.array and np.vectorize do. Apply numpy's functions to x"
+        "it converts x to a plain array, as np.vectorize and compiled code do. Apply numpy's functions to x"
     )
     __len__ = __iter__ = _refusal("it looks at x as a whole. Write it for one element, with no loop")
 
@@ -239,6 +239,7 @@ def _empty_like(a: Tracer, dtype: Any = None) -> Tracer:
 _FUNCTIONS: Mapping[str, Callable[..., Tracer]] = MappingProxyType(
     {
         "astype": Tracer.astype,
+        "atleast_1d": traced,
         "clip": _clip,
         "copy": Tracer.copy,
         "empty_like": _empty_like,

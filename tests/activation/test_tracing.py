@@ -31,6 +31,17 @@ def in_place(x):
     return alias + kept
 
 
+def halved(x, *, by=2):
+    same, other = np.asarray(x, dtype=float), np.array(x)
+    same /= by
+    return other
+
+
+def converting(x):
+    x = np.atleast_1d(np.asanyarray(x))
+    return halved(x) * np.asarray(3) + x + np.asarray(x > 1, float)
+
+
 def swish(x, beta=1.0):
     return x / (1 + np.exp(-beta * x))
 
@@ -58,6 +69,8 @@ FUNCTIONS = {
     "polyval": lambda x: np.polyval([1, 0, -0.5], x) + np.sinc(x) + np.full_like(x, 2) * np.ones_like(x),
     "masks": masked_elu,
     "in place": in_place,
+    "conversions": converting,
+    "conversions in a partial": functools.partial(halved, by=4),
     "default": swish,
     "partial": functools.partial(swish, beta=1.5),
     "object": Layer(),
@@ -143,7 +156,8 @@ REFUSED = {
     "math": (lambda x: math.exp(x), "math.exp"),
     "builtin": (math.tanh, "math.exp"),
     "swallowed": (swallowing, "math.exp"),
-    "asarray": (lambda x: np.asarray(x), "np.asarray"),
+    "vectorize": (np.vectorize(math.exp), "np.vectorize"),
+    "stacked": (lambda x: np.array([x, 2 * x]), "plain array"),
     "softmax": (lambda x: np.exp(x) / np.sum(np.exp(x)), "np.sum"),
     "method": (lambda x: x - x.mean(), ".mean"),
     "reduction": (lambda x: np.add.reduce(x), "add.reduce"),
