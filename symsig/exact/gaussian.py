@@ -36,7 +36,7 @@ _OWEN = Step("Owen's T", "The joint distribution function of two normals is writ
 
 
 @lru_cache(maxsize=1 << 12)
-def _simple(expr: Expr) -> Expr:
+def simple(expr: Expr) -> Expr:
     return expr if expr.is_Atom else sympy.factor(expr) if not expr.has(I) else sympy.expand(expr)
 
 
@@ -83,7 +83,7 @@ class Integrator:
         if self.facts.sign(rate.coeff(I, 0)) or self.facts.sign(rate.coeff(I)):
             q = [S.Zero] * (len(polynomial) + 1)
             for n in reversed(range(len(polynomial))):
-                q[n] = _simple((polynomial[n] - (n + 1) * q[n + 1]) * _inverse(rate))
+                q[n] = simple((polynomial[n] - (n + 1) * q[n + 1]) * _inverse(rate))
         else:
             q = [S.Zero, *(coefficient / (n + 1) for n, coefficient in enumerate(polynomial))]
         self.steps.append(_PARTS)
@@ -103,12 +103,12 @@ class Integrator:
 
     def _integral(self, kernel: Kernel, polynomial: list[Expr], left: Expr, right: Expr) -> Expr:
         """For a kernel whose x² term is negative, so that nothing is left at an infinite end."""
-        variance = _simple(-1 / (2 * kernel.square))
-        centre = _simple(kernel.linear * variance)
+        variance = simple(-1 / (2 * kernel.square))
+        centre = simple(kernel.linear * variance)
         q = [S.Zero] * (len(polynomial) + 1)
         for n in reversed(range(1, len(polynomial))):
-            q[n - 1] = _simple(variance * ((n + 1) * q[n + 1] - polynomial[n]) + centre * q[n])
-        constant = _simple(polynomial[0] - q[1] - kernel.linear * q[0])
+            q[n - 1] = simple(variance * ((n + 1) * q[n + 1] - polynomial[n]) + centre * q[n])
+        constant = simple(polynomial[0] - q[1] - kernel.linear * q[0])
 
         terms = []
         if constant != 0:
@@ -134,41 +134,46 @@ class Integrator:
         return above if is_infinite(right) else above - together(_Event(S.One, -right, 0))
 
     def _orthant(self, events: Sequence[_Event], centre: Expr, variance: Expr) -> Expr:
-        """The probability of all the events. Event i says that a centred normal of variance sᵢ is below uᵢ."""
-        if not events:
+        levels = [event.slope * centre + event.offset for event in events]
+        spreads = [event.noise + event.slope**2 * variance for event in events]
+        return self.below(levels, spreads, [e.slope * f.slope * variance for e, f in combinations(events, 2)])
+
+    def root(self, variance: Expr) -> Expr:
+        return self.facts.root(variance)
+
+    def below(self, levels: Sequence[Expr], spreads: Sequence[Expr], covariances: Sequence[Expr]) -> Expr:
+        """The probability that centred normals with these variances, and covariances pair by pair, are below levels."""
+        if not levels:
             return S.One
-        levels = [_simple(event.slope * centre + event.offset) for event in events]
-        spreads = [_simple(event.noise + event.slope**2 * variance) for event in events]
-        heights = [level / self.facts.root(spread) for level, spread in zip(levels, spreads, strict=True)]
-        if len(events) == 1:
+        levels, spreads, covariances = ([simple(each) for each in part] for part in (levels, spreads, covariances))
+        heights = [level / self.root(spread) for level, spread in zip(levels, spreads, strict=True)]
+        if len(levels) == 1:
             self.steps.append(_ONE)
             return Phi(heights[0])
-        if centre.has(I):
+        if any(level.has(I) for level in levels):
             raise NoClosedForm("no rule integrates a sine or cosine against two factors Φ, or one and a breakpoint")
         centred = [self.facts.known(level) == 0 for level in levels]
-        if all(centred) and len(events) <= 3:
+        if all(centred) and len(levels) <= 3:
             self.steps.append(_ARCSINE)
-            angles = (
-                sympy.asin(_simple(e.slope * f.slope * variance) / self.facts.root(s * t))
-                for (e, s), (f, t) in combinations(zip(events, spreads, strict=True), 2)
-            )
-            return (1 + 2 * sympy.Add(*angles) / pi) / 2 ** len(events)
-        if len(events) > 2:
+            pairs = zip(covariances, combinations(spreads, 2), strict=True)
+            angles = (sympy.asin(shared / self.root(s * t)) for shared, (s, t) in pairs)
+            return (1 + 2 * sympy.Add(*angles) / pi) / 2 ** len(levels)
+        if len(levels) > 2:
             raise NoClosedForm("no rule gives the joint distribution of three normals that are not centred, or of more")
 
         self.steps.append(_OWEN)
-        shared = _simple(events[0].slope * events[1].slope * variance)
-        apart = self.facts.root(spreads[0] * spreads[1] - shared**2)
+        (shared,) = covariances
+        apart = self.root(spreads[0] * spreads[1] - shared**2)
         if any(centred):
             height = heights[centred.index(False)]
             return Phi(height) / 2 + OwenT(height, shared / apart)
-        ratio = _simple(levels[1] / levels[0])
+        ratio = simple(levels[1] / levels[0])
         agreement: Expr | None = self.facts.known(ratio)
         if agreement is None:
             self.conditions += [sympy.Ne(level, 0) for level in levels if not self.facts.known(level)]
             agreement = sympy.sign(ratio)
         sectors = (
-            Phi(height) / 2 - OwenT(height, _simple(other * spread - shared) / apart)
+            Phi(height) / 2 - OwenT(height, simple(other * spread - shared) / apart)
             for height, spread, other in zip(heights, spreads, (ratio, 1 / ratio), strict=True)
         )
         return sympy.Add(*sectors) - (1 - S(agreement)) / 4
