@@ -156,12 +156,22 @@ def _compares(formula: Node) -> bool:
         raise Undecided("a certified claim is a comparison, or a comparison for all values in a range")
     for part in links + ranges:
         _require_real(part)
+    for part in ranges:
+        _require_defined(part)
     text = " and ".join(f"({to_text(printing.term(_compared(link)))})" for link in links)
     condition = " and ".join(f"({to_text(printing.term(part))})" for part in ranges)
     decision = claims.decide(f"{text} for {condition}" if ranges else text)
     if decision.verdict == "unknown":
         raise Undecided(f"symsig prove leaves it open: {decision.reason}")
     return decision.verdict == "proved"
+
+
+def _require_defined(condition: Node) -> None:
+    """`claims` leaves out of a range the points where its condition has no value. For the kernel it has one there."""
+    if any(part.op in ("inverse", "root", "apply") for part in condition.walk()):
+        text = to_text(printing.term(condition))
+        if claims.decide(f"(1 if {text} else 0) >= 0").verdict != "proved":
+            raise Undecided(f"the range {text} is not shown to be defined everywhere")
 
 
 def _compared(link: Node) -> Node:
