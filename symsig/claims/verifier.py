@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import sympy
@@ -24,6 +24,7 @@ from symsig.deadline import OutOfTime
 from symsig.errors import Undecided
 
 _ZERO: Signs = frozenset({0})
+_REAL = sympy.Dummy(real=True)  # lets sympy take the root of a square
 
 
 class Rejected(Undecided):
@@ -95,7 +96,7 @@ def _smooth_signs(function: Smooth, region: Region, analytic: bool) -> Signs:
             envelope, t = function.envelope(end, size), end.reached(start.outside(128))
             return bounds.signs_of(envelope.relative(t)) if t >= envelope.settled else ANY
         case covers.Identity(0):
-            return _ZERO if constants.reduces_to_zero(function.expr) else ANY
+            return _ZERO if any(map(constants.reduces_to_zero, _spellings(function.expr))) else ANY
         case covers.Identity(order, point) if analytic and order > 0 and not function.is_rough:
             inside = constants.compare(left, point) < 0 < constants.compare(right, point)
             is_flat = inside and constants.reduces_to_zero(sympy.diff(function.expr, x, order))
@@ -115,6 +116,15 @@ def _smooth_signs(function: Smooth, region: Region, analytic: bool) -> Signs:
                 branches = ((smooth(function.expr.xreplace({switch: S(sign)})), cover) for sign, cover in cases)
                 return frozenset().union(*(signs_under(f, left, right, cover, is_steady) for f, cover in branches))
     return ANY
+
+
+def _spellings(expr: Expr) -> Iterator[Expr]:
+    """Beside an arcsine, each atan(v) is also tried as asin(v/√(1 + v²)), which it equals for every real v."""
+    yield expr
+    if expr.has(sympy.asin) and expr.has(sympy.atan):
+        real = expr.xreplace({x: _REAL})
+        arcsines = real.replace(sympy.atan, lambda v: sympy.asin(v / sympy.sqrt(sympy.factor(1 + v**2))))
+        yield arcsines.xreplace({_REAL: x})
 
 
 def steady_signs(switch: Expr, left: Expr, right: Expr) -> Signs:
