@@ -71,11 +71,12 @@ def overview(atlas: Data) -> dict[str, Table]:
 
 
 def _critical_rows(critical: Data, digits: int) -> Iterator[tuple[str, ...]]:
-    coverage = "all q" if critical["complete"] else "q from {} to {}".format(*critical["searched"])
+    low, high = critical["searched"]
+    coverage = "all q" if critical["complete"] else "no range" if low == high else f"q from {low} to {high}"
     for point in critical["points"]:
         yield *(_cell(point[key], digits) for key in ("sigma_w2", "sigma_b2", "q")), coverage
     if not critical["points"]:
-        yield "none", "", "", coverage
+        yield "none" if critical["complete"] else "none found", "", "", coverage
 
 
 def page(name: str, entry: Data) -> str:
