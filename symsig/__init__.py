@@ -24,6 +24,8 @@ __all__ = [
     "SymsigError",
     "Value",
     "__version__",
+    "affine",
+    "audit",
     "batch",
     "check",
     "compare",
@@ -36,7 +38,9 @@ __all__ = [
     "loads",
     "propagate",
     "prove",
+    "recursion",
     "signature",
+    "solve",
     "to_numpy",
 ]
 
@@ -47,6 +51,8 @@ _HOMES = MappingProxyType(
         "NoNumberError": "symsig.values",
         "Signature": "symsig.report.results",
         "Value": "symsig.values",
+        "affine": "symsig.api.affine_maps",
+        "audit": "symsig.api.audits",
         "check": "symsig.api.checks",
         "compare": "symsig.api.signatures",
         "critical": "symsig.api.networks",
@@ -65,20 +71,25 @@ _HOMES = MappingProxyType(
         "load": "symsig.api.loading",
         "loads": "symsig.api.loading",
         "to_numpy": "symsig.api.arrays",
+        "solve": "symsig.api.solutions",
+        "recursion": "symsig.api.networks",
     }
 )
 
 if TYPE_CHECKING:
     from symsig.activation import Activation
+    from symsig.api.affine_maps import affine
     from symsig.api.arrays import to_numpy
+    from symsig.api.audits import audit
     from symsig.api.batches import batch
     from symsig.api.checks import check
     from symsig.api.claims import evaluate, prove
     from symsig.api.derivations import derive
     from symsig.api.literals import literal
     from symsig.api.loading import load, loads
-    from symsig.api.networks import critical, gains, propagate
+    from symsig.api.networks import critical, gains, propagate, recursion
     from symsig.api.signatures import compare, signature
+    from symsig.api.solutions import solve
     from symsig.report.claims import Decision, Evaluation
     from symsig.report.derivations import Derivation
     from symsig.report.results import Comparison, Row, Signature

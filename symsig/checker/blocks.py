@@ -12,7 +12,7 @@ from symsig.checker.kernel.gate import Statement
 from symsig.checker.kernel.logic import Theorem
 from symsig.checker.kernel.normal import conjuncts
 from symsig.checker.kernel.terms import ONE, TRUE, Node, Refused, X, curve, make, substituted
-from symsig.checker.outcomes import Established
+from symsig.checker.outcomes import Established, Failure
 from symsig.checker.proof import State, by_reasons, replay, reported
 from symsig.checker.scope import Scope, Template, derivatives_in
 from symsig.checker.scripts import STATEMENT, STEPS, VALUES, Block, Line, Parameter
@@ -59,6 +59,7 @@ def establish(block: Block, definitions: Mapping[str, Node | Template], lookup: 
     line = next(iter(block.lines_with(*VALUES)), Line(block.number, "example", ""))
     with reported(line.number):
         values = _values(header, line)
+        header.statement.at(values)
     if block.kind == "refutation":
         theorem = _refuted(block, header, values, line, lookup)
     else:
@@ -69,9 +70,11 @@ def establish(block: Block, definitions: Mapping[str, Node | Template], lookup: 
     )
 
 
-def is_only_cited(theorem: Theorem) -> bool:
-    rules = {mark for kind, mark in theorem.marks if kind == "rule"}
-    return "cite" in rules and rules <= _LOGIC
+def _unless_only_cited(theorem: Theorem, proof: Theorem, block: Block) -> Theorem:
+    rules = {mark for kind, mark in proof.marks if kind == "rule"}
+    if "cite" in rules and rules <= _LOGIC:
+        raise Failure(block.number, "it only restates what it cites, so nothing is proved", is_open=True)
+    return theorem
 
 
 def _values(header: Header, line: Line) -> dict[Node, Node]:
@@ -117,8 +120,8 @@ def _proved(block: Block, header: Header, values: Mapping[Node, Node], line: Lin
     for assumed, hypothesis in zip(block.lines_with("assume"), statement.hypotheses, strict=True):
         with reported(assumed.number):
             state = first = state.with_fact(assumed.label, logic.assume(hypothesis))
-    if block.kind == "cite":
-        proof = logic.cite(statement.conclusion, block.lines_with("source")[0].text, state.prover.hand)
+    if source := next((cited.text for cited in block.lines_with("source")), None):
+        proof = logic.cite(statement.conclusion, source, state.prover.hand)
     else:
         proof, state = replay(state, header.steps, lookup, block.lines[-1].number)
 
@@ -127,7 +130,10 @@ def _proved(block: Block, header: Header, values: Mapping[Node, Node], line: Lin
     at_example = _start(TRUE, replace(header.scope, values=values))
     example = _hypotheses(statement.at(values), at_example, line, lookup)
     with reported(number):
-        return gate.establish(statement, proof, definedness, values, example)
+        theorem = gate.establish(statement, proof, definedness, values, example)
+    if source:  # the rules that the gate asked for are no part of what is cited
+        return logic.cite(theorem.conclusion, source, ())
+    return _unless_only_cited(theorem, proof, block)
 
 
 def _refuted(block: Block, header: Header, values: Mapping[Node, Node], line: Line, lookup: Lookup) -> Theorem:
@@ -140,7 +146,8 @@ def _refuted(block: Block, header: Header, values: Mapping[Node, Node], line: Li
     number = block.lines_with("show")[0].number
     definedness = _defined(instance, state.with_fact(None, hypotheses), number)
     with reported(number):
-        return gate.refute(header.statement, values, logic.arith(instance.failure, [hypotheses, denial]), definedness)
+        proof = logic.arith(instance.failure, [hypotheses, denial])
+        return _unless_only_cited(gate.refute(header.statement, values, proof, definedness), denial, block)
 
 
 def _outside_steps(last: State, first: State, allowed: Sequence[Node]) -> State:

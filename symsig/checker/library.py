@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
@@ -115,11 +115,7 @@ class Library:
             failure = error.with_traceback(None)
         else:
             verdict: Verdict = "cited" if block.kind == "cite" else "proved" if block.kind == "theorem" else "refuted"
-            outcome = Outcome(entry.path, block, verdict, result, uses=tuple(dict.fromkeys(uses)))
-            if block.kind != "cite" and blocks.is_only_cited(result.theorem):
-                only = Failure(block.number, "it only restates what it cites, so nothing is proved", is_open=True)
-                return replace(outcome, verdict="unknown", failure=only)
-            return outcome
+            return Outcome(entry.path, block, verdict, result, uses=tuple(dict.fromkeys(uses)))
         return Outcome(entry.path, block, "unknown" if failure.is_open else "rejected", failure=failure)
 
     def _lookup(self, entry: Entry, uses: list[str]) -> Callable[[str], tuple[Template, Theorem]]:

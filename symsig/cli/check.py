@@ -1,6 +1,5 @@
 """`symsig check`."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,11 @@ from symsig.cli import options
 from symsig.cli.command import Status
 from symsig.cli.output import progress_bar, show
 from symsig.errors import InputError
+
+BlockTimeoutOption = Annotated[
+    float | None,
+    typer.Option("--timeout", metavar="SECONDS", show_default="120", help="The time for each block of a script."),
+]
 
 
 def check(
@@ -28,9 +32,7 @@ def check(
     param: options.ParametersOption = None,
     digits: options.DigitsOption = 15,
     engine: options.EngineOption = options.Engine.AUTO,
-    timeout: Annotated[
-        float | None, typer.Option("--timeout", metavar="SECONDS", show_default="120", help="The time for each block.")
-    ] = None,
+    timeout: BlockTimeoutOption = None,
     form: options.FormatOption = options.Format.TABLE,
 ) -> None:
     """Replay proof scripts, or state their theorems for one activation.
@@ -57,8 +59,4 @@ def check(
             progress=progress,
         )
     show(result, form)
-    raise typer.Exit(status(result.counts))
-
-
-def status(verdicts: Mapping[str, int]) -> Status:
-    return Status.REJECTED if "rejected" in verdicts else Status.UNKNOWN if "unknown" in verdicts else Status.DONE
+    raise typer.Exit(Status.DONE if result else Status.REJECTED if result.counts["rejected"] else Status.UNKNOWN)

@@ -9,6 +9,7 @@ import typer
 
 from symsig import __version__
 from symsig.cli.atlas import atlas
+from symsig.cli.audit import audit
 from symsig.cli.catalogue import catalogue
 from symsig.cli.check import check
 from symsig.cli.command import Command, FormulaCommand
@@ -18,7 +19,9 @@ from symsig.cli.evaluate import evaluate
 from symsig.cli.literal import literal
 from symsig.cli.propagate import propagate
 from symsig.cli.prove import prove
+from symsig.cli.recursion import recursion
 from symsig.cli.signature import signature
+from symsig.cli.solve import solve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("signature", cls=FormulaCommand)(signature)
@@ -27,8 +30,11 @@ app.command("eval", cls=FormulaCommand)(evaluate)
 app.command("literal", cls=FormulaCommand)(literal)
 app.command("prove", cls=FormulaCommand)(prove)
 app.command("check", cls=Command)(check)
+app.command("audit", cls=Command)(audit)
 app.command("propagate", cls=FormulaCommand)(propagate)
 app.command("critical", cls=FormulaCommand)(critical)
+app.command("recursion", cls=FormulaCommand)(recursion)
+app.command("solve", cls=FormulaCommand)(solve)
 app.command("derive", cls=FormulaCommand)(derive)
 app.command("atlas", cls=Command)(atlas)
 

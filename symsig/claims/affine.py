@@ -1,0 +1,97 @@
+"""The signature of ψ(x) = c·φ(a·x + b) + d, from that of φ by the laws in proofs/affine.proof and compensation.proof."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import sympy
+from sympy import Expr
+
+from symsig.activation import Activation
+from symsig.certified import constants
+from symsig.certified.interval import NONNEGATIVE
+from symsig.certified.outcomes import enclosure_of
+from symsig.claims.evaluation import evaluate
+from symsig.claims.settings import Settings
+from symsig.errors import InputError
+from symsig.syntax import parse, terms, to_text
+from symsig.syntax.terms import Term
+from symsig.syntax.traversal import map_children
+from symsig.values import Value, expression_text
+
+# Y is the Gaussian input of φ. `ahead` and `behind` are the slopes of φ on the tails that +∞ and −∞ are sent to.
+_LAWS = {
+    "m1": "{c}*m1({Y}) + {d}",
+    "g1": "{c}*{a}*g1({Y})",
+    "g2": "abs({c}*{a})*g2({Y})",
+    "m2": "{c}^2*m2({Y}) + 2*{c}*{d}*m1({Y}) + {d}^2",
+    "eta": "{c}/{a}*(eta({Y}) - {b}*m1({Y})) + {d}*{mean}",
+    "alpha_plus": "{c}*{a}*{ahead}",
+    "alpha_minus": "{c}*{a}*{behind}",
+    "tv": "abs({c}*{a})*tv({phi})",
+}
+_NUMBERS = ("exact", "certified")
+
+
+@dataclass(frozen=True)
+class AffineMap:
+    """`activation` is c·φ(a·x + b) + d, for φ the `original`. Neither a nor c is 0."""
+
+    original: Activation
+    a: Expr
+    b: Expr
+    c: Expr
+    d: Expr
+
+    def __post_init__(self) -> None:
+        if not (constants.sign(self.a) and constants.sign(self.c)):
+            raise InputError("With a = 0 or c = 0 the function is constant, and the affine laws do not apply.")
+
+    @cached_property
+    def activation(self) -> Activation:
+        x, y = sympy.symbols("x y")
+        inner = _substituted(parse(self.original.formula), "x", parse(expression_text(self.a * x + self.b)))
+        return Activation(to_text(_substituted(parse(expression_text(self.c * y + self.d)), "y", inner)))
+
+    def predicted(self, sigma: Expr, mean: Expr, settings: Settings) -> dict[str, Value]:
+        """The nine coordinates of ψ under N(mean, σ²). Only φ is ever integrated."""
+        phi = f"({self.original.formula})"
+        numbers = {"a": self.a, "b": self.b, "c": self.c, "d": self.d, "mean": mean}
+        parts = {name: f"({expression_text(number)})" for name, number in numbers.items()}
+        parts["Y"] = f"{phi}, {expression_text(abs(self.a) * sigma)}, {expression_text(self.a * mean + self.b)}"
+        parts["ahead"], parts["behind"] = (f"alpha_plus({phi})", f"alpha_minus({phi})")[:: constants.sign(self.a)]
+
+        def value(law: str) -> Value:
+            try:
+                return evaluate(law.format(phi=phi, **parts), settings)
+            except InputError as error:
+                return settings.accuracy.unknown(f"the law does not apply: {error.message}")
+
+        values = {name: value(law) for name, law in _LAWS.items()}
+        scaled = value("abs({c}/{a})*C({phi})")
+        if scaled.kind == "undefined" or not (constants.sign(self.b) or constants.sign(self.d)):
+            return values | {"C": scaled}
+        levels = [value(f"{{c}}*{{b}}*{{{slope}}} + {{d}}") for slope in ("ahead", "behind")]
+        return values | {"C": _shifted_compensation(scaled, levels, settings)}
+
+
+def _shifted_compensation(scaled: Value, levels: list[Value], settings: Settings) -> Value:
+    """If C(φ) is finite, C(ψ) is so exactly when both levels c·b·α± + d are 0, and is then at most 2·|c/a|·C(φ)."""
+    accuracy = settings.accuracy
+    if scaled.kind not in _NUMBERS:
+        return accuracy.unknown("after a shift, the law for C needs a finite C of the original")
+    if any(level.kind in _NUMBERS and enclosure_of(level).sign for level in levels):
+        return accuracy.exact(sympy.oo, "the shift leaves the residual a constant on a tail")
+    if any(level.exact != 0 for level in levels):
+        return accuracy.unknown("it is not decided whether the shift and the offset cancel")
+    if scaled.exact == 0:
+        return scaled
+    bound = enclosure_of(scaled) + enclosure_of(scaled)
+    return accuracy.unknown("after a shift, the law only bounds C", bound.hull(bound - bound).meet(NONNEGATIVE))
+
+
+def _substituted(term: Term, name: str, value: Term) -> Term:
+    if isinstance(term, terms.Derivative):  # the x of its function is its own
+        return terms.Derivative(term.function, _substituted(term.argument, name, value))
+    return value if term == terms.Name(name) else map_children(term, lambda part: _substituted(part, name, value))

@@ -1,0 +1,168 @@
+"""Each guard of the kernel blocks a false statement. The side conditions are tried through scripts."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from symsig.checker import kernel
+from symsig.checker.kernel import calculus, expectation, gate, logic
+from symsig.checker.kernel.terms import ONE, TRUE, ZERO, G, Node, Refused, X, curve, equal, make
+from symsig.checker.tactics.prover import Prover
+from tests.checker.replaying import block
+
+a, F, G2 = Node("variable", data="a"), Node("function", data="F"), Node("gaussian", data=2)
+A_IS_ZERO = logic.assume(equal(a, ZERO))
+
+
+def mean(term):
+    return make("mean", term)
+
+
+def constant_has_its_mean():
+    return Prover().prove(equal(mean(a), a))
+
+
+# What would follow without the guard, how to ask for it, and the words with which the guard refuses.
+GUARDS = {
+    "E[G] = 1, from G = 1": (lambda: logic.assume(equal(G, ONE)), "cannot speak of a Gaussian"),
+    "anything at all": (
+        lambda: logic.Theorem(frozenset(), equal(ONE, ZERO), frozenset(), object()),
+        "only from a rule",
+    ),
+    "all a are 0": (lambda: logic.generalize(a, A_IS_ZERO), "not arbitrary"),
+    "1 = 0, from a = 0": (lambda: logic.instantiate(A_IS_ZERO, {a: ONE}), "not arbitrary"),
+    "E[G] = G": (lambda: logic.instantiate(constant_has_its_mean(), {a: G}), "captured"),
+    "E[G] = G, under for all": (lambda: logic.specialize(logic.generalize(a, constant_has_its_mean()), G), "captured"),
+    "E[1] = 0": (lambda: logic.instantiate(expectation.linear(ZERO), {ZERO: ONE}), "only a variable"),
+    "an instance that a binder captures": (
+        lambda: logic.specialize(logic.generalize(a, logic.arith(TRUE)), X),
+        "belongs",
+    ),
+    "x is bounded by 0": (lambda: calculus.dominated(A_IS_ZERO, curve(X), curve(ZERO)), "not the bound"),
+    "exp(G^3) is tame": (lambda: calculus.growth(curve(F(G)), curve(ZERO)), "hold no Gaussian"),
+    "any function has a derivative": (lambda: calculus.derive(curve(F(X)), {}), "not known to be a primitive"),
+    "a point mass is continuous": (
+        lambda: calculus.derive(curve(make("if", equal(X, a), ONE, ZERO)), {}),
+        "inequality",
+    ),
+    "E[G*G] = E[0]": (
+        lambda: expectation.parts(calculus.derive(curve(G), {})),
+        "do not hold themselves",
+    ),
+    "a strict bound from a disequation": (
+        lambda: expectation.monotone(logic.arith(~equal(G * G, -ONE))),
+        "only <= and ==",
+    ),
+    "E[G^2] = E[G^4]": (lambda: expectation.law(G * G, {G: G * G}), "linear form"),
+    "E[G*G2] = E[G2*G2]": (lambda: expectation.law(G * G2, {G: G2}), "each Gaussian"),
+    "E[G^2] = E[G]^2": (lambda: expectation.independent(G, G), "share a Gaussian"),
+    "a mean that depends on G": (lambda: expectation.parts_above(curve(ONE), curve(ZERO), G), "hold no Gaussian"),
+    "a score with a random scale": (lambda: expectation.score(curve(X), G), "hold no Gaussian"),
+    "a density with a random function": (lambda: expectation.density(curve(G * X), curve(X)), "hold no Gaussian"),
+    "a certified claim about any a": (lambda: logic.certify(equal(a, ZERO), lambda _: True), "without variables"),
+    "a certified claim that is false": (lambda: logic.certify(equal(ONE, ZERO), lambda _: False), "is false"),
+    "a = 0, by a hypothesis that is not stated": (
+        lambda: gate.establish(gate.Statement((), equal(a, ZERO)), A_IS_ZERO, logic.arith(TRUE), {}, logic.arith(TRUE)),
+        "does not conclude exactly",
+    ),
+}
+
+
+@pytest.mark.parametrize("falsehood", GUARDS)
+def test_a_guard_refuses(falsehood):
+    attempt, words = GUARDS[falsehood]
+    with pytest.raises(Refused, match=words):
+        attempt()
+
+
+STEP = "heaviside(x)"
+
+# A false statement with the one side condition that it breaks, and beside it a true one that takes the same steps.
+SIDE_CONDITIONS = {
+    "pieces must meet": ("show ({} if x > 0 else 0) is a primitive of (1 if x > 0 else 0)", "x + 1", "x"),
+    "a divisor has no zero": ("show true|have 1/({0}) is a primitive of -2*x/({0})/({0})", "x^2", "x^2 + 1"),
+    "a root has a positive argument": ("show true|have sqrt({0}) is a primitive of x/sqrt({0})", "x^2", "x^2 + 1"),
+    "parts needs a primitive": ("let f(x) = {}|show E[G*f(G)] == E[f'(G)]|qed by parts(f)", STEP, "relu(x)"),
+    "parts needs tameness": (
+        "function f|assume f is a primitive of f'|assume {}|show true|have E[G*f(G)] == E[f'(G)] by parts(f)",
+        "true",
+        "f' is tame",
+    ),
+    "linearity needs tameness": ("function f|assume {}|show true|have E[f(G) + 1] == E[f(G)] + 1", "true", "f is tame"),
+    "order needs tameness": (
+        "function f|assume {}|show true|have E[1] <= E[1 + abs(f(G))] by expect(1 <= 1 + abs(f(G)))",
+        "true",
+        "f is tame",
+    ),
+    "leibniz needs tameness": (
+        "function f|assume f is a primitive of f'|assume {}|show true|have E[f(x + G)] is a primitive of E[f'(x + G)]",
+        "true",
+        "f' is tame",
+    ),
+    "the chain rule needs a bounded slope": (
+        "function f|assume f is a primitive of f'|assume {}|show f(x^2) is a primitive of 2*x*f'(x^2)",
+        "true",
+        "f' is tame",
+    ),
+    "an inverse is not tame by its form": ("function f|assume f is tame|show true|have {} is tame", "1/f(x)", "f(x)/2"),
+    "a primitive grows like its slope": (
+        "function f|assume f is a primitive of f'|assume {}|show f is tame",
+        "true",
+        "f' is tame",
+    ),
+    "only a tame function has a primitive": (
+        "function f|assume {}|show exists function F: F is a primitive of f|qed by antiderivative(f)",
+        "true",
+        "f is tame",
+    ),
+    "only one point is excepted": ("show x is a primitive of (5 if {} else 1)|qed by except_at(0)", "x <= 0", "x == 0"),
+    "the mean value runs forwards": ("show 0*({0}) <= {0}|qed by mean_value(0*x, 0, {0}, 1)", "-1", "1"),
+    "the slope stays below its bound": (
+        "real t|assume t > 0|show t <= {0}*t|qed by mean_value(x, 0, t, {0})",
+        "1/2",
+        "2",
+    ),
+    "a zero needs a change of sign": (
+        "show exists t: 0 <= t and t <= 2 and t*t + {0} == 0|qed by intermediate(x*x + {0}, 0, 2)",
+        "1",
+        "-2",
+    ),
+    "a law keeps the variance": ("show E[G^2] == E[({0}*G)^2]|qed by law(G^2, G = {0}*G)", "2", "(-1)"),
+    "a law keeps independence": ("show E[G*G2] == E[G2*{0}]|qed by law(G*G2, G = {0})", "G2", "G3"),
+    "a score needs a scale": (
+        "let D = E[(G^2 - 1)*abs({0}*G)]/{0}|show true|have has_derivative(E[abs(x*G)], {0}, D) by score(abs(x), {0})",
+        "0",
+        "1",
+    ),
+    "a density needs its primitive": (
+        "function H|assume H is a primitive of {}|show H(x) - H(-x) tends to E[1] as x -> oo"
+        '|example H = Phi by cite("the definition")|qed by density(1, H)',
+        "2*gaussian_density(x)",
+        "gaussian_density(x)",
+    ),
+}
+
+
+@pytest.mark.parametrize("guard", SIDE_CONDITIONS)
+def test_a_side_condition_tells_false_from_true(guard):
+    script, false, true = SIDE_CONDITIONS[guard]
+    assert block(*script.format(false).split("|")).verdict == "rejected"
+    outcome = block(*script.format(true).split("|"))
+    assert outcome.verdict == "proved", outcome.failure
+
+
+def test_the_kernel_is_small_and_has_no_assert():
+    sources = [path.read_text(encoding="utf-8") for path in Path(kernel.__file__).parent.glob("*.py")]
+    assert sum(len(source.splitlines()) for source in sources) <= 930
+    assert not [node for source in sources for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Assert)]
+
+
+def test_without_assertions_and_without_sympy_a_false_step_is_still_rejected(tmp_path):
+    script = tmp_path / "both.proof"
+    script.write_text("theorem right\n real x\n show x*x >= 0\n\ntheorem wrong\n real x\n show x/x == 1\n")
+    code = "import sys, symsig; print([o.verdict for o in symsig.check(sys.argv[1])], 'sympy' in sys.modules)"
+    run = subprocess.run([sys.executable, "-O", "-c", code, script], capture_output=True, text=True, check=True)
+    assert run.stdout == "['proved', 'rejected'] False\n"
