@@ -2,3 +2,7 @@
 
 Every function here returns something that holds, or raises `Undecided`. docs/guarantees.md gives the arguments.
 """
+
+from symsig.certified import sympy_signs
+
+sympy_signs.install()

@@ -12,8 +12,8 @@ and c = ±1 the integrals have one dimension.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S
@@ -40,8 +40,7 @@ _ROUNDS = 5
 _MARGIN = 14  # bits, for the errors of many segments and for mild cancellation
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     """Two centred normals, with their standard deviations and their correlation."""
 
     sigma1: Expr
@@ -58,7 +57,7 @@ def expectation(f: Function, g: Function, pair: Pair, accuracy: Accuracy, engine
     """Yields the value each time it improves, so a caller may stop at any time."""
     side = constants.sign(pair.c)
     if pair.is_degenerate:
-        stretches = list(_along_line(f, g, side * pair.sigma2 / pair.sigma1))
+        stretches = list(along_line(f, g, side * pair.sigma2 / pair.sigma1))
         alike = all(
             len(stretch.curve.functions) == 2 and len(set(stretch.curve.functions)) == 1 for stretch in stretches
         )
@@ -130,7 +129,7 @@ def _independent(f: Function, g: Function, pair: Pair, accuracy: Accuracy, engin
     return accuracy.refined(product, "a mean could not be narrowed further")
 
 
-def _along_line(f: Function, g: Function, ratio: Expr) -> Iterator[Stretch]:
+def along_line(f: Function, g: Function, ratio: Expr) -> Iterator[Stretch]:
     """The stretches of x ↦ (f(x), g(ratio·x))."""
     side = constants.sign(ratio)
 
