@@ -1,7 +1,7 @@
 """The command line in a new process, beside the time to import sympy.
 
-Run with `python -m tests.benchmarks.cold_start`, and add `--catalogue` for every catalogue signature at 15 digits. Times
-are CPU seconds; memory is the peak resident size, on Linux. The exit status is 1 if a target is missed.
+Run with `python -m tests.benchmarks.cold_start`, and add `--catalogue` for every catalogue signature at 15 digits.
+Times are CPU seconds; memory is the peak resident size, on Linux. The exit status is 1 if a target is missed.
 """
 
 import os

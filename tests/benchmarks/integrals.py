@@ -1,7 +1,7 @@
 """The five Gaussian integrals at 100 digits, for a new σ of an activation already read, beside two peers.
 
-Run with `python -m tests.benchmarks.integrals`. Times are CPU seconds, the median over nine σ from 0.53 to 1.93. A first
-σ, in which each method builds its rules and bounds, is timed apart. The exit status is 1 if a ratio misses its target.
+Run with `python -m tests.benchmarks.integrals`. Times are CPU seconds, the median over nine σ from 0.53 to 1.93.
+A first σ, for which rules and bounds are built, is timed apart. The exit status is 1 if a target is missed.
 """
 
 import statistics

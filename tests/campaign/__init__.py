@@ -1,0 +1,1 @@
+"""The seeded soundness campaign. `python -m tests.campaign --help` says how to run it at length."""

@@ -1,0 +1,94 @@
+"""Runs the campaign over a range of seeds, adds a line for each case to a file, and prints the counts in that file.
+
+Cases that the file already has are skipped, so a run may be stopped and started again. The exit status is 1 if a case
+is wrong, crashes or hangs, or if 2 % of the formulas of polynomial growth have an unknown coordinate.
+"""
+
+import argparse
+import json
+import resource
+import signal
+import sys
+import time
+import traceback
+from collections import Counter
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+from tests.campaign import signatures, texts
+
+# A formula has no time limit of its own, so one that is stopped counts as unknown. A text has one, and must keep it.
+PARTS = {"formulas": (signatures, 30, "stopped"), "texts": (texts, 15, "hang")}
+FAULTS = ("wrong", "crash", "hang")
+MOST_BYTES = 2 << 30
+MOST_UNKNOWN = 0.02
+
+
+class Stopped(BaseException):
+    """The cap on CPU time was reached."""
+
+
+def _stop(number, frame):
+    raise Stopped
+
+
+def run(part, seed):
+    module, seconds, when_stopped = PARTS[part]
+    start = time.process_time()
+    try:
+        try:
+            signal.setitimer(signal.ITIMER_PROF, seconds, 1)
+            result = module.trial(seed)
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
+    except (Stopped, Exception) as failure:  # noqa: BLE001 - every failure is a finding
+        outcome = when_stopped if isinstance(failure, Stopped) else "crash"
+        frames = [frame for frame in traceback.extract_tb(failure.__traceback__) if "site-packages" not in frame[0]]
+        places = " ".join(f"{Path(frame.filename).stem}:{frame.lineno}" for frame in frames[-40:])
+        result = {"outcome": outcome, "details": [repr(failure)[:300], places]}
+    return {"part": part, "seed": seed, **module.described(seed), **result, "seconds": time.process_time() - start}
+
+
+def summary(records):
+    """Prints the counts and the faults, and returns whether the campaign failed."""
+    table, counts = Table("what", "count"), Counter(f"{record['part']}: {record['outcome']}" for record in records)
+    for record in records:
+        counts.update({f"values compared with {name}": n for name, n in record.get("compared", {}).items()})
+    for name, count in sorted(counts.items()):
+        table.add_row(name, str(count))
+    tame = [record["outcome"] in ("unknown", "stopped") for record in records if record.get("tame")]
+    share = sum(tame) / max(1, len(tame))
+    table.add_row("of polynomial growth, with an unknown coordinate", f"{sum(tame)} of {len(tame)}, {share:.1%}")
+    Console().print(table)
+    faults = [record for record in records if record["outcome"] in FAULTS]
+    for record in faults:
+        print(record["outcome"], record["part"], record["seed"], record["input"], *record["details"], sep="\n    ")
+    return bool(faults) or share >= MOST_UNKNOWN
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.campaign", description=__doc__)
+    parser.add_argument("results", type=Path, help="a file of JSON lines")
+    parser.add_argument("--start", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=5000, help="how many seeds; 0 only prints the counts")
+    parser.add_argument("--part", choices=PARTS, action="append", help="both, if left out")
+    options = parser.parse_args()
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+    signal.signal(signal.SIGPROF, _stop)
+
+    with options.results.open("a+", encoding="utf-8") as file:
+        file.seek(0)
+        records = [json.loads(line) for line in file]
+        done = {(record["part"], record["seed"]) for record in records}
+        for seed in range(options.start, options.start + options.count):
+            for part in options.part or PARTS:
+                if (part, seed) not in done:
+                    records.append(run(part, seed))
+                    print(json.dumps(records[-1]), file=file, flush=True)
+    return summary(records)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,99 @@
+"""One seed, one formula: its signature against the other engine at more digits, and against floats."""
+
+import random
+from fractions import Fraction
+
+import mpmath
+import numpy as np
+
+from symsig import Activation
+from symsig.coordinates import Request, moments, shape
+from symsig.coordinates.assembly import compute
+from symsig.coordinates.compensation import compensation
+from symsig.coordinates.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES
+from symsig.errors import Undecided
+from tests.campaign import oracle
+from tests.campaign.formulas import formula
+from tests.enclosures import check_digits
+from tests.random_formulas import number
+
+_NO_CLOCK = 10**6  # the campaign limits CPU time itself, so that a busy machine gives the same counts
+
+
+def case(seed):
+    """A formula, σ, the mean, the digits, and the engines in order."""
+    rng = random.Random(seed)
+    function = formula(rng, rng.choices((1, 2, 3), (1, 6, 2))[0])
+    power = rng.randint(-6, 5) if rng.random() < 0.12 else rng.choice((-1, -1, 0))
+    sigma = number(rng, 1, 9.9) * Fraction(10) ** power
+    mean = rng.choices((0, number(rng, -3, 3), number(rng, -100, 100)), (9, 10, 1))[0]
+    digits = rng.choices((rng.randint(1, 8), 15, rng.randint(9, 40), rng.randint(41, 100)), (6, 6, 7, 1))[0]
+    return function, sigma, mean, digits, rng.sample(("flint", "mpmath"), 2)
+
+
+def described(seed):
+    function, sigma, mean, digits, engines = case(seed)
+    command = f'signature "{function.text}" --sigma {sigma} --mean {mean} --digits {digits} --engine {engines[0]}'
+    return {"input": command, "tame": "fast" not in function.traits}
+
+
+def _without_closed_forms(activation, request, first):
+    """Quadrature and root isolation alone, for what the first run decided."""
+    integrals = (*moments.GAUSSIAN_COORDINATES, *moments.GAUSSIAN_PROPERTIES)
+    decided = [name for name in integrals if first[name].kind != "unknown"]
+    jobs = {
+        "tv": lambda: shape.slope_variation(activation, request.accuracy),
+        "C": lambda: compensation(activation, request.accuracy, request.engine),
+    }
+    found = {}
+    try:
+        found |= {name: job() for name, job in jobs.items() if first[name].kind != "unknown"}
+        found.update(moments.moments(activation, decided, request) if decided else ())
+    except Undecided:
+        pass
+    return found
+
+
+def _ends(value):
+    return (-mpmath.inf, mpmath.inf) if value.lower is None else (value.lower, value.upper)
+
+
+def _contradicts(value, other):
+    """`other` is a value, a pair of bounds, or a class or truth value."""
+    if not hasattr(value, "kind"):
+        return value is not None and value != other
+    if isinstance(other, tuple):
+        kinds, (c, d) = {value.kind, "certified"}, map(float, other)
+    else:
+        kinds, (c, d) = {value.kind, other.kind}, _ends(other)
+    a, b = _ends(value)
+    return b < c or d < a or ("undefined" in kinds and bool(kinds - {"undefined", "unknown"}))
+
+
+def trial(seed):
+    function, sigma, mean, digits, engines = case(seed)
+    activation = Activation(function.text)
+    signature = compute(activation, sigma, mean, digits, engines[0], timeout=_NO_CLOCK)
+    values = {name: getattr(signature, name) for name in (*COORDINATES, *NUMERIC_PROPERTIES)}
+    first = values | {name: getattr(signature, name) for name in ("taxonomy", *TRUTH_PROPERTIES)}
+    for value in values.values():
+        if value.kind in ("exact", "certified"):
+            check_digits(value, digits)
+
+    second = _without_closed_forms(activation, Request.of(sigma, mean, digits + 10, engines[1]), first)
+    with np.errstate(all="ignore"):
+        floats = oracle.moments(function, float(sigma), float(mean)) | oracle.shape(function)
+    pairs = [*second.items(), *floats.items()]
+    wrong = [f"{name}: {first[name]} against {other}" for name, other in pairs if _contradicts(first[name], other)]
+    unknown = {name: value.reason for name, value in values.items() if value.kind == "unknown"}
+    unknown |= {name: "" for name, value in first.items() if value is None}
+    return {
+        "outcome": "wrong" if wrong else "unknown" if unknown.keys() & COORDINATES else "decided",
+        "details": wrong,
+        "unknown": unknown,
+        "compared": {
+            "engines": sum(first[name].kind != "exact" for name in second),
+            "closed forms": sum(first[name].kind == "exact" for name in second),
+            "floats": len(floats),
+        },
+    }
