@@ -29,10 +29,16 @@ __all__ = [
     "batch",
     "check",
     "compare",
+    "correlation_map",
     "critical",
     "derive",
     "evaluate",
     "gains",
+    "gated",
+    "hermite",
+    "hessian_bounds",
+    "kernel",
+    "kernels",
     "literal",
     "load",
     "loads",
@@ -67,6 +73,12 @@ _HOMES = MappingProxyType(
         "signature": "symsig.api.signatures",
         "Row": "symsig.report.results",
         "batch": "symsig.api.batches",
+        "correlation_map": "symsig.api.kernels",
+        "gated": "symsig.api.kernels",
+        "hermite": "symsig.api.kernels",
+        "hessian_bounds": "symsig.api.kernels",
+        "kernel": "symsig.api.kernels",
+        "kernels": "symsig.api.kernels",
         "literal": "symsig.api.literals",
         "load": "symsig.api.loading",
         "loads": "symsig.api.loading",
@@ -85,6 +97,7 @@ if TYPE_CHECKING:
     from symsig.api.checks import check
     from symsig.api.claims import evaluate, prove
     from symsig.api.derivations import derive
+    from symsig.api.kernels import correlation_map, gated, hermite, hessian_bounds, kernel, kernels
     from symsig.api.literals import literal
     from symsig.api.loading import load, loads
     from symsig.api.networks import critical, gains, propagate, recursion

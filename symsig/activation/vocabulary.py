@@ -22,15 +22,15 @@ VARIABLE_NAMES = frozenset(
 
 _FUNCTION_LETTERS = frozenset({"f", "g", "F", "H", "K", "sigma", "phi", "psi", "theta", "gamma", "delta", "zeta"})
 _NOT_ELEMENTWISE = "softmax logsoftmax softmin softmax2d sparsemax entmax maxout crelu layernorm sum mean norm cumsum"
-_GATED = MappingProxyType({"glu": "sigmoid", "reglu": "relu", "geglu": "gelu", "swiglu": "swish"})
+GATED = MappingProxyType({"glu": "sigmoid", "reglu": "relu", "geglu": "gelu", "swiglu": "swish"})
 _REFUSALS = MappingProxyType(
     dict.fromkeys(
         _NOT_ELEMENTWISE.split(),
         "is not elementwise: each output depends on several inputs. Type a function of one number, such as sigmoid.",
     )
     | {
-        name: f"is a gated unit, with two inputs, and only functions of one are supported. For its gate, type {gate}."
-        for name, gate in _GATED.items()
+        name: f"is a gated unit, with two inputs. Run `symsig gated {name}`, or for its gate alone, type {gate}."
+        for name, gate in GATED.items()
     }
     | dict.fromkeys(
         ("floor", "ceil", "round", "trunc", "frac", "mod", "fmod"),

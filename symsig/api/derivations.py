@@ -17,6 +17,7 @@ def derive(
     sigma: Real = None,
     parameters: Mapping[str, Real] | None = None,
     steps: bool = False,
+    kernel: bool = False,
     engine: str = "auto",
     timeout: float | None = None,
 ) -> Derivation:
@@ -24,8 +25,10 @@ def derive(
 
     `mean` is a number, or "mu" for a symbol; `sigma` stays a symbol unless it is given. `series` is the number of
     asymptotic terms for each moment that has no closed form. With `steps`, the result also prints the rules it used.
+    The kernels of φ and φ′ are included where they are short; `kernel` asks for them in any case.
     Every formula is confirmed against a certified enclosure, on `engine`. Bad input raises `InputError`.
     """
-    return Derivation.of(
-        compute(act, mean, series, sigma=sigma, parameters=parameters, engine=engine, timeout=timeout), steps
+    found = compute(
+        act, mean, series, sigma=sigma, parameters=parameters, kernel=kernel, engine=engine, timeout=timeout
     )
+    return Derivation.of(found, steps)

@@ -11,7 +11,7 @@ from sympy import Expr
 from symsig.activation import elementary
 from symsig.activation.cuts import Known
 from symsig.certified import special
-from symsig.claims import quantities
+from symsig.claims import kernels, quantities
 from symsig.claims.cells import Undefined
 from symsig.claims.evaluator import Evaluator
 from symsig.claims.measured import Average, Between, first_look
@@ -20,6 +20,7 @@ from symsig.claims.quantities import Moment
 from symsig.claims.reading import MOMENTS
 from symsig.claims.scopes import Mean, Quantity, free_variables, substituted
 from symsig.errors import Undecided
+from symsig.exact.bivariate import SYMBOLIC
 from symsig.exact.forms import SIGMA
 from symsig.syntax import terms
 from symsig.syntax.terms import Name, Term
@@ -51,11 +52,23 @@ class Dependence:
             return self._mean(term)
         if not isinstance(term, Quantity):
             return map_children(term, self.rewritten)
+        if term.name == "kernel" and not any(map(self._has_quantity, children(term))):
+            return self._kernel(term)
         if term.name not in MOMENTS or any(map(self._has_quantity, children(term))):
             raise Undecided(f"{term.label} varies with {self.variable.label} in a way that is not supported yet")
         sigma = self.rewritten(term.arguments[0])
         self.sigmas.append(sigma)
         return self._average(self._moment(replace(term, arguments=(_ONE, *term.arguments[1:]))), sigma)
+
+    def _kernel(self, node: Quantity) -> Term:
+        """Its closed form, with a term that has no value unless the correlation lies from −1 to 1."""
+        form = kernels.symbolic_form(node.label, self.evaluator.kernel_function(node), self.evaluator.settings)
+        sigma1, sigma2, c = map(self.rewritten, node.arguments)
+        self.sigmas += [sigma1, sigma2]
+        if (term := _term_of(form, dict(zip(SYMBOLIC, (sigma1, sigma2, c), strict=True)))) is None:
+            raise _unsupported(node.label)
+        self.forms[node.label] = form
+        return terms.Sum((term, terms.Product((Known(sympy.S.Zero), terms.Call("asin", (c,))))))
 
     def _has_quantity(self, term: Term) -> bool:
         return isinstance(term, Quantity | Mean) or any(map(self._has_quantity, children(term)))

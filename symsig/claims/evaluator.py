@@ -14,7 +14,8 @@ from symsig.activation.cuts import Cutter, Known
 from symsig.activation.magnitudes import check_magnitudes
 from symsig.activation.reading import Reading
 from symsig.certified import constants
-from symsig.claims import cells, quantities
+from symsig.certified.bivariate import Pair
+from symsig.claims import cells, kernels, quantities
 from symsig.claims.cells import Undefined
 from symsig.claims.extremes import Extreme
 from symsig.claims.measured import Between
@@ -102,7 +103,7 @@ class Evaluator:
             sigma = S.One if isinstance(node, Mean) else self._sigma(node.arguments[0])
             return quantities.moment_value(self.moment(node), sigma, self.settings, self.use_forms)
         if node.name == "kernel":
-            raise Undecided("kernel(f, σ₁, σ₂, c) is not supported yet")
+            return self._kernel(node)
         if any(isinstance(part, Known) and part.value.has(Between) for part in walk(node)):
             raise Undecided(f"{node.name} of a function with a free parameter is not supported")
         if node.name not in EXTREMES:
@@ -129,6 +130,21 @@ class Evaluator:
             message = f"The mean is past the limit. Type a number from -1e{LARGEST_POWER} to 1e{LARGEST_POWER}."
             raise InputError(message, self.source, node.arguments[1].span)
         return quantities.moment_of(node.name, node.label, self._activation(node.function), mean, self.settings)
+
+    def kernel_function(self, node: Quantity) -> Activation:
+        if free_variables(replace(node, arguments=())) or any(
+            isinstance(part, Known) and part.value.has(Between) for part in walk(node.function)
+        ):
+            raise Undecided("the kernel of a function with a free parameter is not supported")
+        return self._activation(node.function)
+
+    def _kernel(self, node: Quantity) -> Expr:
+        pair = Pair(self._sigma(node.arguments[0]), self._sigma(node.arguments[1]), self.value(node.arguments[2]))
+        if constants.is_infinite(pair.c) or (not pair.c.has(Between) and constants.compare(pair.c**2, S.One) > 0):
+            raise DomainError("c is a correlation, and lies from -1 to 1.", self.source, node.arguments[2].span)
+        if pair.sigma1 == pair.sigma2 and pair.c == 1:
+            return self._quantity(replace(node, name="m2", arguments=node.arguments[:1]))
+        return kernels.kernel_value(node.label, self.kernel_function(node), pair, self.settings, self.use_forms)
 
     def _sigma(self, term: Term) -> Expr:
         sigma = self.value(term)

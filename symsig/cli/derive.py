@@ -22,6 +22,9 @@ def derive(
         ),
     ] = None,
     steps: Annotated[bool, typer.Option("--steps", help="Show the derivation, rule by rule.")] = False,
+    kernel: Annotated[
+        bool, typer.Option("--kernel", help="Show the kernels of phi and phi' even if they are long, or not found.")
+    ] = False,
     engine: options.EngineOption = options.Engine.AUTO,
     timeout: Annotated[
         float | None,
@@ -41,7 +44,15 @@ def derive(
     from symsig.api import derivations
 
     result = derivations.derive(
-        act, mean, series, sigma=sigma, parameters=parameters, steps=steps, engine=engine.value, timeout=timeout
+        act,
+        mean,
+        series,
+        sigma=sigma,
+        parameters=parameters,
+        steps=steps,
+        kernel=kernel,
+        engine=engine.value,
+        timeout=timeout,
     )
     show(result, form)
     if result.unknown:

@@ -16,6 +16,8 @@ from symsig.cli.command import Command, FormulaCommand
 from symsig.cli.critical import critical
 from symsig.cli.derive import derive
 from symsig.cli.evaluate import evaluate
+from symsig.cli.gated import gated
+from symsig.cli.kernel import kernel
 from symsig.cli.literal import literal
 from symsig.cli.propagate import propagate
 from symsig.cli.prove import prove
@@ -33,6 +35,8 @@ app.command("check", cls=Command)(check)
 app.command("audit", cls=Command)(audit)
 app.command("propagate", cls=FormulaCommand)(propagate)
 app.command("critical", cls=FormulaCommand)(critical)
+app.command("kernel", cls=FormulaCommand)(kernel)
+app.command("gated", cls=FormulaCommand)(gated)
 app.command("recursion", cls=FormulaCommand)(recursion)
 app.command("solve", cls=FormulaCommand)(solve)
 app.command("derive", cls=FormulaCommand)(derive)

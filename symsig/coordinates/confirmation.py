@@ -6,7 +6,7 @@ guards against a fault in their code. Disagreement raises `Mismatch`, and a comp
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import product
@@ -17,7 +17,8 @@ from sympy import Expr, Rational
 from symsig.activation import Activation
 from symsig.activation.cuts import Known
 from symsig.activation.reading import Reading
-from symsig.certified import constants, gaussian
+from symsig.certified import bivariate, constants, gaussian
+from symsig.certified.bivariate import Pair
 from symsig.certified.curves import curve
 from symsig.certified.engines import Engine
 from symsig.certified.interval import Interval
@@ -40,9 +41,11 @@ from symsig.syntax.traversal import map_children
 from symsig.values import Value
 
 ACCURACY = Accuracy(15)
+KERNELS = ("kernel", "derivative_kernel")
 
 _SIGMAS = tuple(Rational(text) for text in ("13/10", "3/10", "1/23", "1/1700", "1/310000"))
 _MEANS = (Rational(-3, 7), Rational(5, 11))
+_SAMPLE_PAIR = Pair(Rational(13, 10), Rational(7, 9), Rational(-4, 11))
 _BITS = 96
 
 Values = Mapping[sympy.Symbol, Expr]
@@ -85,6 +88,22 @@ def _moment(activation: Activation, name: str, law: Gaussian, engine: Engine) ->
     return dict(moments.moments(activation, [name], Request(law, ACCURACY, engine, 0)))[name]
 
 
+def as_function(activation: Activation, order: int) -> bivariate.Function:
+    """φ (order 0) or φ′ (order 1)."""
+    return tuple(
+        gaussian.Stretch(curve((piece.function.derivative if order else piece.function,)), piece.left, piece.right)
+        for piece in activation.pieces
+    )
+
+
+def enclosed_kernel(
+    activation: Activation, order: int, pair: Pair, accuracy: Accuracy, engine: Engine
+) -> Iterator[Value]:
+    """The kernel of φ or φ′ each time it improves, with no use of closed forms."""
+    function = as_function(activation, order)
+    return bivariate.expectation(function, function, pair, accuracy, engine)
+
+
 @dataclass(frozen=True)
 class Witness:
     """An activation, the `values` that its parameters were given, and a law that may hold the symbols σ and μ."""
@@ -124,6 +143,17 @@ class Witness:
             derived = _enclosed(formula**power, values)
             require_overlap(derived, enclosure_of(value) ** power, self._subject(name, values))
         return value
+
+    def confirm_kernel(self, order: int, form: Form, pair: Pair) -> None:
+        """For the kernel of φ or φ′, in the symbols of the pair."""
+        sample = {s: v for s, v in zip(pair, _SAMPLE_PAIR, strict=True) if s.is_Symbol}
+        values = {**self.values, **sample}
+        if not holds(form.conditions, values):
+            raise Undecided("no point was found at which the formula could be confirmed")
+        place = Pair(*(part.xreplace(values) for part in pair))
+        *_, value = enclosed_kernel(self.activation, order, place, ACCURACY, self.engine)
+        derived = _enclosed(form.formula.xreplace(dict(form.names)), values)
+        require_overlap(derived, _finite(value), self._subject(KERNELS[order], values))
 
     def confirm_reduced(self, name: str, form: Form) -> None:
         """For a closed part plus multiples of `Expected`."""

@@ -95,7 +95,8 @@ class Series:
 class Derivation:
     """`quantities` holds phi, dphi, d2phi, the nine coordinates and lipschitz. `domain` restricts the parameters.
 
-    For a catalogue name with default values, `general` is the derivation with those parameters left free.
+    For a catalogue name with default values, `general` is the derivation with those parameters left free. With a `pair`
+    (σ₁, σ₂, c), the quantities include kernel and derivative_kernel.
     """
 
     activation: str
@@ -110,3 +111,4 @@ class Derivation:
     definitions: tuple[Definition, ...] = ()
     notes: tuple[str, ...] = ()
     general: Derivation | None = None
+    pair: tuple[Expr, ...] = ()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count, product
@@ -16,10 +16,11 @@ from sympy import Expr
 from symsig import deadline
 from symsig.activation import Activation, vocabulary
 from symsig.activation.reading import Reading, read
+from symsig.certified.bivariate import Pair
 from symsig.certified.measures import Gaussian
 from symsig.certified.primitives import x
 from symsig.certified.roots import Root
-from symsig.coordinates.confirmation import ACCURACY
+from symsig.coordinates.confirmation import ACCURACY, KERNELS
 from symsig.coordinates.derivation import Answer, Definition, Derivation, Identity, Quantity, Series
 from symsig.coordinates.deriving import Deriver
 from symsig.coordinates.request import Request
@@ -46,6 +47,7 @@ def compute(
     *,
     sigma: object = None,
     parameters: Mapping[str, object] | None = None,
+    kernel: bool = False,
     engine: str = "auto",
     timeout: float | None = None,
 ) -> Derivation:
@@ -59,6 +61,8 @@ def compute(
         raise InputError("A series is in powers of sigma. Leave out either the series or the value of sigma.")
     request = Request.of(1 if free_sigma else sigma, 0 if free_mean else mean, engine=engine, timeout=timeout)
     law = Gaussian(MU if free_mean else request.law.mean, SIGMA if free_sigma else request.law.sigma)
+    if kernel and law.mean != 0:
+        raise InputError("The kernels are those of inputs with mean zero. Leave out either the kernel or the mean.")
     finish = time.monotonic() + (_SECONDS + 10 * (series or 0) if timeout is None else request.seconds)
 
     if isinstance(act, Activation) and parameters:
@@ -71,9 +75,11 @@ def compute(
                 f"Rename it in the formula, or give it a value with --param {symbol}=1."
             )
     activation = act if isinstance(act, Activation) else None if reading.free else Activation(reading)
-    derivation = _derived(Deriver(reading, activation, law, request.engine), int(series or 0), finish)
+    derivation = _derived(Deriver(reading, activation, law, request.engine), int(series or 0), kernel, finish)
     if (general := _general_reading(act, parameters)) is not None:
-        derivation = replace(derivation, general=_derived(Deriver(general, None, law, request.engine), 0, finish))
+        derivation = replace(
+            derivation, general=_derived(Deriver(general, None, law, request.engine), 0, kernel, finish)
+        )
     return derivation
 
 
@@ -89,7 +95,7 @@ def _general_reading(act: object, parameters: Mapping[str, object] | None) -> Re
     return read(entry.formula) if entry and entry.parameters else None
 
 
-def _derived(deriver: Deriver, terms: int, finish: float) -> Derivation:
+def _derived(deriver: Deriver, terms: int, wants_kernels: bool, finish: float) -> Derivation:
     notes = []
 
     def attempt(work: Callable[[], T], failed: Callable[[str], T]) -> T:
@@ -123,12 +129,31 @@ def _derived(deriver: Deriver, terms: int, finish: float) -> Derivation:
         series += attempt(partial(deriver.expansions, name, limit, terms), partial(_no_series, name, limit))
 
     reading, law = deriver.reading, deriver.law
+    pair = _pair(law.sigma, reading.free)
+    kernels = {
+        name: attempt(partial(deriver.kernel, order, pair, wants_kernels), unknown)
+        for order, name in enumerate(KERNELS if law.mean == 0 else ())
+    }
+    shows_kernels = wants_kernels or any(answer.kind == "closed" for answer in kernels.get("kernel", ()))
+    answers |= kernels if shows_kernels else {}
     quantities = {name: Quantity(name, found) for name, found in answers.items()}
     record = Derivation(
         reading.source, reading.formula, law.sigma, law.mean, deriver.parameters, domain, quantities,
         tuple(relations), tuple(series), tuple(deriver.definitions.values()), tuple(notes),
+        pair=tuple(pair) if shows_kernels else (),
     )  # fmt: skip
     return _published(record)
+
+
+def _pair(sigma: Expr, taken: Sequence[str]) -> Pair:
+    """Symbols that no parameter bears. A value of σ is that of both inputs."""
+
+    def fresh(*names: str, **assumptions: bool) -> sympy.Symbol:
+        spellings = (name + "_" * k for k in count() for name in names)
+        return sympy.Symbol(next(name for name in spellings if name not in taken), **assumptions)
+
+    first, second = (fresh(f"sigma{k}", positive=True) if sigma.is_Symbol else sigma for k in (1, 2))
+    return Pair(first, second, fresh("c", "rho", real=True))
 
 
 def _no_series(name: str, limit: Expr, reason: str) -> list[Series]:

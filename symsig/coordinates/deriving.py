@@ -16,6 +16,7 @@ from symsig.activation import Activation
 from symsig.activation.pieces import Breakpoint, Structure
 from symsig.activation.reading import Reading
 from symsig.certified import constants
+from symsig.certified.bivariate import Pair
 from symsig.certified.engines import Engine
 from symsig.certified.measures import Gaussian
 from symsig.certified.primitives import Switch, x
@@ -23,7 +24,7 @@ from symsig.coordinates.closed_forms import SHAPES
 from symsig.coordinates.confirmation import ACCURACY, Witness, at_values, certified
 from symsig.coordinates.derivation import Answer, Definition, Identity, Kind, Series
 from symsig.errors import DomainError, Undecided
-from symsig.exact import cases, ends, functions, moments, parametric, reduction, series
+from symsig.exact import bivariate, cases, ends, functions, moments, parametric, reduction, series
 from symsig.exact.cases import Case
 from symsig.exact.facts import Facts, Split
 from symsig.exact.forms import MU, Form, NoClosedForm, Step
@@ -186,6 +187,25 @@ class Deriver:
                 condition, steps = sympy.And(*form.conditions), (*answer.steps, *form.steps)
                 return replace(answer, kind="reduced", formula=formula, condition=condition, steps=steps)
         return answer
+
+    def kernel(self, order: int, pair: Pair, allows_owen: bool) -> tuple[Answer, ...]:
+        """That of φ or φ′, for inputs with mean zero."""
+
+        def work(structure: Structure, facts: Facts) -> Answer:
+            try:
+                form = bivariate.kernel(structure, order, pair, facts, allows_owen)
+            except Split:
+                raise
+            except Undecided as failure:
+                return Answer("none", reason=str(failure))
+            try:
+                self._witness(facts).confirm_kernel(order, form, pair)
+            except Undecided as failure:
+                return Answer("unknown", reason=str(failure))
+            form = self._named(form)
+            return Answer(_kind(form.formula), form.formula, sympy.And(*form.conditions), steps=form.steps)
+
+        return self._answers(work)
 
     def _open(self, structure: Structure, facts: Facts) -> Iterator[str]:
         """The Gaussian coordinates that have no closed form."""

@@ -20,12 +20,11 @@ from symsig.activation.pieces import Structure
 from symsig.certified.bivariate import Pair
 from symsig.certified.constants import is_infinite
 from symsig.exact import moments
-from symsig.exact.expectations import expectation
 from symsig.exact.facts import NO_FACTS, Facts
 from symsig.exact.forms import Form, NoClosedForm, Step, Stretch, distinct
 from symsig.exact.gaussian import Integrator, simple
 from symsig.exact.summands import Kernel, summands
-from symsig.exact.tidy import tidy
+from symsig.exact.tidy import shortest, tidy
 
 SYMBOLIC = Pair(
     sympy.Symbol("sigma1", positive=True), sympy.Symbol("sigma2", positive=True), sympy.Symbol("c", real=True)
@@ -85,8 +84,6 @@ class _JointIntegrator(Integrator):
 
     def root(self, variance: Expr) -> Expr:
         """No variance vanishes for |c| < 1, nor has a pole. So each of its factors keeps the sign it has at c = 0."""
-        if not self.c.is_Symbol:
-            return self.facts.root(variance)
         moving, still = [], []
         for factor in sympy.Mul.make_args(sympy.factor(variance)):
             base, power = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
@@ -105,7 +102,7 @@ class _JointIntegrator(Integrator):
         self.steps.append(_SQUARE)
         mean, variance = normals.mean[axis], normals.covariance[axis][axis]
         room = simple(1 - 2 * kernel.square * variance)
-        if 1 in self.facts.narrowed(kernel.square) and self.facts.known(room) != 1:
+        if self.facts.sign(kernel.square) > 0 and self.facts.known(room) != 1:
             raise NoClosedForm("an exponential may grow as fast as the density falls")
         exponent = (kernel.square * mean**2 + kernel.linear * mean + kernel.linear**2 * variance / 2) / room
         pull = (kernel.linear + 2 * kernel.square * mean) / room
@@ -171,19 +168,13 @@ def _terms(stretches: Sequence[Stretch]) -> list[tuple[Kernel, tuple[_Factor, ..
 
 
 def kernel(structure: Structure, order: int, pair: Pair, facts: Facts = NO_FACTS, allows_owen: bool = True) -> Form:
-    """For φ (order 0) or φ′ (order 1). The correlation is a symbol, or a number inside (−1, 1).
+    """For φ (order 0) or φ′ (order 1). The correlation is a symbol.
 
-    Raises `NoClosedForm`. A formula in a symbol c also holds at c = ±1 wherever it is continuous there: f then has a
+    Raises `NoClosedForm`. The formula also holds at c = ±1 wherever it is continuous there: f then has a
     finite second moment, which makes the kernel continuous.
     """
     structure, names = moments.abbreviated(structure, facts)
     stretches = moments.integrands(structure, "g1" if order else "m1")
-    if pair.c == 0:
-        first, second = (expectation(stretches, sigma, S.Zero, facts) for sigma in (pair.sigma1, pair.sigma2))
-        steps = (*first.steps, *second.steps, Step("independence", "At c = 0 the two means multiply."))
-        conditions = (*first.conditions, *second.conditions)
-        return Form(tidy(first.formula * second.formula), conditions, distinct(steps), names=names)
-
     integrator = _JointIntegrator(facts, c=pair.c, allows_owen=allows_owen)
     shared = pair.c * pair.sigma1 * pair.sigma2
     start = _Normals((S.Zero, S.Zero), ((pair.sigma1**2, shared), (shared, pair.sigma2**2)))
@@ -194,4 +185,21 @@ def kernel(structure: Structure, order: int, pair: Pair, facts: Facts = NO_FACTS
         found = integrator.moment(normals, (*own, *(replace(factor, axis=1) for factor in other)), (m, n))
         total += [a * b * coefficient * mass * more * part for part, coefficient in found.items()]
     conditions = tuple(dict.fromkeys(integrator.conditions))
-    return Form(tidy(sympy.Add(*total)), conditions, distinct(integrator.steps), names=names)
+    return Form(_polished(tidy(sympy.Add(*total)), pair), conditions, distinct(integrator.steps), names=names)
+
+
+def _polished(formula: Expr, pair: Pair) -> Expr:
+    """With polynomials ordered by powers of c, 1 − c² in one piece, and a common σ₁·σ₂ in front."""
+    c = pair.c
+
+    def brief(node: Expr) -> Expr:
+        if node.is_Mul and c - 1 in node.args and c + 1 in node.args:
+            return sympy.Mul(-1, 1 - c**2, *(part for part in node.args if part not in (c - 1, c + 1)))
+        if not node.is_polynomial(*node.free_symbols) or not node.is_Add:
+            return node
+        return shortest([node, sympy.collect(sympy.expand(node), c, sympy.factor)])
+
+    formula = formula.replace(lambda node: (node.is_Add or node.is_Mul) and node.has(c), brief)
+    scale = pair.sigma1 * pair.sigma2
+    inner = sympy.Add(*(term / scale for term in sympy.Add.make_args(formula)))
+    return scale * inner if formula.is_Add and scale.free_symbols and not inner.has(*scale.free_symbols) else formula

@@ -9,7 +9,6 @@ import sympy
 from symsig.certified.primitives import x
 from symsig.certified.special import OwenT, Phi, Polylog
 from symsig.coordinates.derivation import Answer, Definition, Derivation, Quantity, Series
-from symsig.coordinates.result import COORDINATES
 from symsig.report.formulas import joined, shown
 from symsig.report.tables import Block, Formula, Notes, Number, Table
 
@@ -21,6 +20,8 @@ _LABELS = {
     "alpha_minus": Formula("alpha_minus", r"\alpha_-"),
     "tv": Formula("tv", r"\mathrm{TV}(\varphi')"),
     "lipschitz": Formula("lipschitz", r"\mathrm{Lip}(\varphi)"),
+    "kernel": Formula("kernel", r"\mathrm{E}[\varphi(u)\varphi(v)]"),
+    "derivative_kernel": Formula("derivative_kernel", r"\mathrm{E}[\varphi'(u)\varphi'(v)]"),
 }
 _LEGEND = {
     Phi: "Phi is the standard normal distribution function.",
@@ -45,7 +46,7 @@ def blocks(derivation: Derivation, steps: bool) -> list[Block]:
     if general := derivation.general:
         heading = "for any " + ", ".join(map(str, general.parameters))
         heading += "" if general.domain == sympy.true else f" with {shown(general.domain)}"
-        found += _body(general, heading, (general.quantities[name] for name in ("phi", *COORDINATES, "lipschitz")))
+        found += _body(general, heading, (q for name, q in general.quantities.items() if name not in ("dphi", "d2phi")))
         found += _definitions(general.definitions)
     notes = (*derivation.notes, *_legend(derivation))
     return [*found, Notes(notes)] if notes else found
@@ -183,5 +184,12 @@ def _legend(derivation: Derivation) -> Iterator[str]:
         yield "Derivatives are taken between the breakpoints. tv includes the jumps of phi'."
     if any(answer.condition.free_symbols & (derivation.sigma + derivation.mean).free_symbols for answer in answers):
         yield "A condition on sigma or mu says where a formula holds. Elsewhere, give them values."
+    if pair := next((record.pair for record in records if record.pair), None):
+        first, second, c = map(shown, pair)
+        yield (
+            "kernel is E[phi(u)*phi(v)], and derivative_kernel the same for phi'. "
+            f"u and v have mean 0, the standard deviations {first} and {second}, and the correlation {c}. "
+            f"At {c} = -1 and 1, take the limit."
+        )
     if any(series.remainder is not None for series in derivation.series):
         yield "The expansions are asymptotic, and need not converge."

@@ -8,6 +8,7 @@ from functools import cached_property
 import sympy
 
 from symsig.coordinates import derivation as record
+from symsig.coordinates.confirmation import KERNELS
 from symsig.coordinates.result import COORDINATES
 from symsig.errors import SymsigError
 from symsig.report import derivation_tables
@@ -152,6 +153,19 @@ class Derivation(Report, record.Derivation):
         return {name: self.quantity(name) for name in COORDINATES}
 
     @property
+    def kernels(self) -> dict[str, Quantity]:
+        """kernel and derivative_kernel, if they were asked for or are short."""
+        return {name: self.quantity(name) for name in KERNELS if name in self.quantities}
+
+    @property
+    def kernel(self) -> Quantity | None:
+        return self.kernels.get("kernel")
+
+    @property
+    def derivative_kernel(self) -> Quantity | None:
+        return self.kernels.get("derivative_kernel")
+
+    @property
     def unknown(self) -> tuple[str, ...]:
         """The quantities on which the work stopped. One that merely has no closed form is not among them."""
         return tuple(name for name, each in self.quantities.items() if any(a.kind == "unknown" for a in each.answers))
@@ -190,6 +204,7 @@ class Derivation(Report, record.Derivation):
             "d2phi": readable(self.d2phi),
             "coordinates": {name: quantity.to_data() for name, quantity in self.coordinates.items()},
             "properties": {"lipschitz": self.lipschitz.to_data()},
+            "kernels": {name: quantity.to_data() for name, quantity in self.kernels.items()},
             "relations": [
                 {
                     "left": readable(r.left),

@@ -1,0 +1,55 @@
+"""The quantity kernel(f, σ₁, σ₂, c): a confirmed closed form, or a constant that can be enclosed ever more closely."""
+
+from __future__ import annotations
+
+import sympy
+from sympy import Expr
+
+from symsig.activation import Activation
+from symsig.certified import special
+from symsig.certified.bivariate import Pair
+from symsig.certified.outcomes import Accuracy, enclosure_of
+from symsig.claims.cells import Undefined
+from symsig.claims.measured import Between, Measured, first_look
+from symsig.claims.settings import Settings
+from symsig.coordinates.confirmation import enclosed_kernel
+from symsig.coordinates.kernels import kernel_constant, kernel_form
+from symsig.errors import Undecided
+from symsig.exact.bivariate import SYMBOLIC
+from symsig.values import Value
+
+
+def symbolic_form(label: str, activation: Activation, settings: Settings) -> Expr:
+    """In the symbols of `SYMBOLIC`."""
+    if (form := kernel_form(activation, 0, settings.engine)) is None:
+        raise Undecided(f"{label} depends on a variable, which is supported only where it has a short closed form")
+    return form.value
+
+
+def kernel_value(label: str, activation: Activation, pair: Pair, settings: Settings, use_forms: bool) -> Expr:
+    if any(part.has(Between) for part in pair):
+        if first_look(1 - pair.c**2).weak_sign <= 0:
+            raise Undecided(f"the correlation in {label} is not shown to lie from -1 to 1")
+        form = symbolic_form(label, activation, settings)
+        return special.sealed(form.xreplace(dict(zip(SYMBOLIC, pair, strict=True))))
+    if use_forms and (constant := kernel_constant(activation, 0, pair, settings.engine)) is not None:
+        return special.sealed(constant)
+
+    def compute(accuracy: Accuracy) -> Value:
+        *_, value = enclosed_kernel(activation, 0, pair, accuracy, settings.engine)
+        return value
+
+    value = compute(Accuracy(15))
+    if value.kind == "undefined":
+        raise Undefined(f"{label} does not exist: {value.reason}")
+    if value.kind == "infinite":
+        return sympy.oo if float(value) > 0 else -sympy.oo
+    if value.exact is not None:
+        return value.exact
+    if not enclosure_of(value).finite:
+        raise Undecided(f"{label} is unknown: {value.reason}")
+    pieces = ((piece.left, piece.right, piece.phi) for piece in activation.pieces)
+    sigmas = sorted(pair[:2], key=sympy.default_sort_key)  # the kernel is symmetric in them
+    measured = Measured(label, sympy.Tuple(sympy.Symbol("kernel"), *pieces, *sigmas, pair.c), compute, settings)
+    measured.best = enclosure_of(value)
+    return measured

@@ -1,0 +1,119 @@
+"""The kernels of φ and φ′, and other Gaussian averages, exact where a short closed form is found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import sympy
+from sympy import Expr, S
+
+from symsig.activation import Activation
+from symsig.certified import constants
+from symsig.certified.bivariate import Pair, along_line
+from symsig.certified.engines import Engine
+from symsig.certified.measures import Gaussian
+from symsig.certified.outcomes import Accuracy, enclosure_of
+from symsig.certified.primitives import Switch
+from symsig.certified.special import exact_value
+from symsig.coordinates.confirmation import ACCURACY, KERNELS, Witness, as_function, enclosed_kernel
+from symsig.errors import Undecided
+from symsig.exact import bivariate, moments
+from symsig.exact.bivariate import SYMBOLIC
+from symsig.exact.expectations import expectation
+from symsig.exact.facts import NO_FACTS
+from symsig.exact.forms import Form, Stretch, require_overlap
+from symsig.exact.tidy import in_tails, size
+from symsig.values import Value
+
+_LONGEST = 300  # of a formula that is worth showing beside its digits
+_LONGEST_INTEGRAND = 600
+_WIDEST = 30  # beyond this σ, or nearer to ±1 than `_CLOSEST`, a closed form is confirmed elsewhere
+_CLOSEST = sympy.Rational(1, 10**6)
+
+
+def kernel_values(
+    activation: Activation, order: int, pair: Pair, accuracy: Accuracy, engine: Engine
+) -> Iterator[Value]:
+    """That of φ (order 0) or φ′ (order 1), each time it improves. Raises `Undecided`."""
+    if (constant := kernel_constant(activation, order, pair, engine)) is not None:
+        with suppress(Undecided):
+            if (value := exact_value(constant, accuracy)).kind == "exact":
+                yield value
+                return
+    yield from enclosed_kernel(activation, order, pair, accuracy, engine)
+
+
+@lru_cache(maxsize=256)
+def kernel_constant(activation: Activation, order: int, pair: Pair, engine: Engine) -> Expr | None:
+    """A short closed form that an enclosure has confirmed. Raises `Mismatch` if the enclosure refutes it."""
+    with suppress(Undecided, RecursionError):
+        is_ordinary = constants.compare(pair.sigma1**2 + pair.sigma2**2, S(_WIDEST**2)) <= 0
+        if pair.is_degenerate:
+            function = as_function(activation, order)
+            parts = along_line(function, function, constants.sign(pair.c) * pair.sigma2 / pair.sigma1)
+            products = [(p.left, p.right, sympy.Mul(*(f.expr for f in p.curve.functions))) for p in parts]
+            constant = average_constant(activation, products, pair.sigma1)
+        elif (form := kernel_form(activation, order, engine)) is not None and not _has_base(form.formula):
+            constant = _if_short(in_tails(form.formula.xreplace(dict(zip(SYMBOLIC, pair, strict=True)))))
+            if not is_ordinary or constants.compare(1 - pair.c**2, _CLOSEST) < 0:
+                return constant
+        else:
+            return None
+        if constant is not None:
+            *_, enclosure = enclosed_kernel(activation, order, pair, ACCURACY, engine)
+            return constant if _agrees(constant, enclosure, f"{KERNELS[order]} of {activation.formula}") else None
+    return None
+
+
+@lru_cache(maxsize=64)
+def kernel_form(activation: Activation, order: int, engine: Engine) -> Form | None:
+    """A closed form in `SYMBOLIC` with no conditions, long constants or Owen's T, confirmed at one pair."""
+    with suppress(Undecided, RecursionError):
+        form = bivariate.kernel(activation.structure, order, SYMBOLIC, allows_owen=False)
+        if not form.conditions and not form.names:
+            Witness(activation, {}, Gaussian(S.Zero, S.One), engine).confirm_kernel(order, form, SYMBOLIC)
+            return form
+    return None
+
+
+def average_constant(activation: Activation, stretches: Sequence[Stretch], sigma: Expr) -> Expr | None:
+    """A short closed form for the mean under N(0, σ²) of a function that is made from φ. It is yet to be confirmed."""
+    exprs = [expr for _, _, expr in stretches]
+    if sum(map(size, exprs)) > _LONGEST_INTEGRAND or any(expr.has(Switch) or _has_base(expr) for expr in exprs):
+        return None
+    with suppress(Undecided, RecursionError):
+        if not moments.abbreviated(activation.structure, NO_FACTS)[1]:
+            form = expectation(stretches, sigma)
+            return None if form.conditions else _if_short(in_tails(form.formula))
+    return None
+
+
+def made_exact(value: Value, closed_form: Callable[[], Expr | None], subject: str) -> Value:
+    """The closed form of a certified value if there is one, and otherwise the value. Raises `Mismatch`."""
+    if value.kind == "certified" and (constant := closed_form()) is not None:
+        with suppress(Undecided):
+            if (
+                _agrees(constant, value, subject)
+                and (found := exact_value(constant, Accuracy(value.digits))).exact is not None
+            ):
+                return found
+    return value
+
+
+def _agrees(constant: Expr, enclosure: Value, subject: str) -> bool:
+    """False if there is nothing to compare."""
+    if enclosure.kind not in ("exact", "certified"):
+        return False
+    require_overlap(enclosure_of(exact_value(constant, ACCURACY)), enclosure_of(enclosure), subject)
+    return True
+
+
+def _if_short(constant: Expr) -> Expr | None:
+    return None if constant.has(constants.Implicit) or size(constant) > _LONGEST else constant
+
+
+def _has_base(expr: Expr) -> bool:
+    """sympy works out exp(n·log 2) as a whole number, however large n is."""
+    return any(power.has(sympy.log) for power in expr.atoms(sympy.exp))
