@@ -101,7 +101,7 @@ def _core(explicit: Term, source: str) -> Term:
 
 
 def given_values(parameters: Mapping[str, object]) -> dict[str, Term]:
-    """The explicit term of each value, under the plain spelling of its name."""
+    """The explicit term of each value, under the plain spelling of its name. A `Name` leaves a parameter free."""
     given: dict[str, Term] = {}
     for spelling, value in parameters.items():
         typed = fold(str(spelling)).strip().removeprefix("\\")
@@ -110,7 +110,7 @@ def given_values(parameters: Mapping[str, object]) -> dict[str, Term]:
             raise InputError(f"'{typed[:40]}' cannot be a parameter. Use a name such as beta, other than x, e and pi.")
         if name in given:
             raise InputError(f"{name} is given two values. Keep one.")
-        given[name] = _constant(value, f"the value of {name}")[0]
+        given[name] = value if isinstance(value, Name) else _constant(value, f"the value of {name}")[0]
     return given
 
 

@@ -1,4 +1,4 @@
-"""`symsig.propagate`, `symsig.critical` and `symsig.gains`."""
+"""`symsig.propagate`, `symsig.critical`, `symsig.gains` and `symsig.recursion`."""
 
 from __future__ import annotations
 
@@ -6,21 +6,28 @@ import numbers
 from collections.abc import Mapping
 from dataclasses import replace
 
+from sympy import Expr
+
 from symsig import deadline
 from symsig.activation import Activation
+from symsig.activation.function import exact_number
 from symsig.api.signatures import Act, Progress, Real
-from symsig.coordinates.request import Request, scale
+from symsig.certified.constants import enclose
+from symsig.certified.interval import Interval
+from symsig.coordinates.request import LARGEST_POWER, Request, scale
+from symsig.dynamics import recursion as scalar
 from symsig.dynamics.criticality import criticality
 from symsig.dynamics.gains import critical_gain, unit_gains
 from symsig.dynamics.variance_map import VarianceMap
 from symsig.errors import InputError, Undecided
 from symsig.report.networks import Criticality, Gains, Propagation
+from symsig.report.recursions import Recursion
 
 MOST_LAYERS = 10_000
 USUAL_LAYERS = 10
 
 
-def _activation(act: Act, parameters: Mapping[str, Real] | None) -> Activation:
+def activation_of(act: Act, parameters: Mapping[str, Real] | None) -> Activation:
     if isinstance(act, Activation) and parameters:
         raise InputError("an Activation already has its parameter values: give them when you make it")
     return act if isinstance(act, Activation) else Activation(act, parameters or None)
@@ -50,7 +57,7 @@ def propagate(
         layers = 0 if start is None else USUAL_LAYERS
     if isinstance(layers, bool) or not isinstance(layers, numbers.Integral) or not 0 <= layers <= MOST_LAYERS:
         raise InputError(f"layers must be a whole number from 0 to {MOST_LAYERS:,}.")
-    variance_map = VarianceMap(_activation(act, parameters), weight, bias, request)
+    variance_map = VarianceMap(activation_of(act, parameters), weight, bias, request)
     return Propagation.of(
         variance_map.propagation(first, int(layers) + 1 if layers else 0, progress or (lambda stage, fraction: None))
     )
@@ -72,7 +79,7 @@ def critical(
     """
     request = Request.of(1, 0, digits, engine, timeout)
     bias = None if sigma_b is None else scale(sigma_b, "sigma_b", may_be_zero=True)
-    activation = _activation(act, parameters)
+    activation = activation_of(act, parameters)
     if progress:
         progress("critical points", 0)
     found = criticality(activation, bias, replace(request, seconds=0.8 * request.seconds))
@@ -95,3 +102,27 @@ def gains(
 ) -> Gains:
     """1/√m2, 1/std, 1/g2 and the critical gains, each with the stability of its fixed point."""
     return critical(act, None, digits, engine, parameters=parameters, timeout=timeout).gains
+
+
+def recursion(
+    act: Act,
+    a: Real = 1,
+    b: Real = 0,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    parameters: Mapping[str, Real] | None = None,
+    timeout: float | None = None,
+) -> Recursion:
+    """All fixed points of x ↦ φ(a·x + b), whether it contracts, and its Lyapunov constant if it does."""
+    request = Request.of(1, 0, digits, engine, timeout)
+    weight, bias = moderate(a, "a"), moderate(b, "b")
+    return Recursion.of(scalar.recursion(activation_of(act, parameters), weight, bias, request))
+
+
+def moderate(value: Real, what: str) -> Expr:
+    """An exact number of either sign, within the same limit as the mean."""
+    number = exact_number(value, what)
+    if Interval.of(10**LARGEST_POWER).below(abs(enclose(number))):
+        raise InputError(f"{what} is past the limit. Type a number from -1e{LARGEST_POWER} to 1e{LARGEST_POWER}.")
+    return number

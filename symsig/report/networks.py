@@ -2,68 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from fractions import Fraction
-from typing import Any, TypeVar, overload
+from typing import TypeVar, overload
 
 import sympy
 
 from symsig.dynamics import criticality, gains, variance_map
 from symsig.report.document import Report
-from symsig.report.signature_data import input_text, value_cells
-from symsig.report.tables import Block, Formula, Notes, Number, Table
-from symsig.values import Value
+from symsig.report.listings import (
+    Rows,
+    cells_of,
+    data_of,
+    flat_table,
+    heading,
+    notes_on,
+    numbered,
+    shown,
+    side_by_side,
+    values_of,
+)
+from symsig.report.signature_data import input_text
+from symsig.report.tables import Block, Table
 
 Item = TypeVar("Item")
-Rows = Mapping[str, Any]  # a label, and a record whose fields are values or words
-
-_RECORD_HEADER = ("row", "quantity", "kind", "value", "lower", "upper", "exact", "reason")
-
-
-def _cells(record: Any) -> dict[str, Value | str]:
-    return {field.name: getattr(record, field.name) for field in fields(record)}
-
-
-def _data(record: Any) -> dict[str, object]:
-    return {name: cell.to_dict() if isinstance(cell, Value) else cell for name, cell in _cells(record).items()}
-
-
-def _numbered(title: str, records: Sequence[Any], first: int = 1) -> Rows:
-    return {f"{title} {number}": record for number, record in enumerate(records, start=first)}
-
-
-def _shown(cell: Value | str) -> tuple[str, str]:
-    return (Number(cell.text), cell.kind) if isinstance(cell, Value) else (cell, "")
-
-
-def _side_by_side(rows: Rows) -> list[Block]:
-    """One column of values and one of guarantees for each record."""
-    if not rows:
-        return []
-    columns = [_cells(record) for record in rows.values()]
-    header = ("quantity", *(cell for label in rows for cell in (label, "guarantee")))
-    body = tuple((name, *(part for column in columns for part in _shown(column[name]))) for name in columns[0])
-    return [Table(header, tuple(row for row in body if row[0] != "name"), group=2)]
-
-
-def _records(rows: Rows) -> Table:
-    def cells(cell: Value | str) -> tuple[str, ...]:
-        return value_cells(cell) if isinstance(cell, Value) else ("", cell, "", "", "", "")
-
-    body = ((label, name, *cells(cell)) for label, record in rows.items() for name, cell in _cells(record).items())
-    return Table(_RECORD_HEADER, tuple(body))
-
-
-def _values(rows: Rows) -> Iterator[tuple[str, Value]]:
-    for record in rows.values():
-        yield from ((name, cell) for name, cell in _cells(record).items() if isinstance(cell, Value))
-
-
-def _notes(rows: Rows, *sentences: str) -> list[Block]:
-    reasons = (f"{name} is {value.kind}: {value.reason}" for name, value in _values(rows) if value.reason)
-    items = tuple(dict.fromkeys((*sentences, *reasons)))
-    return [Notes(items)] if items else []
 
 
 def _range(searched: tuple[Fraction, Fraction | None]) -> dict[str, str]:
@@ -80,12 +43,6 @@ def _coverage(subject: str, count: int, complete: bool, searched: tuple[Fraction
     return f"There is no {other}{subject} with q from {ends['from']} to {ends['to']}, the range that was searched."
 
 
-def _heading(result: Any, settings: Mapping[str, sympy.Expr | None]) -> Table:
-    given = {name: input_text(number) for name, number in settings.items() if number is not None}
-    row = (Formula(result.activation), *given.values(), str(result.digits), result.engine, Formula(result.formula))
-    return Table(("activation", *given, "digits", "engine", "read as"), (row,))
-
-
 class Propagation(Report, variance_map.Propagation):
     """The fixed points of a variance map, and its iterates if they were asked for. It prints as tables."""
 
@@ -95,29 +52,29 @@ class Propagation(Report, variance_map.Propagation):
 
     @property
     def _rows(self) -> Rows:
-        return {**_numbered("fixed point", self.fixed_points), **_numbered("layer", self.layers, 0)}
+        return {**numbered("fixed point", self.fixed_points), **numbered("layer", self.layers, 0)}
 
     @property
     def is_decided(self) -> bool:
         """Whether all fixed points are found, and nothing about them or the layers is unknown but a drift bound."""
-        return self.complete and all(v.kind != "unknown" for name, v in _values(self._rows) if name != "drift_bound")
+        return self.complete and all(v.kind != "unknown" for name, v in values_of(self._rows) if name != "drift_bound")
 
     def blocks(self) -> list[Block]:
         layers = tuple(
-            (str(number), *(part for cell in _cells(layer).values() for part in _shown(cell)))
+            (str(number), *(part for cell in cells_of(layer).values() for part in shown(cell)))
             for number, layer in enumerate(self.layers)
         )
         header = ("layer", "q", "guarantee", "mean", "guarantee", "drift_bound", "guarantee")
         coverage = _coverage("fixed point", len(self.fixed_points), self.complete, self.searched)
         return [
-            _heading(self, {"sigma_w": self.sigma_w, "sigma_b": self.sigma_b}),
-            *_side_by_side(_numbered("fixed point", self.fixed_points)),
+            heading(self, {"sigma_w": self.sigma_w, "sigma_b": self.sigma_b}),
+            *side_by_side(numbered("fixed point", self.fixed_points)),
             *([Table(header, layers, group=2)] if layers else []),
-            *_notes(self._rows, coverage, *self.notes),
+            *notes_on(self._rows, coverage, *self.notes),
         ]
 
     def records(self) -> Table:
-        table = _records(self._rows)
+        table = flat_table(self._rows)
         search = {"complete": str(self.complete).lower(), **_range(self.searched)}
         return Table(table.header, (*table.rows, *(("search", k, "", v, "", "", "", "") for k, v in search.items())))
 
@@ -129,10 +86,10 @@ class Propagation(Report, variance_map.Propagation):
             "sigma_b": input_text(self.sigma_b),
             "digits": self.digits,
             "engine": self.engine,
-            "fixed_points": [_data(point) for point in self.fixed_points],
+            "fixed_points": [data_of(point) for point in self.fixed_points],
             "complete": self.complete,
             "searched": _range(self.searched),
-            "layers": [_data(layer) for layer in self.layers],
+            "layers": [data_of(layer) for layer in self.layers],
             "notes": list(self.notes),
         }
 
@@ -155,17 +112,17 @@ class _Listing(Report, Sequence[Item]):
 
     @property
     def rows(self) -> Rows:
-        return _numbered("point", self)
+        return numbered("point", self)
 
     @property
     def is_decided(self) -> bool:
-        return all(value.kind != "unknown" for _, value in _values(self.rows))
+        return all(value.kind != "unknown" for _, value in values_of(self.rows))
 
     def records(self) -> Table:
-        return _records(self.rows)
+        return flat_table(self.rows)
 
     def to_data(self) -> list[dict[str, object]]:
-        return [_data(item) for item in self]
+        return [data_of(item) for item in self]
 
 
 class Gains(_Listing[gains.Gain]):
@@ -175,7 +132,7 @@ class Gains(_Listing[gains.Gain]):
     def rows(self) -> Rows:
         critical = [gain for gain in self if gain.name == "critical"]
         usual = {gain.name: gain for gain in self if gain.name != "critical"}
-        return {**usual, **(_numbered("critical", critical) if len(critical) != 1 else {"critical": critical[0]})}
+        return {**usual, **(numbered("critical", critical) if len(critical) != 1 else {"critical": critical[0]})}
 
     @property
     def is_decided(self) -> bool:
@@ -183,7 +140,7 @@ class Gains(_Listing[gains.Gain]):
 
     def blocks(self) -> list[Block]:
         purposes = (f"The gain {gain.name} {gains.PURPOSES[gain.name]}." for gain in self)
-        return [*_side_by_side(self.rows), *_notes(self.rows, *purposes)]
+        return [*side_by_side(self.rows), *notes_on(self.rows, *purposes)]
 
 
 class Criticality(_Listing[criticality.CriticalPoint]):
@@ -207,8 +164,8 @@ class Criticality(_Listing[criticality.CriticalPoint]):
     def blocks(self) -> list[Block]:
         usual = Gains([gain for gain in self.gains if gain.name != "critical"])
         return [
-            _heading(self._found, {"sigma_b": self._found.sigma_b}),
-            *_side_by_side({f"critical {label.split()[1]}": point for label, point in self.rows.items()}),
-            *_notes(self.rows, self.coverage, *self.notes),
+            heading(self._found, {"sigma_b": self._found.sigma_b}),
+            *side_by_side({f"critical {label.split()[1]}": point for label, point in self.rows.items()}),
+            *notes_on(self.rows, self.coverage, *self.notes),
             *usual.blocks(),
         ]
