@@ -25,6 +25,7 @@ from symsig.coordinates import shape
 from symsig.errors import DomainError, InputError, Undecided
 from symsig.syntax import to_text
 
+_SECONDS = 600  # a block's own time limit comes first, unless it is raised past this
 _FAR_OUT = (1, 2**20)  # a limit needs its term to be defined only from some point on
 
 
@@ -43,7 +44,7 @@ def function(formula: str) -> Node:
 
 @lru_cache(maxsize=256)
 def _value(formula: str) -> claims.Evaluation:
-    value = claims.evaluate(formula, claims.Settings.of())
+    value = claims.evaluate(formula, claims.Settings.of(timeout=_SECONDS))
     if value.kind == "unknown":
         raise Undecided(f"{formula} is not decided: {value.reason}")
     if value.kind not in ("exact", "certified"):
@@ -160,17 +161,21 @@ def _compares(formula: Node) -> bool:
         _require_defined(part)
     text = " and ".join(f"({to_text(printing.term(_compared(link)))})" for link in links)
     condition = " and ".join(f"({to_text(printing.term(part))})" for part in ranges)
-    decision = claims.decide(f"{text} for {condition}" if ranges else text)
+    decision = _decision(f"{text} for {condition}" if ranges else text)
     if decision.verdict == "unknown":
         raise Undecided(f"symsig prove leaves it open: {decision.reason}")
     return decision.verdict == "proved"
+
+
+def _decision(claim: str) -> claims.Decision:
+    return claims.decide(claim, claims.Settings.of(timeout=_SECONDS))
 
 
 def _require_defined(condition: Node) -> None:
     """`claims` leaves out of a range the points where its condition has no value. For the kernel it has one there."""
     if any(part.op in ("inverse", "root", "apply") for part in condition.walk()):
         text = to_text(printing.term(condition))
-        if claims.decide(f"(1 if {text} else 0) >= 0").verdict != "proved":
+        if _decision(f"(1 if {text} else 0) >= 0").verdict != "proved":
             raise Undecided(f"the range {text} is not shown to be defined everywhere")
 
 

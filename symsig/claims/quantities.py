@@ -37,7 +37,7 @@ from symsig.exact.forms import Form
 from symsig.syntax.terms import Term
 from symsig.values import Value
 
-_SECONDS_FOR_A_FORM = 5
+_SECONDS_FOR_A_FORM = 5  # or a twelfth of a time limit that is longer than the usual one
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def mean_of(label: str, body: Term, source: str, settings: Settings) -> Moment:
 def closed_form(form: Callable[[], Form], settings: Settings) -> Expr | None:
     """A finite closed form that holds without conditions, if one is found soon."""
     with suppress(Undecided):
-        found = deadline.within(min(_SECONDS_FOR_A_FORM, settings.seconds / 4), form)
+        found = deadline.within(min(max(_SECONDS_FOR_A_FORM, settings.seconds / 12), settings.seconds / 4), form)
         if not found.conditions and not found.value.has(sympy.oo, -sympy.oo, sympy.nan, sympy.zoo):
             return found.value
     return None
