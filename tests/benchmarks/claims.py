@@ -3,7 +3,10 @@
 Run with `python -m tests.benchmarks.claims`. Times are CPU seconds, start-up included.
 """
 
+import json
+import os
 import statistics
+import subprocess
 import sys
 
 from rich.console import Console
@@ -13,11 +16,16 @@ from tests.benchmarks.cold_start import measured
 from tests.claims.test_verdicts import REFERENCE
 
 MOST_SECONDS = 5
-STATUS = {"proved": 0, "refuted": 1}
 
 
 def seconds_for(case, engine):
-    return measured("-m", "symsig", "prove", case["claim"], "--engine", engine, allowed=(STATUS[case["verdict"]],))[0]
+    """The verdict is read from the output, since a crash has the exit status of a refutation."""
+    command = [sys.executable, "-m", "symsig", "prove", case["claim"], "--engine", engine, "--format", "json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        output = process.stdout.read()
+        usage = os.wait4(process.pid, 0)[2]
+    assert json.loads(output)["verdict"] == case["verdict"], (case["claim"], engine)
+    return usage.ru_utime + usage.ru_stime
 
 
 def main():
