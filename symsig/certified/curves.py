@@ -6,7 +6,6 @@ stands for |f| <= 2**e.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
@@ -66,6 +65,7 @@ class Curve:
         remember = lru_cache(maxsize=_REMEMBERED)
         self.real_sizes: Callable[[Fraction, Fraction], Sizes | None] = remember(self._real_sizes)
         self.complex_sizes: Callable[[Fraction, Fraction, Ellipse], Sizes | None] = remember(self._complex_sizes)
+        self.strip_sizes: Callable[[int, int, float], Sizes | None] = remember(self._strip_sizes)
         self._cell_sizes = remember(self._fresh_cell_sizes)
         self.reached_sizes: Callable[[Fraction], Sizes] = remember(self._reached_sizes)
         self.substitute: Callable[[End, int], Substitute | None] = remember(self._substitute)
@@ -126,14 +126,14 @@ class Curve:
                 stack += [(u0, u1, v0, (v0 + v1) / 2, depth + 1), (u0, u1, (v0 + v1) / 2, v1, depth + 1)]
         return _largest(sizes)
 
-    def strip_sizes(self, left: Fraction, right: Fraction, height: Fraction) -> Sizes | None:
+    def _strip_sizes(self, left: int, right: int, height: float) -> Sizes | None:
         """Bounds up to `height` from [left, right], if the functions are shown to be analytic there."""
         ends = [side << k for side, end in ((-1, -left), (1, right)) if end > 0 for k in range(_octaves(end))]
         sizes = []
         for end in sorted(ends, key=abs):
             start = int(end / 2)
             if min(start, end) < right and left < max(start, end):
-                if (found := self._cell_sizes(min(start, end), max(start, end), height)) is None:
+                if (found := self._cell_sizes(min(start, end), max(start, end), Fraction(height))) is None:
                     return None
                 sizes.append(found)
         return _largest(sizes)
@@ -188,9 +188,9 @@ class Curve:
         return all(function.is_regular_at(point) for function in self.functions)
 
 
-def _octaves(end: Fraction) -> int:
+def _octaves(end: int) -> int:
     """How many of the cells [0, 1], [1, 2], [2, 4], … it takes to reach a positive point."""
-    return (math.ceil(end) - 1).bit_length() + 1
+    return (end - 1).bit_length() + 1
 
 
 def _largest(sizes: Sequence[Sizes]) -> Sizes:

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, lru_cache
+from operator import mul
 from typing import Any, Protocol
 
 from mpmath import libmp
@@ -22,6 +23,7 @@ from symsig.errors import InputError
 
 Number = Any
 Rule = tuple[list[Number], list[Number]]
+Matrix = Callable[[list[Integer]], list[Integer]]
 
 
 class Engine(Hashable, Protocol):
@@ -37,6 +39,9 @@ class Engine(Hashable, Protocol):
     def interval(self, number: Number, prec: int) -> Interval: ...
 
     def integer(self, value: int) -> Integer: ...
+
+    def matrix(self, rows: list[list[Integer]]) -> Matrix:
+        """The exact product of these rows with a column of their length."""
 
     def fixed(self, numbers: list[Number], prec: int) -> Fixed: ...
 
@@ -64,6 +69,9 @@ class MpmathEngine:
     def integer(self, value: int) -> Integer:
         return value
 
+    def matrix(self, rows: list[list[Integer]]) -> Matrix:
+        return lambda column: [sum(map(mul, row, column)) for row in rows]
+
     def fixed(self, numbers: list[Number], prec: int) -> Fixed:
         return Fixed.of(numbers, prec)
 
@@ -87,6 +95,7 @@ class FlintEngine:
         import flint
 
         self._arb, self._fmpz, self._context, self._lock = flint.arb, flint.fmpz, flint.ctx, threading.RLock()
+        self._matrix: Any = flint.fmpz_mat
         self._rule = lru_cache(maxsize=128)(self._fresh_rule)
         shared = ("sqrt", "exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "sech", "atan", "asin", "asinh")
         self.functions: Mapping[str, Callable[[Number], Number]] = {
@@ -117,6 +126,10 @@ class FlintEngine:
 
     def integer(self, value: int) -> Integer:
         return self._fmpz(value)
+
+    def matrix(self, rows: list[list[Integer]]) -> Matrix:
+        left = self._matrix(rows)
+        return lambda column: (left * self._matrix(len(column), 1, column)).entries()
 
     def fixed(self, numbers: list[Number], prec: int) -> Fixed:
         size = self.interval(sum(map(abs, numbers)), COARSE).exponent + 1

@@ -9,7 +9,7 @@ from typing import Any
 
 from mpmath import libmp
 
-from symsig.certified.interval import NOTHING, Float, Indeterminate, Interval
+from symsig.certified.interval import DOWN, UP, Float, Indeterminate, Interval
 
 Integer = Any  # Python's, or an engine's faster kind
 
@@ -34,9 +34,6 @@ class Fixed:
 
     def converted(self, integer: Callable[[Any], Integer]) -> Fixed:
         return Fixed(list(map(integer, self.values)), self.unit, self.size, self.error)
-
-    def part(self, start: int, stop: int) -> Fixed:
-        return Fixed(self.values[start:stop], self.unit, self.size, self.error)
 
     def constant(self, value: Interval) -> Fixed:
         single = Fixed.of([value], self.size - self.unit).converted(type(self.values[0]))
@@ -87,13 +84,19 @@ def _product_error(first: Fixed, second: Fixed) -> int:
 
 
 def dot(pairs: Iterable[tuple[Fixed, Fixed]], prec: int) -> Interval:
-    """Encloses the sum, over the pairs, of the products of their entries. The shorter of a pair sets its length."""
-    sums, error, count = [], NOTHING, 0
-    for first, second in pairs:
-        sums.append((int(sum(map(mul, first.values, second.values))), first.unit + second.unit))
-        error = max(error, _product_error(first, second))
-        count += min(len(first.values), len(second.values))
+    """Encloses the sum, over the pairs, of the products of their entries."""
+    first, *others = (summed([(sum(map(mul, a.values, b.values)), a)], b, prec) for a, b in pairs)
+    return sum(others, first)
+
+
+def summed(parts: Sequence[tuple[Integer, Fixed]], weights: Fixed, prec: int) -> Interval:
+    """Encloses the sum over several columns of their entries times some of the weights, given that of their values."""
+    size, error = max([column.size for _, column in parts]), max([column.error for _, column in parts])
+    error = _product_error(Fixed([], 0, size, error), weights)
     # In these units a product errs by at most 3·2⁸, and each sum by 1 more when it is cut.
-    unit = max(error - 8, *(own for _, own in sums))
-    total, slack = sum(value >> (unit - own) for value, own in sums), (3 * count << 8) + len(sums)
-    return Interval.rounded(libmp.from_man_exp(total - slack, unit), libmp.from_man_exp(total + slack, unit), prec)
+    unit = max(error - 8, max([column.unit for _, column in parts]) + weights.unit)
+    total = int(sum([value >> (unit - weights.unit - column.unit) for value, column in parts]))
+    slack = (3 * sum([len(column.values) for _, column in parts]) << 8) + len(parts)
+    return Interval(
+        libmp.from_man_exp(total - slack, unit, prec, DOWN), libmp.from_man_exp(total + slack, unit, prec, UP), prec
+    )

@@ -21,6 +21,7 @@ from symsig.certified.curves import Curve
 from symsig.certified.ends import End
 from symsig.certified.engines import Engine
 from symsig.certified.envelopes import Envelope
+from symsig.certified.fixed import floor
 from symsig.certified.interval import COARSE, ENTIRE, NOTHING, ONE, ZERO, Interval
 from symsig.certified.measures import Gaussian, bell_size
 from symsig.certified.monomials import T
@@ -228,7 +229,7 @@ def _far_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[
             return None
         height, curvature = found
         is_slight = curvature.exponent + enclose(law.sigma).exponent + t.bit_length() < 0 and 2 * law.floats[1] < t
-        beyond = _beyond(law, end.side, t, degree, None if is_slight else curvature)
+        beyond = _beyond(law, 1 if law.is_centred else end.side, t, degree, None if is_slight else curvature)
         return None if beyond is None else Interval.within(height + integrand.weight_size + beyond)
 
     return part
@@ -238,6 +239,8 @@ def _far_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[
 def _beyond(law: Gaussian, side: int, t: int, degree: int, curvature: Interval | None) -> int | None:
     """The size of h(t)/(λ·m(t)). Without a curvature κ it is 1/(σt), which most integrands can share."""
     g, sigma = law.standardised(Fraction(side * t), COARSE) * side, enclose(law.sigma)
+    if curvature is None and floor(g.lo, 0) >= degree + 3:  # then λσ >= 1
+        return bell_size(g) + degree * g.exponent
     if (g - 1).sign <= 0:
         return None
     rise = ONE if curvature is None else curvature * sigma * t

@@ -206,20 +206,24 @@ class Interval:
     @property
     def exponent(self) -> int:
         """An integer e with |member| <= 2**e."""
-        if not self.finite:
-            raise Indeterminate("no finite bound was found")
         return max(_exponent(self.lo), _exponent(self.hi))
 
     @property
     def width_exponent(self) -> int:
         """An integer e with width <= 2**e."""
-        return Interval(fzero, mpf_sub(self.hi, self.lo, COARSE, UP), COARSE).exponent
+        (low_sign, low, low_unit, _), (high_sign, high, high_unit, _) = self.lo, self.hi
+        if not (low and high and low_sign == high_sign and abs(low_unit - high_unit) <= self.prec):
+            return _exponent(mpf_sub(self.hi, self.lo, COARSE, UP))
+        unit = min(low_unit, high_unit)
+        width = (high << high_unit - unit) - (low << low_unit - unit)
+        return int(unit + width.bit_length()) if width else NOTHING
 
     def has_bits(self, bits: int) -> bool:
         """Whether the width is at most 2**-bits times the size of every member."""
-        if self.is_zero:
-            return True
-        return self.finite and self.sign != 0 and self.width_exponent <= abs(self).lower.exponent - 1 - bits
+        low, high = self.lo, self.hi
+        if not (low[1] and high[1] and low[0] == high[0]):  # an end is zero or infinite, or the signs differ
+            return self.is_zero
+        return self.width_exponent <= _exponent(high if low[0] else low) - 1 - bits
 
     def fractions(self) -> tuple[Fraction, Fraction]:
         """Rationals around the interval. An end too small to write out is moved outward."""
@@ -259,7 +263,11 @@ def _zero_if_nan(product: Float) -> Float:
 
 
 def _exponent(number: Float) -> int:
-    return int(number[2] + number[3]) if number[1] else NOTHING
+    if number[1]:
+        return int(number[2] + number[3])
+    if number != fzero:
+        raise Indeterminate("no finite bound was found")
+    return NOTHING
 
 
 def _fraction(number: Float, outward: int) -> Fraction:

@@ -8,11 +8,14 @@ from functools import lru_cache
 
 from symsig.certified.columns import Column
 from symsig.certified.curves import Curve
-from symsig.certified.engines import Engine, Number
+from symsig.certified.engines import Engine, Matrix, Number
 from symsig.certified.fixed import Fixed
 from symsig.certified.interval import Interval
 
 _KEPT_PANEL_BITS = 1 << 16  # the most in each product; this and the number of entries bound the memory that is kept
+_KEPT_BLOCKS = 128
+
+Keys = tuple[tuple[int, ...], ...]
 
 
 class Samples:
@@ -31,9 +34,8 @@ class Samples:
         return self._products[powers]
 
 
-def _evaluated(curve: Curve, nodes: Column, scale: Fraction, offset: Fraction) -> list[Fixed]:
-    points = nodes * nodes.constant(Interval.of(scale, nodes.prec)) + nodes.constant(Interval.of(offset, nodes.prec))
-    return [column.fixed() for column in points.through(curve.program)]
+def _moved(nodes: Column, scale: Fraction, offset: Fraction) -> Column:
+    return nodes * nodes.constant(Interval.of(scale, nodes.prec)) + nodes.constant(Interval.of(offset, nodes.prec))
 
 
 @lru_cache(maxsize=64)
@@ -53,7 +55,8 @@ def on_panel(curve: Curve, engine: Engine, left: Fraction, right: Fraction, coun
 def _panel(curve: Curve, engine: Engine, left: Fraction, right: Fraction, count: int, prec: int) -> Samples:
     with engine.working(prec):
         nodes = Column(engine.rule(count, prec)[0], engine, prec)
-        factors = _evaluated(curve, nodes, (right - left) / 2, (right + left) / 2)
+        points = _moved(nodes, (right - left) / 2, (right + left) / 2)
+        factors = [column.fixed() for column in points.through(curve.program)]
     return Samples(factors, fixed_rule(engine, count, prec)[1])
 
 
@@ -61,32 +64,34 @@ _kept_panel = lru_cache(maxsize=256)(_panel)
 
 
 class Block:
-    """The functions at x = (k + ½)·step for `block_length` consecutive k from `first` >= 0 on, and at −x."""
+    """The functions and x at x = (k + ½)·step for `block_length` consecutive k from `first` >= 0 on, and at −x."""
 
     def __init__(self, curve: Curve, engine: Engine, step: Fraction, first: int, prec: int) -> None:
         self._where = curve, engine, step, first, prec
         self._sides: dict[int, Samples] = {}
-        self._folded: dict[tuple[tuple[int, ...], int], Fixed] = {}
+        self._tables: dict[tuple[Keys, int], tuple[Matrix, list[Fixed]]] = {}
 
-    def product(self, powers: tuple[int, ...], side: int) -> Fixed:
-        """At side·x."""
+    def table(self, keys: Keys, side: int) -> tuple[Matrix, list[Fixed]]:
+        """A row for each product at side·x or, with side 0, for its sum at x and −x. The last power is that of x."""
+        if (keys, side) not in self._tables:
+            rows = [self._at(key, side) if side else self._at(key, 1) + self._at(key, -1) for key in keys]
+            self._tables[keys, side] = self._where[1].matrix([row.values for row in rows]), rows
+        return self._tables[keys, side]
+
+    def _at(self, powers: tuple[int, ...], side: int) -> Fixed:
         if side not in self._sides:
             curve, engine, step, first, prec = self._where
             with engine.working(prec):
                 nodes = Column(_counting(engine, prec), engine, prec)
-                factors = _evaluated(curve, nodes, side * step, side * step * (first + Fraction(1, 2)))
-            self._sides[side] = Samples(factors)
+                points = _moved(nodes, side * step, side * step * (first + Fraction(1, 2)))
+                self._sides[side] = Samples([column.fixed() for column in (*points.through(curve.program), points)])
         return self._sides[side].product(powers)
 
-    def folded(self, powers: tuple[int, ...], sign: int) -> Fixed:
-        """p(x) + sign·p(−x), for the product p."""
-        if (powers, sign) not in self._folded:
-            mirror = self.product(powers, -1)
-            self._folded[powers, sign] = self.product(powers, 1) + (mirror if sign > 0 else -mirror)
-        return self._folded[powers, sign]
 
-
-block = lru_cache(maxsize=256)(Block)
+@lru_cache(maxsize=8)
+def blocks(curve: Curve, engine: Engine, step: Fraction, prec: int) -> Callable[[int], Block]:
+    """The block for each first node."""
+    return lru_cache(maxsize=_KEPT_BLOCKS)(lambda first: Block(curve, engine, step, first, prec))
 
 
 def block_length(prec: int) -> int:

@@ -15,20 +15,20 @@ The nodes do not move with σ, so the functions' values are kept, and the densit
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import accumulate, repeat
 
 from symsig.certified import elementary, samples
+from symsig.certified.constants import enclose
 from symsig.certified.curves import Curve, Sizes
 from symsig.certified.engines import Engine
-from symsig.certified.fixed import Fixed, Integer, dot, floor
-from symsig.certified.interval import COARSE, Indeterminate, Interval
+from symsig.certified.fixed import Fixed, Integer, floor, summed
+from symsig.certified.interval import COARSE, ONE, Indeterminate, Interval
 from symsig.certified.measures import Gaussian, bell_size
 from symsig.certified.quadrature import Tally, combined, rounded_up
 
-_HEIGHTS = tuple(map(Fraction, ("3", "2", "3/2", "1", "1/2", "1/4", "1/8")))
+_HEIGHTS = (3.0, 2.0, 1.5, 1.0, 0.5, 0.25, 0.125)
 _NODES_PER_BIT = 10  # with more, Gauss–Legendre panels are cheaper
 _MOST_BITS = 1600  # beyond this, the values would take too much memory to keep
 _FURTHEST = 1 << 12
@@ -43,7 +43,7 @@ class _Plan:
     step: Fraction
     indices: range
     height: Fraction
-    span: tuple[Fraction, Fraction]
+    span: tuple[int, int]
     sizes: Sizes
     bits: int
 
@@ -60,7 +60,7 @@ def add_integrals(
         sums = _sums(curve, plan, tallies, law, engine)
     except Indeterminate:
         return False
-    if any(total.width_exponent > tally.allowance + 4 for total, tally in zip(sums, tallies, strict=True)):
+    if any(total.width_exponent > tally.tolerance - 2 for total, tally in zip(sums, tallies, strict=True)):
         return False
     for total, tally in zip(sums, tallies, strict=True):
         tally.add(total + Interval.within(tally.integrand.size(plan.sizes, error_size)))
@@ -72,101 +72,105 @@ def _plan(
 ) -> _Plan | None:
     """The highest strip that serves. Floats only choose the rule; `_error_size` bounds its error."""
     mean, sigma = law.floats
-    least = 8 - min(tally.allowance for tally in tallies)
+    least = 8 - min(tally.tolerance for tally in tallies)
+    low, high = math.floor(cuts[0]), math.ceil(cuts[1])
     if not 8 < least < min(_MOST_BITS, max(tally.depth for tally in tallies) + 400):
         return None
-    for height, lower in zip(_HEIGHTS, (*_HEIGHTS[1:], Fraction(0)), strict=True):
+    for height, lower in zip(_HEIGHTS, (*_HEIGHTS[1:], 0), strict=True):
         bits = least
         while bits < 1.3 * least + 96:
             reach = sigma * math.sqrt(2 * math.log(2) * bits)
             if lower > reach:
                 break
-            rise = min(float(height), reach)
+            rise = min(height, reach)
             step = _round_step(2 * math.pi * rise / (bits * math.log(2) + (rise / sigma) ** 2 / 2))
             indices = range(math.floor((mean - reach) / step), math.ceil((mean + reach) / step))
-            span = min(cuts[0], indices.start * step), max(cuts[1], indices.stop * step)
-            if len(indices) > _NODES_PER_BIT * bits or not _is_between(
-                walls, indices.start * step, indices.stop * step
-            ):
+            if max(-indices.start, indices.stop) >> 48 or indices.stop - indices.start > _NODES_PER_BIT * bits:
                 return None
-            if max(-span[0], span[1]) > _FURTHEST:
+            first, last = indices.start * step, indices.stop * step  # exact, as a step has four bits
+            span = min(low, math.floor(first)), max(high, math.ceil(last))
+            if not _is_between(walls, first, last) or max(-span[0], span[1]) > _FURTHEST:
                 return None
             if (sizes := curve.strip_sizes(*span, height)) is None:
                 break
-            farthest = math.ceil(math.log2((float(span[1] - span[0]) + rise) / sigma))
-            needed = max(tally.integrand.size(sizes, (8, farthest)) - tally.allowance for tally in tallies)
+            farthest = math.ceil(math.log2((span[1] - span[0] + rise) / sigma))
+            needed = max([tally.integrand.size(sizes, (6, farthest)) - tally.tolerance for tally in tallies])
             if needed <= bits:
-                return _Plan(step, indices, min(height, Fraction(rise)), span, sizes, bits)
+                return _Plan(Fraction(step), indices, Fraction(rise), span, sizes, bits)
             bits = needed + 2
     return None
 
 
-def _round_step(longest: float) -> Fraction:
-    """One of four in each octave, so that nearby σ share their nodes."""
+def _round_step(longest: float) -> float:
+    """One of eight in each octave, so that nearby σ share their nodes."""
     mantissa, exponent = math.frexp(longest)
-    return int(8 * mantissa) * Fraction(2) ** (exponent - 3)
+    return math.ldexp(int(16 * mantissa), exponent - 4)
 
 
-def _is_between(walls: Limits, left: Fraction, right: Fraction) -> bool:
+def _is_between(walls: Limits, left: float, right: float) -> bool:
     return (walls[0] is None or walls[0] <= left) and (walls[1] is None or right <= walls[1])
 
 
 def _error_size(plan: _Plan, law: Gaussian) -> tuple[int, int]:
-    """Bounds on the error divided by M, and on |g| wherever M is needed."""
+    """Bounds on the error divided by M, and on |g| wherever M is needed. 2π > 6.28, and log₂e > 1.442."""
     s = Interval.of(plan.height) * law.inverse_sigma(COARSE)
-    exponent = (s**2).shifted(-1) - elementary.pi(COARSE) * (2 * plan.height / plan.step)
-    first, last = (law.standardised(k * plan.step, COARSE) for k in (plan.indices.start, plan.indices.stop))
-    if (exponent + 1).sign >= 0 or (first + 1).sign >= 0 or (last - 1).sign <= 0:
+    exponent = (s * s).fractions()[1] / 2 - Fraction(628, 100) * plan.height / plan.step
+    last = law.standardised(plan.indices.stop * plan.step, COARSE)
+    first = -last if law.is_centred else law.standardised(plan.indices.start * plan.step, COARSE)
+    if exponent > -1 or not (first.below(-ONE) and ONE.below(last)):
         raise Indeterminate("the rule is too coarse for its bound")
-    top = elementary.exp(exponent.upper).exponent + 2
+    top = math.ceil(exponent * Fraction(1442, 1000)) + 2
     sides = max(bell_size(first), bell_size(last)) + max(0, s.exponent) + 2
-    farthest = Interval.of(plan.span[1] - plan.span[0]) * law.inverse_sigma(COARSE) + s  # the mean lies in the span
+    farthest = law.inverse_sigma(COARSE) * (plan.span[1] - plan.span[0]) + s  # the mean lies in the span
     return max(top, sides) + 1, farthest.exponent
 
 
 def _sums(curve: Curve, plan: _Plan, tallies: Sequence[Tally], law: Gaussian, engine: Engine) -> list[Interval]:
-    """With mean zero, x and −x share their density, and the functions' values there are added beforehand."""
-    prec = rounded_up(plan.bits + 3 * len(plan.indices).bit_length() + 8)
-    length, is_even = samples.block_length(prec), law.is_centred
-    degree = max(len(tally.integrand.weight) for tally in tallies) - 1
-    runs = []
-    for side in (1,) if is_even else (1, -1):
+    """With mean zero, x and −x share their density, and the functions' values there are added beforehand.
+
+    A weight is written in powers of x, which do not move with σ. They cancel where the mean is far from zero.
+    """
+    integrands = [tally.integrand for tally in tallies]
+    degree = max(len(integrand.weight) for integrand in integrands) - 1
+    cancelling = degree * int(2 * abs(law.floats[0]) / law.floats[1]).bit_length()
+    prec = rounded_up(plan.bits + 3 * len(plan.indices).bit_length() + cancelling + 8)
+    wanted = {(each.powers, k) for each in integrands for k, _ in each.terms}
+    keys = tuple(sorted({(*powers, j) for powers, k in wanted for j in ([k] if law.is_centred else range(k + 1))}))
+    length, block = samples.block_length(prec), samples.blocks(curve, engine, plan.step, prec)
+
+    products: list[Iterable[tuple[Integer, Fixed]]] = []
+    for side in (1,) if law.is_centred else (1, -1):
         # Node number k of this side is at x = side·(k + ½)·step.
         start, stop = (plan.indices.start, plan.indices.stop) if side > 0 else (-plan.indices.stop, -plan.indices.start)
-        firsts = range(max(0, start) // length * length, stop, length)
-        if stop > 0:
-            moments = _moments(law, side * plan.step, range(max(0, start), stop), degree, engine, prec)
-            lead = [engine.integer(0)] * (max(0, start) - firsts.start)
-            padded = [Fixed(lead + column.values, column.unit, column.size, column.error) for column in moments]
-            for first in firsts:
-                parts = [column.part(first - firsts.start, first - firsts.start + length) for column in padded]
-                runs.append((samples.block(curve, engine, plan.step, first, prec), side, parts))
+        if stop > (start := max(0, start)):
+            bell = [0] * (start % length) + _density(law, side * plan.step, range(start, stop), engine, prec)
+            bell += [0] * (-stop % length)
+            for k in range(0, len(bell), length):
+                matrix, rows = block(start - start % length + k).table(keys, 0 if law.is_centred else side)
+                products.append(zip(matrix(bell[k : k + length]), rows, strict=True))
+    weights = Fixed([], -prec, 0, 2 * len(plan.indices).bit_length() + 2 - prec)
+    sums = {key: summed(parts, weights, prec) for key, parts in zip(keys, zip(*products, strict=True), strict=True)}
 
     def moment(powers: tuple[int, ...], k: int) -> Interval:
-        if is_even:
-            return dot(((block.folded(powers, (-1) ** k), parts[k]) for block, _, parts in runs), prec)
-        return dot(((block.product(powers, side), parts[k]) for block, side, parts in runs), prec)
+        """gᵏ = (x − mean)ᵏ/σᵏ, by the binomial theorem."""
+        total = sums[*powers, k]
+        for j in () if law.is_centred else range(k):
+            total += sums[*powers, j] * (-enclose(law.mean, prec)) ** (k - j) * math.comb(k, j)
+        return total * law.inverse_sigma(prec) ** k if k else total
 
     scale = law.peak(prec) * plan.step
-    return [total * scale for total in combined([tally.integrand for tally in tallies], moment, prec)]
+    return [total * scale for total in combined(integrands, moment, prec)]
 
 
-def _moments(law: Gaussian, step: Fraction, indices: range, degree: int, engine: Engine, prec: int) -> list[Fixed]:
-    """gᵏ·exp(−g²/2) at x = (j + ½)·step for j in `indices`, for each k up to `degree`."""
+def _density(law: Gaussian, step: Fraction, indices: range, engine: Engine, prec: int) -> list[Integer]:
+    """exp(−g²/2) at x = (j + ½)·step for j in `indices`."""
+    stride = law.inverse_sigma(prec + 32) * step
+    if law.is_centred:  # the indices start at 0
+        return _bell(stride.shifted(-1), stride, len(indices), engine, prec)
     past = min(max(math.ceil(Fraction(law.floats[0]) / step - Fraction(1, 2)), indices.start), indices.stop)
-    centre, stride = law.standardised((past + Fraction(1, 2)) * step, prec), law.inverse_sigma(prec + 32) * step
+    centre = law.standardised((past + Fraction(1, 2)) * step, prec)
     before = _bell(centre - stride, -stride, past - indices.start, engine, prec)
-    after = _bell(centre, stride, indices.stop - past, engine, prec)
-    columns = [Fixed(before[::-1] + after, -prec, 0, 2 * len(indices).bit_length() + 2 - prec)]
-    if degree:
-        # The third entry only sets the size, so that it holds the whole progression.
-        start = Fixed.of([centre + stride * (indices.start - past), stride, stride * len(indices)], prec)
-        first, gap = map(engine.integer, start.values[:2])
-        values = list(accumulate(repeat(gap, len(indices) - 1), initial=first))
-        g = Fixed(values, start.unit, start.size + 2, start.error + len(indices).bit_length())
-        for _ in range(degree):
-            columns.append(columns[-1] * g)
-    return columns
+    return before[::-1] + _bell(centre, stride, indices.stop - past, engine, prec)
 
 
 def _bell(start: Interval, stride: Interval, count: int, engine: Engine, prec: int) -> list[Integer]:
