@@ -18,7 +18,8 @@ from symsig.certified.bivariate import Pair
 from symsig.coordinates.request import Request, scale
 from symsig.dynamics import curvature
 from symsig.dynamics.averages import Averages
-from symsig.dynamics.covariance import Layer
+from symsig.dynamics.correlations import fixed_correlation
+from symsig.dynamics.covariance import KernelPoint, Layer
 from symsig.dynamics.gated import gate_of, gated_moments
 from symsig.dynamics.ingredients import Ingredients
 from symsig.errors import InputError, Undecided
@@ -58,7 +59,7 @@ def _layer(averages: Averages, sigma_w: Real, sigma_b: Real) -> Layer:
 
 
 def _degrees(degree: object) -> range:
-    if isinstance(degree, bool) or not isinstance(degree, numbers.Integral) or not 0 <= degree <= HIGHEST_DEGREE:
+    if isinstance(degree, bool) or not isinstance(degree, numbers.Integral) or not 0 <= int(degree) <= HIGHEST_DEGREE:
         raise InputError(f"The highest Hermite degree must be a whole number from 0 to {HIGHEST_DEGREE}.")
     return range(int(degree) + 1)
 
@@ -146,32 +147,41 @@ def kernels(
     sigma_b: Real = 0,
     hermite: int | None = None,
     hessian: bool = False,
+    fixed_point: bool = False,
     parameters: Parameters = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Kernels:
     """Both kernels, the correlation map and its slope at each c, as `symsig kernel` prints them.
 
-    `hermite` adds the Hermite coefficients up to that degree, and `hessian` the bounds on the mixed Hessian.
+    `hermite` adds the Hermite coefficients up to that degree, `hessian` the bounds on the mixed Hessian, and
+    `fixed_point` the correlation that the map's iterates tend to. `timeout` is for each c, and for each of those.
     """
     if not 0 < len(correlations := several(c)) <= MOST_CORRELATIONS:
         raise InputError(f"Give from 1 to {MOST_CORRELATIONS:,} values of c.")
     pairs = [_pair(sigma1, sigma2, each) for each in correlations]
+    if fixed_point and pairs[0].sigma1 != pairs[0].sigma2:
+        raise InputError("The fixed point is that of two inputs with one variance. Leave out sigma2.")
     degrees = range(0) if hermite is None else _degrees(hermite)
     averages = _averages(act, digits, engine, parameters, timeout)
     layer, sigmas = _layer(averages, sigma_w, sigma_b), pairs[0][:2]
 
-    points = []
+    points: list[KernelPoint] = []
     for pair in pairs:
         if progress:
             progress(f"c = {constants.shortened(pair.c)}", len(points) / len(pairs))
+        averages.ingredients.restart()
         points.append(layer.point(pair))
-    if progress and (degrees or hessian):
-        progress("Hermite coefficients" if degrees else "Hessian bounds", 1)
+    if progress:
+        progress("coefficients, bounds and the fixed point", 1)
+    averages.ingredients.restart()
     series = {sigma: tuple(averages.hermite(sigma, n) for n in degrees) for sigma in dict.fromkeys(sigmas)}
+    averages.ingredients.restart()
     bounds = curvature.hessian_bounds(averages, *sigmas) if hessian else {}
-    layer_scales = layer.sigma_w, layer.sigma_b
-    return Kernels(_setting(averages), *sigmas, *layer_scales, tuple(points), *map(series.__getitem__, sigmas), bounds)
+    averages.ingredients.restart()
+    limit = fixed_correlation(layer, sigmas[0]) if fixed_point else None
+    scales = *sigmas, layer.sigma_w, layer.sigma_b
+    return Kernels(_setting(averages), *scales, tuple(points), series[sigmas[0]], series[sigmas[1]], bounds, limit)
 
 
 def gated(
@@ -191,6 +201,8 @@ def gated(
     """
     gate, value, correlation = _pair(sigma, sigma_value, c, ("sigma", "sigma_value"))
     averages = _averages(gate_of(act) if isinstance(act, str) else act, digits, engine, parameters, timeout)
-    setting = _setting(averages)._replace(**({"activation": act.strip()} if isinstance(act, str) else {}))
+    setting = _setting(averages)._replace(
+        activation=act.strip() if isinstance(act, str) else averages.activation.source
+    )
     branches = Pair(value, gate, correlation)
     return GatedUnit(**vars(gated_moments(averages, branches)), setting=setting, branches=branches)

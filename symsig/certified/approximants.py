@@ -126,7 +126,7 @@ class _Builder:
             cuts.append(end.cut(t))
         if cuts[0] >= cuts[1]:
             raise Undecided("two breakpoints are too close together")
-        self._push(_Panel(curve, *cuts))
+        self._push(_Panel(curve, cuts[0], cuts[1]))
 
     def _regular_cut(self, curve: Curve, end: End, narrowness: int) -> Fraction:
         """A rational at the end, or so near it that what is left out goes into the error."""
@@ -174,7 +174,8 @@ class _Builder:
             elif step > _MOST_STEPS:
                 raise Undecided(f"the function could not be bounded in {_MOST_STEPS} steps")
             elif isinstance(part, _Tail):
-                self._push(_Panel(part.curve, *sorted((part.end.cut(part.t), part.end.cut(2 * part.t)))))
+                left, right = sorted((part.end.cut(part.t), part.end.cut(2 * part.t)))
+                self._push(_Panel(part.curve, left, right))
                 self._push(replace(part, t=2 * part.t))
             else:
                 self._work_on(part, size)

@@ -37,6 +37,8 @@ Function = tuple[Stretch, ...]
 """Consecutive stretches from −∞ to ∞, each with a curve of one function."""
 
 _ROUNDS = 5
+_MOST_BITS = 640  # the time grows as the fourth power, and the memory as the third
+_QUICK_BITS = 192  # beyond this a rough enclosure comes first, in case the time runs out
 _MARGIN = 14  # bits, for the errors of many segments and for mild cancellation
 
 
@@ -73,13 +75,20 @@ def expectation(f: Function, g: Function, pair: Pair, accuracy: Accuracy, engine
         yield _independent(f, g, pair, accuracy, engine)
         return
 
-    known, bits = ENTIRE, accuracy.bits + _MARGIN + enclose(1 / (1 - side * pair.c)).exponent // 2
+    known, loss = ENTIRE, _MARGIN + enclose(1 / (1 - side * pair.c)).exponent // 2
+    if (bits := accuracy.bits + loss) > _QUICK_BITS:
+        known = _enclosure(f, g, pair, side, _QUICK_BITS // 2, engine)
+        yield accuracy.certified(known)
     for attempt in range(_ROUNDS):
+        if bits > _MOST_BITS:
+            limit = f"it needs more than {_MOST_BITS} bits, the limit for a kernel with no closed form"
+            yield accuracy.certified(known, limit)
+            return
         before, known = known, known.meet(_enclosure(f, g, pair, side, -(-bits // 8) * 8, engine))
         yield accuracy.certified(known)
         if known.has_bits(accuracy.bits - 2) or (attempt and accuracy.is_met(known)):
             return
-        if before.finite and known.width_exponent > before.width_exponent - 8:
+        if attempt and known.width_exponent > before.width_exponent - 8:
             return
         if known.sign:
             bits += known.width_exponent - abs(known).lower.exponent + accuracy.bits + 8

@@ -137,7 +137,7 @@ def divergence(stretches: Sequence[Stretch], integrand: Integrand, law: Gaussian
     signs, reason = set(), ""
     for stretch in stretches:
         for end in [] if stretch.curve.annuls(integrand.powers) else _open_ends(stretch):
-            if end.is_infinite and (stretch.curve.product(integrand.powers, end, 0).order / _NEARLY_GAUSSIAN).trend < 0:
+            if end.is_infinite and _is_tame(stretch.curve.product(integrand.powers, end, 0).order):
                 continue
             envelope = _with_density(stretch.curve, integrand, end, law)
             if envelope.is_integrable:
@@ -154,8 +154,10 @@ def divergence(stretches: Sequence[Stretch], integrand: Integrand, law: Gaussian
     return (signs.pop() * sympy.oo, reason) if signs else None
 
 
-# Anything slower than exp(t^1.9) is integrable against every Gaussian.
-_NEARLY_GAUSSIAN = monomials.exponential([(T ** sympy.Rational(19, 10), sympy.S.One)])
+@lru_cache(maxsize=256)
+def _is_tame(order: monomials.Monomial) -> bool:
+    """Anything slower than exp(t^1.9) is integrable against every Gaussian."""
+    return monomials.compare(order, monomials.exponential([(T ** sympy.Rational(19, 10), sympy.S.One)])) < 0
 
 
 def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadrature: Quadrature, evenly: bool) -> None:
@@ -198,7 +200,8 @@ def _cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Ga
     t = monomials.EARLIEST
     if end.is_infinite:
         mean, sigma = law.floats
-        reach = math.sqrt(min(max(16, *(-tally.allowance for tally in tallies)), *(tally.depth for tally in tallies)))
+        bits = min(max(16, *(-tally.allowance for tally in tallies)), *(tally.depth for tally in tallies))
+        reach = math.sqrt(1.3 * bits)
         t = 1 << max(1, math.frexp(max(1, sigma * reach + mean * end.side))[1])
     while constants.compare(constants.rational(end.cut(t)), middle) != end.side:
         t = monomials.later(t)

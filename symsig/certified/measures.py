@@ -96,7 +96,15 @@ class Gaussian:
         return mean, max(sigma, 1e-100)
 
     def inverse_sigma(self, prec: int) -> Interval:
-        return _inverse(self.sigma, prec)
+        if prec not in self._inverses:
+            exact = self.sigma.is_Rational
+            found = Interval.of(Fraction(self.sigma.q, self.sigma.p), prec) if exact else _inverse(self.sigma, prec)
+            self._inverses[prec] = found
+        return self._inverses[prec]
+
+    @cached_property
+    def _inverses(self) -> dict[int, Interval]:
+        return {}
 
     def peak(self, prec: int) -> Interval:
         """The density at the mean."""

@@ -51,12 +51,12 @@ class Integrand:
     @cached_property
     def weight_size(self) -> int:
         """The weight is at most 2**weight_size·max(1, |g|)**degree."""
-        return sum((abs(enclose(coefficient)) for coefficient in self.weight), ZERO).exponent
+        return reduce(add, [abs(enclose(coefficient)) for _, coefficient in self.terms]).exponent
 
     @cached_property
     def terms(self) -> list[tuple[int, Expr]]:
         """The weight's powers and coefficients, without those that are zero."""
-        return [(k, c) for k, c in enumerate(self.weight) if c != 0] or [(0, sympy.S.Zero)]
+        return [(k, c) for k, c in enumerate(self.weight) if c is not sympy.S.Zero] or [(0, sympy.S.Zero)]
 
     def size(self, sizes: Sizes, measure: tuple[int, int]) -> int:
         mass, reach = measure

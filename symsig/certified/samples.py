@@ -13,7 +13,7 @@ from symsig.certified.fixed import Fixed
 from symsig.certified.interval import Interval
 
 _KEPT_PANEL_BITS = 1 << 16  # the most in each product; this and the number of entries bound the memory that is kept
-_KEPT_BLOCKS = 128
+_KEPT_BLOCKS = 80
 
 Keys = tuple[tuple[int, ...], ...]
 
@@ -96,7 +96,7 @@ def blocks(curve: Curve, engine: Engine, step: Fraction, prec: int) -> Callable[
 
 def block_length(prec: int) -> int:
     """Longer blocks cost less to walk through, and waste more nodes at the end of a range."""
-    return prec // 12
+    return prec // 7
 
 
 @lru_cache(maxsize=16)

@@ -35,7 +35,7 @@ def _has_sign(self: Expr, positive: bool) -> bool | None:
     if not self.is_number:
         return None
     if (sign := _enclosed_sign(self)) is None:
-        return _usual_sign(self, positive)  # type: ignore[no-any-return]
+        return _usual_sign(self, positive)
     return (sign > 0) == positive if sign else None
 
 

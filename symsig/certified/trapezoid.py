@@ -19,11 +19,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from symsig.certified import elementary, samples
+from symsig.certified import samples
+from symsig.certified.bell import density
 from symsig.certified.constants import enclose
 from symsig.certified.curves import Curve, Sizes
 from symsig.certified.engines import Engine
-from symsig.certified.fixed import Fixed, Integer, floor, summed
+from symsig.certified.fixed import Fixed, Integer, summed
 from symsig.certified.interval import COARSE, ONE, Indeterminate, Interval
 from symsig.certified.measures import Gaussian, bell_size
 from symsig.certified.quadrature import Tally, combined, rounded_up
@@ -133,7 +134,7 @@ def _sums(curve: Curve, plan: _Plan, tallies: Sequence[Tally], law: Gaussian, en
     integrands = [tally.integrand for tally in tallies]
     degree = max(len(integrand.weight) for integrand in integrands) - 1
     cancelling = degree * int(2 * abs(law.floats[0]) / law.floats[1]).bit_length()
-    prec = rounded_up(plan.bits + 3 * len(plan.indices).bit_length() + cancelling + 8)
+    prec = rounded_up(plan.bits + 3 * len(plan.indices).bit_length() + cancelling)
     wanted = {(each.powers, k) for each in integrands for k, _ in each.terms}
     keys = tuple(sorted({(*powers, j) for powers, k in wanted for j in ([k] if law.is_centred else range(k + 1))}))
     length, block = samples.block_length(prec), samples.blocks(curve, engine, plan.step, prec)
@@ -143,7 +144,7 @@ def _sums(curve: Curve, plan: _Plan, tallies: Sequence[Tally], law: Gaussian, en
         # Node number k of this side is at x = side·(k + ½)·step.
         start, stop = (plan.indices.start, plan.indices.stop) if side > 0 else (-plan.indices.stop, -plan.indices.start)
         if stop > (start := max(0, start)):
-            bell = [0] * (start % length) + _density(law, side * plan.step, range(start, stop), engine, prec)
+            bell = [0] * (start % length) + density(law, side * plan.step, range(start, stop), engine, prec)
             bell += [0] * (-stop % length)
             for k in range(0, len(bell), length):
                 matrix, rows = block(start - start % length + k).table(keys, 0 if law.is_centred else side)
@@ -160,34 +161,3 @@ def _sums(curve: Curve, plan: _Plan, tallies: Sequence[Tally], law: Gaussian, en
 
     scale = law.peak(prec) * plan.step
     return [total * scale for total in combined(integrands, moment, prec)]
-
-
-def _density(law: Gaussian, step: Fraction, indices: range, engine: Engine, prec: int) -> list[Integer]:
-    """exp(−g²/2) at x = (j + ½)·step for j in `indices`."""
-    stride = law.inverse_sigma(prec + 32) * step
-    if law.is_centred:  # the indices start at 0
-        return _bell(stride.shifted(-1), stride, len(indices), engine, prec)
-    past = min(max(math.ceil(Fraction(law.floats[0]) / step - Fraction(1, 2)), indices.start), indices.stop)
-    centre = law.standardised((past + Fraction(1, 2)) * step, prec)
-    before = _bell(centre - stride, -stride, past - indices.start, engine, prec)
-    return before[::-1] + _bell(centre, stride, indices.stop - past, engine, prec)
-
-
-def _bell(start: Interval, stride: Interval, count: int, engine: Engine, prec: int) -> list[Integer]:
-    """exp(−g²/2) for g = start + j·stride, cut to `prec` places, going away from the peak.
-
-    Each value is the one before times a ratio, and each ratio the one before times exp(−stride²). All lie in [0, 1] and
-    start at most 4 units short, so ratio j is at most 5j + 4 short, and value j at most 4 + Σ(5i + 5) <= 4·(j + 1)².
-    """
-    if not count:
-        return []
-    fall = stride * (start + stride.shifted(-1))
-    first = [elementary.exp(-exponent) for exponent in ((start**2).shifted(-1), fall, stride**2)]
-    if fall.sign <= 0 or any(part.width_exponent > -prec for part in first):
-        raise Indeterminate("the density could not be enclosed")
-    value, ratio, factor = (engine.integer(floor(part.lo, -prec)) for part in first)
-    values = []
-    for _ in range(count):
-        values.append(value)
-        value, ratio = value * ratio >> prec, ratio * factor >> prec
-    return values

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from types import MappingProxyType
 
 from symsig.checker.derivatives import formal_derivative
@@ -87,9 +87,15 @@ def _require_concrete(call: terms.Call, declared: Collection[str]) -> None:
             raise Refused(f"{call.name} is computed from numbers and catalogue names alone, so it cannot take {name}")
 
 
+@lru_cache(maxsize=256)
+def _written_out(call: str) -> Term:
+    from symsig.activation.reading import read
+
+    return read(call).term
+
+
 def _from_the_catalogue(call: terms.Call, real: Callable[[Term], Node], declared: Collection[str]) -> Node:
     from symsig.activation import vocabulary
-    from symsig.activation.reading import read
     from symsig.checker import concrete
     from symsig.checker.scope import Scope
 
@@ -101,7 +107,7 @@ def _from_the_catalogue(call: terms.Call, real: Callable[[Term], Node], declared
         (name, place) for (name, _), place in zip(call.keywords, places[len(call.arguments) - 1 :], strict=True)
     )
     generic = terms.Call(call.name, (terms.Name("x"), *places[: len(call.arguments) - 1]), keywords)
-    core = read(to_text(generic)).term
+    core = _written_out(to_text(generic))
     if all(part.name in ("min", "max", "abs", "sign") for part in walk(core) if isinstance(part, terms.Call)):
         x = Node("variable", data="x")
         meanings = {place.name: real(setting) for place, setting in zip(places, settings, strict=True)}

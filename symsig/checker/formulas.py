@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from symsig.errors import InputError
 from symsig.syntax import parse, parse_claim
@@ -96,6 +97,7 @@ def split(text: str, separator: str, end: int | None = None) -> list[str]:
     return [text[start:stop].strip() for start, stop in zip(starts, stops, strict=True)]
 
 
+@lru_cache(maxsize=1 << 10)
 def read_name(text: str) -> str:
     """A name in its plain spelling, with its primes: φ′ is phi'."""
     match parse(text) if re.fullmatch(NAME, text.strip()) else None:
@@ -106,6 +108,7 @@ def read_name(text: str) -> str:
     raise InputError(f"'{text[:40]}' is not a name. A name has letters, digits and underscores.")
 
 
+@lru_cache(maxsize=1 << 10)
 def read_formula(text: str, depth: int = 0) -> Term:
     """The term or formula that a `plain` text spells."""
     text = text.strip()

@@ -86,7 +86,7 @@ class Finding:
 
 
 def claims_in(folder: Path) -> list[Claim]:
-    claims = []
+    claims: list[Claim] = []
     for path in (folder / "ledger" / f"{part}.toml" for part in PARTS):
         try:
             claims += map(_claim, tomllib.loads(path.read_text(encoding="utf-8"))["claim"])
@@ -105,7 +105,7 @@ def _assertion(entry: Mapping[str, Any]) -> Assertion:
 
 
 def finding(claim: Claim, library: Library, folder: Path) -> Finding:
-    repair = claim.repair and _evidence(claim.repair, library, folder)
+    repair = _evidence(claim.repair, library, folder) if claim.repair else None
     return Finding(claim, _evidence(claim.printed, library, folder), repair)
 
 

@@ -1,4 +1,4 @@
-"""The signature of ψ(x) = c·φ(a·x + b) + d, from that of φ by the laws in proofs/affine.proof and compensation.proof."""
+"""The signature of ψ(x) = c·φ(a·x + b) + d, from that of φ by the laws in affine.proof and compensation.proof."""
 
 from __future__ import annotations
 

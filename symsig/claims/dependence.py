@@ -62,12 +62,14 @@ class Dependence:
 
     def _kernel(self, node: Quantity) -> Term:
         """Its closed form, with a term that has no value unless the correlation lies from −1 to 1."""
-        form = kernels.symbolic_form(node.label, self.evaluator.kernel_function(node), self.evaluator.settings)
+        form = kernels.symbolic_form(node.label, *self.evaluator.kernel_function(node), self.evaluator.settings)
         sigma1, sigma2, c = map(self.rewritten, node.arguments)
         self.sigmas += [sigma1, sigma2]
         if (term := _term_of(form, dict(zip(SYMBOLIC, (sigma1, sigma2, c), strict=True)))) is None:
             raise _unsupported(node.label)
-        self.forms[node.label] = form
+        self.forms[node.label] = form.xreplace(
+            {SYMBOLIC.sigma1: sympy.Symbol("σ₁"), SYMBOLIC.sigma2: sympy.Symbol("σ₂")}
+        )
         return terms.Sum((term, terms.Product((Known(sympy.S.Zero), terms.Call("asin", (c,))))))
 
     def _has_quantity(self, term: Term) -> bool:

@@ -131,20 +131,27 @@ class Evaluator:
             raise InputError(message, self.source, node.arguments[1].span)
         return quantities.moment_of(node.name, node.label, self._activation(node.function), mean, self.settings)
 
-    def kernel_function(self, node: Quantity) -> Activation:
+    def kernel_function(self, node: Quantity) -> tuple[Activation, int]:
+        """φ, and 1 if the kernel is that of φ′, which needs no value at a kink."""
         if free_variables(replace(node, arguments=())) or any(
             isinstance(part, Known) and part.value.has(Between) for part in walk(node.function)
         ):
             raise Undecided("the kernel of a function with a free parameter is not supported")
-        return self._activation(node.function)
+        if isinstance(node.function, terms.Derivative) and node.function.argument == Name("x"):
+            return self._activation(node.function.function), 1
+        return self._activation(node.function), 0
 
     def _kernel(self, node: Quantity) -> Expr:
         pair = Pair(self._sigma(node.arguments[0]), self._sigma(node.arguments[1]), self.value(node.arguments[2]))
         if constants.is_infinite(pair.c) or (not pair.c.has(Between) and constants.compare(pair.c**2, S.One) > 0):
             raise DomainError("c is a correlation, and lies from -1 to 1.", self.source, node.arguments[2].span)
         if pair.sigma1 == pair.sigma2 and pair.c == 1:
-            return self._quantity(replace(node, name="m2", arguments=node.arguments[:1]))
-        return kernels.kernel_value(node.label, self.kernel_function(node), pair, self.settings, self.use_forms)
+            if not isinstance(node.function, terms.Derivative):
+                return self._quantity(replace(node, name="m2", arguments=node.arguments[:1]))
+            if node.function.argument == Name("x"):
+                g2 = replace(node, name="g2", function=node.function.function, arguments=node.arguments[:1])
+                return self._quantity(replace(g2, label=f"sqrt({node.label})")) ** 2
+        return kernels.kernel_value(node.label, *self.kernel_function(node), pair, self.settings, self.use_forms)
 
     def _sigma(self, term: Term) -> Expr:
         sigma = self.value(term)

@@ -114,8 +114,9 @@ def _trimmed(function: Smooth, end: End, falls_short: Callable[[Interval], bool]
     if end.is_infinite and function.expr.has(sympy.sin, sympy.cos):
         for power in range(_FURTHEST_TRIM):
             start = sympy.Integer(end.side << power)
+            left, right = (start, end.point)[:: end.side]
             with suppress(Undecided):
-                if falls_short(function.over(bounds.closure(*(start, end.point)[:: end.side], COARSE))):
+                if falls_short(function.over(bounds.closure(left, right, COARSE))):
                     return start
     return end.point
 

@@ -19,24 +19,27 @@ from symsig.exact.bivariate import SYMBOLIC
 from symsig.values import Value
 
 
-def symbolic_form(label: str, activation: Activation, settings: Settings) -> Expr:
+def symbolic_form(label: str, activation: Activation, order: int, settings: Settings) -> Expr:
     """In the symbols of `SYMBOLIC`."""
-    if (form := kernel_form(activation, 0, settings.engine)) is None:
+    if (form := kernel_form(activation, order, settings.engine)) is None:
         raise Undecided(f"{label} depends on a variable, which is supported only where it has a short closed form")
     return form.value
 
 
-def kernel_value(label: str, activation: Activation, pair: Pair, settings: Settings, use_forms: bool) -> Expr:
+def kernel_value(
+    label: str, activation: Activation, order: int, pair: Pair, settings: Settings, use_forms: bool
+) -> Expr:
+    """That of φ (order 0) or φ′ (order 1)."""
     if any(part.has(Between) for part in pair):
         if first_look(1 - pair.c**2).weak_sign <= 0:
             raise Undecided(f"the correlation in {label} is not shown to lie from -1 to 1")
-        form = symbolic_form(label, activation, settings)
+        form = symbolic_form(label, activation, order, settings)
         return special.sealed(form.xreplace(dict(zip(SYMBOLIC, pair, strict=True))))
-    if use_forms and (constant := kernel_constant(activation, 0, pair, settings.engine)) is not None:
+    if use_forms and (constant := kernel_constant(activation, order, pair, settings.engine)) is not None:
         return special.sealed(constant)
 
     def compute(accuracy: Accuracy) -> Value:
-        *_, value = enclosed_kernel(activation, 0, pair, accuracy, settings.engine)
+        *_, value = enclosed_kernel(activation, order, pair, accuracy, settings.engine)
         return value
 
     value = compute(Accuracy(15))
@@ -50,6 +53,6 @@ def kernel_value(label: str, activation: Activation, pair: Pair, settings: Setti
         raise Undecided(f"{label} is unknown: {value.reason}")
     pieces = ((piece.left, piece.right, piece.phi) for piece in activation.pieces)
     sigmas = sorted(pair[:2], key=sympy.default_sort_key)  # the kernel is symmetric in them
-    measured = Measured(label, sympy.Tuple(sympy.Symbol("kernel"), *pieces, *sigmas, pair.c), compute, settings)
+    measured = Measured(label, sympy.Tuple(sympy.Symbol("kernel"), order, *pieces, *sigmas, pair.c), compute, settings)
     measured.best = enclosure_of(value)
     return measured

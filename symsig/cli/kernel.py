@@ -33,6 +33,9 @@ def kernel(
         int | None, typer.Option(metavar="N", help="Add the Hermite coefficients up to degree N.")
     ] = None,
     hessian: Annotated[bool, typer.Option("--hessian", help="Add the bounds on the kernel's mixed Hessian.")] = False,
+    fixed_point: Annotated[
+        bool, typer.Option("--fixed-point", help="Add the correlation that the iterates of the map tend to.")
+    ] = False,
     digits: options.DigitsOption = 15,
     engine: options.EngineOption = options.Engine.AUTO,
     timeout: options.TimeoutOption = None,
@@ -54,6 +57,7 @@ def kernel(
             sigma_b=sigma_b,
             hermite=hermite,
             hessian=hessian,
+            fixed_point=fixed_point,
             parameters=parameters,
             timeout=timeout,
             progress=progress,

@@ -55,6 +55,10 @@ def kernel_constant(activation: Activation, order: int, pair: Pair, engine: Engi
             parts = along_line(function, function, constants.sign(pair.c) * pair.sigma2 / pair.sigma1)
             products = [(p.left, p.right, sympy.Mul(*(f.expr for f in p.curve.functions))) for p in parts]
             constant = average_constant(activation, products, pair.sigma1)
+        elif pair.c == 0:
+            pieces = moments.integrands(activation.structure, "g1" if order else "m1")
+            means = [average_constant(activation, pieces, sigma) for sigma in pair[:2]]
+            constant = None if None in means else sympy.Mul(*means)
         elif (form := kernel_form(activation, order, engine)) is not None and not _has_base(form.formula):
             constant = _if_short(in_tails(form.formula.xreplace(dict(zip(SYMBOLIC, pair, strict=True)))))
             if not is_ordinary or constants.compare(1 - pair.c**2, _CLOSEST) < 0:

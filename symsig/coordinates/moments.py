@@ -21,22 +21,23 @@ GAUSSIAN_COORDINATES = ("m1", "g1", "g2", "m2", "eta")
 GAUSSIAN_PROPERTIES = ("g4", "m2_prime")
 
 _SQUARE_ROOTS = {"g2": 1, "g4": 2}
+_UNWEIGHTED = {
+    "m1": Integrand((1, 0)),
+    "g1": Integrand((0, 1)),
+    "g2": Integrand((0, 2)),
+    "m2": Integrand((2, 0)),
+    "g4": Integrand((0, 4)),
+}
 
 
-def _integrands(law: Gaussian) -> dict[str, Integrand]:
+def _integrand(name: str, law: Gaussian) -> Integrand:
     """Powers of φ and φ′, and a weight in g = (Z − mean)/σ.
 
     m2′ differentiates the density rather than φ, so it holds where φ jumps too.
     """
-    return {
-        "m1": Integrand((1, 0)),
-        "g1": Integrand((0, 1)),
-        "g2": Integrand((0, 2)),
-        "m2": Integrand((2, 0)),
-        "eta": Integrand((1, 0), (law.mean, law.sigma)),
-        "g4": Integrand((0, 4)),
-        "m2_prime": Integrand((2, 0), (-1 / law.sigma, sympy.S.Zero, 1 / law.sigma)),
-    }
+    if name == "m2_prime":
+        return Integrand((2, 0), (-1 / law.sigma, sympy.S.Zero, 1 / law.sigma))
+    return Integrand((1, 0), (law.mean, law.sigma)) if name == "eta" else _UNWEIGHTED[name]
 
 
 def stretches(activation: Activation) -> list[gaussian.Stretch]:
@@ -50,18 +51,18 @@ def stretches(activation: Activation) -> list[gaussian.Stretch]:
 def moments(activation: Activation, names: Sequence[str], request: Request) -> Iterator[tuple[str, Value]]:
     """Yields a name and its value each time that value improves. All the integrals share their nodes."""
     parts = stretches(activation)
-    accuracy, table = request.accuracy, _integrands(request.law)
+    accuracy, law = request.accuracy, request.law
     if "m2_prime" in names:
         try:
-            divergent = any(gaussian.divergence(parts, table[name], request.law) for name in ("m2", "m2_prime"))
+            divergent = any(gaussian.divergence(parts, _integrand(name, law), law) for name in ("m2", "m2_prime"))
             fault = accuracy.exact(sympy.nan, "m2 is not finite around this σ") if divergent else None
         except Undecided as failure:
             fault = accuracy.unknown(str(failure))
         if fault is not None:
             yield "m2_prime", fault
             names = [name for name in names if name != "m2_prime"]
-    integrands = [table[name] for name in names]
-    for index, value in gaussian.expectations(parts, integrands, request.law, accuracy, request.engine):
+    integrands = [_integrand(name, law) for name in names]
+    for index, value in gaussian.expectations(parts, integrands, law, accuracy, request.engine):
         yield names[index], _root(value, _SQUARE_ROOTS.get(names[index], 0), accuracy)
 
 

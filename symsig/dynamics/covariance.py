@@ -25,7 +25,6 @@ from symsig.coordinates import moments
 from symsig.coordinates.kernels import kernel_values
 from symsig.dynamics.averages import Averages
 from symsig.dynamics.curvature import continuity
-from symsig.dynamics.ingredients import Ingredients
 from symsig.errors import Undecided
 from symsig.values import Value
 
@@ -117,7 +116,7 @@ def _jump_terms(averages: Averages, pair: Pair, accuracy: Accuracy) -> Iterator[
         yield accuracy.exact(total, "both inputs cross a jump of φ at once")
         return
 
-    inner = Ingredients(accuracy, averages.ingredients.seconds)
+    inner = averages.ingredients.at(accuracy)
     for (point, jump), (own, other) in product(jumps, ((sigma1, sigma2), (sigma2, sigma1))):
         law = Gaussian(c * point * other / own, other * noise)
         total += jump * _density(point, own) * inner.symbol(law, partial(_mean_slope, averages, law))

@@ -17,7 +17,6 @@ from symsig.certified.outcomes import Accuracy, enclosure_of
 from symsig.coordinates import asymptotics, shape
 from symsig.coordinates.closed_forms import exact_shape
 from symsig.dynamics.averages import Averages
-from symsig.dynamics.ingredients import Ingredients
 from symsig.values import Value
 
 BOUNDS = {
@@ -86,7 +85,7 @@ def _kappa_squared(averages: Averages, sigma: Expr) -> sympy.Symbol:
     outer = averages.ingredients
 
     def source(accuracy: Accuracy) -> Iterator[Value]:
-        inner = Averages(averages.activation, Ingredients(accuracy, outer.seconds), averages.engine)
+        inner = Averages(averages.activation, outer.at(accuracy), averages.engine)
         both = [inner.ingredients.value(inner.of(sigma, (0, 2), weight)) for weight in ((1,), (0, 0, 1))]
         for value, other in (both, both[::-1]):
             if value.kind == "infinite" or (value.exact is not None and value.exact == other.exact):

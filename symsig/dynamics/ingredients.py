@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -17,6 +18,7 @@ from symsig.certified.outcomes import Accuracy, enclosure_of
 from symsig.certified.program import Program
 from symsig.certified.special import exact_value
 from symsig.errors import Undecided
+from symsig.exact.tidy import shortest
 from symsig.values import Value
 
 Source = Callable[[Accuracy], Iterable[Value]]
@@ -38,7 +40,17 @@ class Ingredients:
     _values: dict[tuple[sympy.Symbol, Accuracy], Value] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        """Grants the time afresh."""
         self._finish = time.monotonic() + self.seconds
+
+    def at(self, accuracy: Accuracy) -> Ingredients:
+        """The same ingredients and the same time limit, for other digits."""
+        other = copy(self)
+        other.accuracy = accuracy
+        return other
 
     def symbol(self, key: object, source: Source) -> sympy.Symbol:
         """Equal keys give one symbol, which may therefore cancel."""
@@ -67,7 +79,7 @@ class Ingredients:
         """`unbounded` is the answer if an ingredient is infinite. Without it, such a formula is undefined."""
         accuracy, digits, result = self.accuracy, self.accuracy.digits + _GUARD_DIGITS, None
         for _ in range(3):
-            values = {s: self._ingredient(s, Accuracy(digits)) for s in self._sources if formula.has(s)}
+            values = {s: self._ingredient(s, Accuracy(digits)) for s in list(self._sources) if formula.has(s)}
             if result is not None and any(value.kind == "unknown" for value in values.values()):
                 break
             for symbol, value in values.items():
@@ -84,7 +96,7 @@ class Ingredients:
     def _combined(self, formula: Expr, values: dict[sympy.Symbol, Value], prec: int) -> Value:
         exact = {symbol: value.exact for symbol, value in values.items() if value.exact is not None}
         if len(exact) == len(values):
-            found = self.attempt(lambda: [exact_value(formula.xreplace(exact), self.accuracy)], self.accuracy)
+            found = self.attempt(lambda: [exact_value(_brief(formula.xreplace(exact)), self.accuracy)], self.accuracy)
             if found.kind == "exact":
                 return found
         enclosures = {symbol: enclosure_of(value).at(prec) for symbol, value in values.items()}
@@ -97,6 +109,11 @@ class Ingredients:
             total = ENTIRE
         reasons = (value.reason for value in values.values() if value.kind == "unknown" and value.reason)
         return self.accuracy.certified(total, next(reasons, "its parts cancel, or a divisor may be zero"))
+
+
+def _brief(constant: Expr) -> Expr:
+    """(−a − b)/(a + b) is −1."""
+    return shortest([constant, sympy.factor_terms(constant)])
 
 
 def _collect(work: Callable[[], Iterable[Value]], found: list[Value]) -> None:

@@ -110,9 +110,9 @@ class Solver:
         values = self._values or [self._accuracy.unknown(message)] * len(start)
         mean, sigma = (system.fixed.get(name) for name in system.law)
         inputs = (system.reading.source, system.reading.formula, tuple(target.text for target in system.targets))
-        settings = (sigma, mean, self._accuracy.digits, system.engine.name)
+        digits, engine = self._accuracy.digits, system.engine.name
         parameters = dict(zip(system.unknowns, values, strict=True))
-        return Solution(*inputs, *settings, verdict, parameters, self._radius, message)
+        return Solution(*inputs, sigma, mean, digits, engine, verdict, parameters, self._radius, message)
 
     @property
     def _place(self) -> str:

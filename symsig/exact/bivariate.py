@@ -137,8 +137,8 @@ class _JointIntegrator(Integrator):
             parts.append((covariance[factor.axis] * factor.slope, density, given, others, rest))
 
         total: Sum = defaultdict(lambda: S.Zero)
-        for weight, density, *inner in parts:
-            for part, coefficient in (self.moment(*inner) if weight != 0 else {}).items():
+        for weight, density, law, kept, lower in parts:
+            for part, coefficient in (self.moment(law, kept, lower) if weight != 0 else {}).items():
                 total[density * part] += weight * coefficient
         return total
 
@@ -184,7 +184,8 @@ def kernel(structure: Structure, order: int, pair: Pair, facts: Facts = NO_FACTS
         more, normals = integrator.tilted(normals, 1, second_kernel)
         found = integrator.moment(normals, (*own, *(replace(factor, axis=1) for factor in other)), (m, n))
         total += [a * b * coefficient * mass * more * part for part, coefficient in found.items()]
-    conditions = tuple(dict.fromkeys(integrator.conditions))
+    nonzero = (factor for each in integrator.conditions for factor in sympy.Mul.make_args(sympy.factor(each.lhs)))
+    conditions = tuple(dict.fromkeys(sympy.Ne(factor, 0) for factor in nonzero if not facts.known(factor)))
     return Form(_polished(tidy(sympy.Add(*total)), pair), conditions, distinct(integrator.steps), names=names)
 
 
@@ -197,9 +198,11 @@ def _polished(formula: Expr, pair: Pair) -> Expr:
             return sympy.Mul(-1, 1 - c**2, *(part for part in node.args if part not in (c - 1, c + 1)))
         if not node.is_polynomial(*node.free_symbols) or not node.is_Add:
             return node
-        return shortest([node, sympy.collect(sympy.expand(node), c, sympy.factor)])
+        return shortest([node, sympy.collect(sympy.expand(node), c, lambda part: shortest([part, sympy.factor(part)]))])
 
-    formula = formula.replace(lambda node: (node.is_Add or node.is_Mul) and node.has(c), brief)
+    formula = formula.xreplace({sympy.sign(1 / c): sympy.sign(c)}).replace(
+        lambda node: (node.is_Add or node.is_Mul) and node.has(c), brief
+    )
     scale = pair.sigma1 * pair.sigma2
     inner = sympy.Add(*(term / scale for term in sympy.Add.make_args(formula)))
     return scale * inner if formula.is_Add and scale.free_symbols and not inner.has(*scale.free_symbols) else formula

@@ -50,7 +50,8 @@ def primitive(expr: Expr, left: Expr, right: Expr) -> Primitive:
         return _rational(expr, left, right)
     if (centre := _centre(expr)) != 0:
         moved = primitive(expr.xreplace({x: x + centre}), left - centre, right - centre)
-        return Primitive(*(part.xreplace({x: x - centre}) for part in (moved.lasting, moved.fading)), moved.steps)
+        lasting, fading = (part.xreplace({x: x - centre}) for part in (moved.lasting, moved.fading))
+        return Primitive(lasting, fading, moved.steps)
     elementary, polylogarithms = _in_polylogarithms(expr.xreplace({x: -x}))
     lasting = _gaussian(elementary.xreplace({x: -x}))
     return Primitive(lasting.lasting, -polylogarithms.xreplace({x: -x}), (_POLYLOGARITHMS, *lasting.steps))

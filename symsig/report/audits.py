@@ -145,7 +145,9 @@ def _estimate_text(estimate: Estimate) -> Number:
 
 
 def _illustration_data(illustration: Illustration | None) -> dict[str, object] | None:
-    return illustration and {
+    if illustration is None:
+        return None
+    return {
         "kind": "estimate",
         "caption": illustration.caption,
         "header": list(illustration.header),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sympy import Expr
 
 from symsig.certified.bivariate import Pair
+from symsig.dynamics.correlations import FixedCorrelation
 from symsig.dynamics.covariance import KernelPoint
 from symsig.dynamics.curvature import BOUNDS
 from symsig.dynamics.gated import GatedMoments
@@ -55,8 +56,13 @@ def _table(labels: tuple[str, ...], rows: Iterable[tuple[tuple[str, ...], Value]
 
 
 def _notes(values: Iterable[tuple[str, Value]], *sentences: str) -> list[Block]:
-    reasons = (f"{name} is {value.kind}: {value.reason}." for name, value in values if value.reason)
-    return [Notes(tuple(dict.fromkeys((*sentences, *reasons))))]
+    """The sentences, and each reason once, after the quantities that it applies to."""
+    subjects: dict[str, list[str]] = {}
+    for name, value in values:
+        if value.reason:
+            subjects.setdefault(f"{value.kind}: {value.reason}.", []).append(name)
+    reasons = (f"{', '.join(names)} {'are' if names[1:] else 'is'} {why}" for why, names in subjects.items())
+    return [Notes((*sentences, *reasons))]
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,10 +78,15 @@ class Kernels(Report):
     hermite: tuple[Value, ...]
     hermite2: tuple[Value, ...]
     hessian_bounds: Mapping[str, Value]
+    fixed_point: FixedCorrelation | None
 
     @property
     def _inputs(self) -> dict[str, str]:
         return {name: input_text(getattr(self, name)) for name in ("sigma1", "sigma2", "sigma_w", "sigma_b")}
+
+    @property
+    def _limit(self) -> dict[str, Value]:
+        return vars(self.fixed_point) if self.fixed_point else {}
 
     def _point_rows(self) -> list[tuple[tuple[str, ...], Value]]:
         return [((input_text(point.c), name), getattr(point, name)) for point in self.points for name in _POINT]
@@ -89,6 +100,7 @@ class Kernels(Report):
         yield from ((name, c, "", value) for (c, name), value in self._point_rows())
         yield from ((f"hermite_{n}", "", sigma, value) for (n, sigma), value in self._hermite_rows())
         yield from ((f"hessian_bound_{name}", "", "", value) for name, value in self.hessian_bounds.items())
+        yield from ((f"fixed_point_{name}", "", "", value) for name, value in self._limit.items())
 
     @property
     def is_decided(self) -> bool:
@@ -108,6 +120,9 @@ class Kernels(Report):
             rows = (((name, Formula(BOUNDS[name])), value) for name, value in self.hessian_bounds.items())
             found.append(_table(("Hessian bound", "formula"), rows))
             sentences.append("Each bound is on the norm of the kernel's mixed Hessian, at |x| = sigma1, |y| = sigma2.")
+        if self._limit:
+            found.append(_table(("fixed point",), (((name,), value) for name, value in self._limit.items())))
+            sentences.append("The fixed point is that of a network only if its layers keep the variance sigma1^2.")
         named = ((f"{name} at c = {c}" if c else name, value) for name, c, _, value in self._values())
         return [*found, *_notes(named, *sentences)]
 
@@ -127,6 +142,7 @@ class Kernels(Report):
             "hermite": [value.to_dict() for value in self.hermite],
             "hermite2": [value.to_dict() for value in self.hermite2],
             "hessian_bounds": {name: value.to_dict() for name, value in self.hessian_bounds.items()},
+            "fixed_point": {name: value.to_dict() for name, value in self._limit.items()} or None,
         }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from functools import lru_cache
 from types import MappingProxyType
 
 _GREEK_NAMES = (
@@ -33,6 +34,7 @@ def fold(text: str) -> str:
     return text.translate({ord(character): _plain(character) for character in set(text)})
 
 
+@lru_cache(maxsize=1 << 10)
 def _plain(character: str) -> str:
     if script(character):
         return character

@@ -99,5 +99,5 @@ def test_a_goal_that_is_cited_outright_is_not_established(kind):
 
 def test_a_solver_that_gives_up_means_unknown(monkeypatch):
     monkeypatch.setattr("symsig.checker.kernel.solver.METHODS", (("smt", 1),))
-    outcome = block("real x, y", "show x^2 + y^2 >= 2*x*y")
+    outcome = block("real x, y", "show 49*x^2 + y^2 >= 14*x*y")  # asked nowhere else, since answers are remembered
     assert (outcome.verdict, outcome.failure.message) == ("unknown", "z3 gave up")

@@ -7,7 +7,6 @@ import pytest
 
 from symsig.checker import blocks
 from symsig.checker.kernel.gate import Statement
-from symsig.checker.kernel.normal import conjuncts
 from symsig.checker.kernel.terms import TRUE, Node, curve, make, number
 from tests.checker.replaying import LIBRARY, shipped
 

@@ -6,16 +6,19 @@ what `_Problem` lists. No text of a script reaches z3: the unknowns are numbered
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from types import MappingProxyType
 
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.kernel.terms import FALSE, TRUE, GaveUp, Node, Refused
 
 # Each method with its budget in z3's own units of work, which do not depend on the machine or its load.
-METHODS = (("smt", 60_000), ("qfnra-nlsat", 1_500_000), ("smt", 1_500_000))
+METHODS = (("qfnra-nlsat", 60_000), ("smt", 60_000), ("qfnra-nlsat", 1_500_000), ("smt", 1_500_000))
 _BACKSTOP = 10_000  # milliseconds, for the parts of z3 that do not count their work
+_THREAD = threading.local()
 
 _OPERATORS = MappingProxyType(
     {"add": "+", "multiply": "*", "if": "ite", "<": "<", "<=": "<=", "==": "="}
@@ -72,28 +75,32 @@ def _is_evident(goal: Node, facts: list[Node]) -> bool:
     return known.union(*(conjuncts(result) for _, result in rules)).issuperset(conjuncts(goal))
 
 
+@lru_cache(maxsize=1 << 11)
+def _counter_model(script: str) -> Mapping[str, str] | None:
+    """None if the assertions cannot all hold."""
+    import z3
+
+    _THREAD.context = getattr(_THREAD, "context", None) or z3.Context()
+    for attempt, (method, budget) in enumerate(METHODS):
+        # A new context is slow to make, but keeps a hard question independent of those before it.
+        solver = z3.Tactic(method, z3.Context() if attempt else _THREAD.context).solver()
+        solver.set(rlimit=budget, timeout=_BACKSTOP)
+        solver.from_string(script)
+        if (answer := solver.check()) != z3.unknown:
+            return None if answer == z3.unsat else {key.name(): str(solver.model()[key]) for key in solver.model()}
+        del solver  # a traceback would keep its memory
+    raise GaveUp("z3 gave up")
+
+
 def require_entailed(goal: Node, facts: Sequence[Node]) -> None:
     """Returns only if the facts imply the goal. Raises `DoesNotFollow`, or `GaveUp` if z3 gives up."""
     goal, premises = normal(goal), [normal(fact) for fact in facts]
     if _is_evident(goal, premises):
         return
-    import z3
-
     problem = _Problem()
     claims = [f"(not {problem.text(goal)})", *map(problem.text, premises)]
     sorts = {name: "Real" if node.sort == "r" else "Bool" for node, name in problem.unknowns.items()}
     script = [f"(declare-const {name} {sort})" for name, sort in sorts.items()]
     script += [f"(assert {claim})" for claim in claims + problem.assertions]
-    for method, budget in METHODS:
-        # A context of its own makes the answer independent of earlier questions and of other threads.
-        solver = z3.Tactic(method, z3.Context()).solver()
-        solver.set(rlimit=budget, timeout=_BACKSTOP)
-        solver.from_string("".join(script))
-        answer = solver.check()
-        if answer == z3.unsat:
-            return
-        if answer == z3.sat:
-            model = solver.model()
-            values = {symbol.name(): str(model[symbol]) for symbol in model.decls()}
-            raise DoesNotFollow({node: values[name] for node, name in problem.unknowns.items() if name in values})
-    raise GaveUp("z3 gave up")
+    if (values := _counter_model("".join(script))) is not None:
+        raise DoesNotFollow({node: values[name] for node, name in problem.unknowns.items() if name in values})
