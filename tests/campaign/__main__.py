@@ -1,10 +1,12 @@
 """Runs the campaign over a range of seeds, adds a line for each case to a file, and prints the counts in that file.
 
-Cases that the file already has are skipped, so a run may be stopped and started again. The exit status is 1 if a case
-is wrong, crashes or hangs, or if 2 % of the formulas of polynomial growth have an unknown coordinate.
+Cases that the file already has are skipped, so a run may be stopped and started again. With `--again`, those with a
+given outcome are run once more, and the later line counts. The exit status is 1 if a case is wrong, crashes or hangs,
+or if 2 % of the formulas of polynomial growth have an unknown coordinate.
 """
 
 import argparse
+import gc
 import json
 import resource
 import signal
@@ -34,12 +36,12 @@ def _stop(number, frame):
     raise Stopped
 
 
-def run(part, seed):
-    module, seconds, when_stopped = PARTS[part]
+def run(part, seed, seconds=None):
+    module, usual_seconds, when_stopped = PARTS[part]
     start = time.process_time()
     try:
         try:
-            signal.setitimer(signal.ITIMER_PROF, seconds, 1)
+            signal.setitimer(signal.ITIMER_PROF, seconds or usual_seconds, 1)
             result = module.trial(seed)
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
@@ -74,20 +76,22 @@ def main():
     parser.add_argument("--start", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=5000, help="how many seeds; 0 only prints the counts")
     parser.add_argument("--part", choices=PARTS, action="append", help="both, if left out")
+    parser.add_argument("--again", action="append", default=[], metavar="OUTCOME", help="such as unknown or stopped")
+    parser.add_argument("--seconds", type=float, help="the cap on a case's CPU time; 30 for a formula, 15 for a text")
     options = parser.parse_args()
+    gc.set_threshold(200_000)
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     signal.signal(signal.SIGPROF, _stop)
 
     with options.results.open("a+", encoding="utf-8") as file:
         file.seek(0)
-        records = [json.loads(line) for line in file]
-        done = {(record["part"], record["seed"]) for record in records}
+        records = {(record["part"], record["seed"]): record for record in map(json.loads, file)}
         for seed in range(options.start, options.start + options.count):
             for part in options.part or PARTS:
-                if (part, seed) not in done:
-                    records.append(run(part, seed))
-                    print(json.dumps(records[-1]), file=file, flush=True)
-    return summary(records)
+                if (part, seed) not in records or records[part, seed]["outcome"] in options.again:
+                    records[part, seed] = run(part, seed, options.seconds)
+                    print(json.dumps(records[part, seed]), file=file, flush=True)
+    return summary(list(records.values()))
 
 
 if __name__ == "__main__":
