@@ -42,11 +42,13 @@ __all__ = [
     "literal",
     "load",
     "loads",
+    "plot",
     "propagate",
     "prove",
     "recursion",
     "signature",
     "solve",
+    "sweep",
     "to_numpy",
 ]
 
@@ -85,6 +87,8 @@ _HOMES = MappingProxyType(
         "to_numpy": "symsig.api.arrays",
         "solve": "symsig.api.solutions",
         "recursion": "symsig.api.networks",
+        "plot": "symsig.api.plots",
+        "sweep": "symsig.api.sweeps",
     }
 )
 
@@ -101,8 +105,10 @@ if TYPE_CHECKING:
     from symsig.api.literals import literal
     from symsig.api.loading import load, loads
     from symsig.api.networks import critical, gains, propagate, recursion
+    from symsig.api.plots import plot
     from symsig.api.signatures import compare, signature
     from symsig.api.solutions import solve
+    from symsig.api.sweeps import sweep
     from symsig.report.claims import Decision, Evaluation
     from symsig.report.derivations import Derivation
     from symsig.report.results import Comparison, Row, Signature

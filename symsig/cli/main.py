@@ -19,6 +19,7 @@ from symsig.cli.evaluate import evaluate
 from symsig.cli.gated import gated
 from symsig.cli.kernel import kernel
 from symsig.cli.literal import literal
+from symsig.cli.plot import PlotCommand, plot
 from symsig.cli.propagate import propagate
 from symsig.cli.prove import prove
 from symsig.cli.recursion import recursion
@@ -39,6 +40,7 @@ app.command("kernel", cls=FormulaCommand)(kernel)
 app.command("gated", cls=FormulaCommand)(gated)
 app.command("recursion", cls=FormulaCommand)(recursion)
 app.command("solve", cls=FormulaCommand)(solve)
+app.command("plot", cls=PlotCommand)(plot)
 app.command("derive", cls=FormulaCommand)(derive)
 app.command("atlas", cls=Command)(atlas)
 

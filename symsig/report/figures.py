@@ -1,0 +1,90 @@
+"""What all pictures share: the style, the mark that they are estimates, labels that stay text, and the file formats.
+
+This module and `plots` are the only ones that import matplotlib. Neither uses pyplot, so no display is needed.
+"""
+
+from __future__ import annotations
+
+import io
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.typing import LineStyleType
+
+from symsig.report.tables import printable
+
+WIDTH = 6.75  # inches: the text width of a two-column paper
+ESTIMATE = "Floating-point estimate, not certified"
+
+# The Okabe–Ito colours, each with a dash pattern of its own for print in grey.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+DASHES: tuple[LineStyleType, ...] = (
+    *("-", "--", "-.", ":"),
+    *((0, (7, 1.5)), (0, (3, 1, 1, 1, 1, 1)), (0, (2, 2)), (0, (7, 1.5, 1, 1.5))),
+)
+
+_STYLE: dict[str, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 9,
+    "axes.labelsize": 9,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-3, 4),
+    "lines.linewidth": 1.3,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.hashsalt": "symsig",
+}
+_NO_DATE: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_DOTS_PER_INCH = 300
+
+
+class Picture(Figure):
+    """A matplotlib figure that a notebook shows without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return rendered(self, "png", 120)
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """The caller's own settings are set aside, so that no label is ever handed to TeX."""
+    with matplotlib.style.context(["default", _STYLE]):
+        yield
+
+
+def new_picture(height: float, width: float = WIDTH, remark: str = "") -> Picture:
+    picture = Picture(figsize=(width, height), layout="constrained")
+    picture.supxlabel(f"{remark} {ESTIMATE}.".strip(), x=0.995, ha="right", fontsize=6.5, color="0.35")
+    return picture
+
+
+def plain(text: str, columns: int) -> str:
+    """The user's text on at most two lines. It is to be drawn with `parse_math` off."""
+    line = " ".join(printable(text).split())
+    return textwrap.fill(line if len(line) <= 1.6 * columns else line[: int(1.6 * columns)] + "…", columns)
+
+
+def legend(picture: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
+    """Above the panels, in as many columns as fit. The labels are plain text."""
+    longest = max(len(line) for label in labels for line in label.splitlines())
+    columns = max(1, int(picture.get_figwidth() * 15 / (longest + 10)))
+    box = picture.legend(handles, ["-"] * len(labels), loc="outside upper center", ncols=columns, handlelength=2.6)
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set(text=label, parse_math=False)
+
+
+def rendered(picture: Figure, form: str, dots_per_inch: int = _DOTS_PER_INCH) -> bytes:
+    """It holds no date, so the same picture gives the same bytes."""
+    buffer = io.BytesIO()
+    with styled():
+        picture.savefig(buffer, format=form, dpi=dots_per_inch, metadata=_NO_DATE[form])
+    return buffer.getvalue()
