@@ -23,6 +23,7 @@ from symsig.certified.primitives import x
 from symsig.certified.smooth import smooth
 from symsig.coordinates import asymptotics
 from symsig.coordinates.request import LARGEST_POWER, Request, scale
+from symsig.dynamics.equilibria import has_jump
 from symsig.errors import InputError, Undecided
 from symsig.estimate import graphs, phases
 from symsig.estimate.sweeps import sweep
@@ -192,5 +193,5 @@ class _Subject:
         for each in self.activations:
             moments = phases.Moments.of(each, 100 * max(biases[1], weight, *(self.across or ())) ** 2)
             weights = self.across or (0, max(phases.usual_weight(moments, biases[1]), 1.25 * weight))
-            found.append(phases.phase_diagram(moments, weights, biases))
+            found.append(phases.phase_diagram(moments, weights, biases, has_jump(each)))
         return partial(plots.phase_diagrams, list(zip(self.labels, found, strict=True)), marked)

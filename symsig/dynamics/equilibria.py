@@ -19,7 +19,7 @@ from symsig.certified.outcomes import Accuracy, enclosure_of
 from symsig.certified.primitives import x
 from symsig.certified.quadrature import Integrand
 from symsig.certified.smooth import smooth
-from symsig.coordinates import moments
+from symsig.coordinates import moments, shape
 from symsig.dynamics.descartes import folded
 from symsig.dynamics.expansions import SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.dynamics.isolation import Equation
@@ -57,6 +57,14 @@ def origin(activation: Activation) -> Origin:
 
 def fixes_zero(activation: Activation) -> bool:
     return constants.sign(activation.value_at(S.Zero)) == 0
+
+
+def has_jump(activation: Activation) -> bool:
+    """Whether φ is shown not to be continuous."""
+    try:
+        return not shape.is_continuous(activation)
+    except Undecided:
+        return False
 
 
 def homogeneous_gain(activation: Activation) -> Expr | None:

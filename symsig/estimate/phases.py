@@ -114,6 +114,7 @@ class PhaseDiagram:
     chi: Array
     reach: float
     line: CriticalLine
+    has_jump: bool
 
 
 @np.errstate(all="ignore")
@@ -128,7 +129,9 @@ def usual_weight(moments: Moments, highest_bias: float) -> float:
 
 
 @np.errstate(all="ignore")
-def phase_diagram(moments: Moments, weights: tuple[float, float], biases: tuple[float, float]) -> PhaseDiagram:
+def phase_diagram(
+    moments: Moments, weights: tuple[float, float], biases: tuple[float, float], has_jump: bool
+) -> PhaseDiagram:
     sigma_w, sigma_b = (np.linspace(max(low, high / 2000), high, _CELLS) for low, high in (weights, biases))
     chi = np.full((_CELLS, _CELLS), np.nan)
     q, count = moments.q, len(moments.q)
@@ -141,4 +144,4 @@ def phase_diagram(moments: Moments, weights: tuple[float, float], biases: tuple[
         share = np.clip(before / (before - after), 0, 1)
         gain = (1 - share) * moments.gain[ends[0]] + share * moments.gain[ends[1]]
         chi[row] = np.where(first < count, sigma_w**2 * gain, np.inf)
-    return PhaseDiagram(sigma_w, sigma_b, chi, float(q.max(initial=0)), CriticalLine.of(moments))
+    return PhaseDiagram(sigma_w, sigma_b, chi, float(q.max(initial=0)), CriticalLine.of(moments), has_jump)

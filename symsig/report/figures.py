@@ -45,6 +45,7 @@ _STYLE: dict[str, Any] = {
 }
 _NO_DATE: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _DOTS_PER_INCH = 300
+_LETTERS_PER_INCH = 15
 
 
 class Picture(Figure):
@@ -75,8 +76,9 @@ def plain(text: str, columns: int) -> str:
 
 def legend(picture: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
     """Above the panels, in as many columns as fit. The labels are plain text."""
-    longest = max(len(line) for label in labels for line in label.splitlines())
-    columns = max(1, int(picture.get_figwidth() * 15 / (longest + 10)))
+    widths = [10 + max(map(len, label.splitlines())) for label in labels]
+    room = picture.get_figwidth() * _LETTERS_PER_INCH
+    columns = len(labels) if sum(widths) <= room else max(1, int(room / max(widths)))
     box = picture.legend(handles, ["-"] * len(labels), loc="outside upper center", ncols=columns, handlelength=2.6)
     for text, label in zip(box.get_texts(), labels, strict=True):
         text.set(text=label, parse_math=False)

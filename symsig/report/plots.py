@@ -59,7 +59,7 @@ def _keep_poles_out(axes: Axes, *curves: Array) -> None:
 
 def functions(graphs: Sequence[tuple[str, Graph]]) -> Picture:
     with styled():
-        picture = new_picture(0.3 + 1.95 * len(graphs))
+        picture = new_picture(0.5 + 1.85 * len(graphs))
         rows = picture.subplots(len(graphs), 3, squeeze=False)
         for (label, graph), (values, slopes, areas) in zip(graphs, rows, strict=True):
             values.set_title(plain(label, 30), loc="left", parse_math=False, fontweight="bold", fontsize=8)
@@ -69,6 +69,8 @@ def functions(graphs: Sequence[tuple[str, Graph]]) -> Picture:
             for axes in (values, slopes, areas):
                 _rule_at_zero(axes)
                 axes.set(xlabel="$x$", xlim=(graph.x[0], graph.x[-1]))
+        keys = {name: line for axes in rows.flat for line, name in zip(*axes.get_legend_handles_labels(), strict=True)}
+        picture.legend(list(keys.values()), list(keys), loc="outside upper center", ncols=len(keys), columnspacing=1.4)
     return picture
 
 
@@ -90,29 +92,24 @@ def _curve(axes: Axes, graph: Graph, order: int, label: str) -> None:
 def _function(axes: Axes, graph: Graph) -> None:
     _curve(axes, graph, 0, r"$\varphi$")
     _keep_poles_out(axes, _drawable(graph.derivatives[0]))
-    named = set()
     for side, (slope, offset) in graph.asymptotes.items():
         x = graph.x[side * graph.x >= 0]
         label, dashes = (r"$\alpha_\pm x$", ":") if offset is None else ("asymptote", "--")
         if len(x):
             ends, style = x[[0, -1]], {**_GUIDE, "linestyle": dashes}
-            axes.plot(ends, slope * ends + (offset or 0), label=None if label in named else label, zorder=3.5, **style)
-            named.add(label)
-    axes.legend(handlelength=1.6)
+            axes.plot(ends, slope * ends + (offset or 0), label=label, zorder=3.5, **style)
 
 
 def _derivatives(axes: Axes, graph: Graph) -> None:
     _curve(axes, graph, 1, r"$\varphi'$")
     _curve(axes, graph, 2, r"$\varphi''$")
     _keep_poles_out(axes, *map(_drawable, graph.derivatives[1:]))
-    axes.legend(handlelength=1.6)
 
 
 def _primitive(axes: Axes, graph: Graph) -> None:
-    drawn = ~np.isnan(graph.x)
-    axes.plot(graph.x[drawn], _drawable(graph.primitive[drawn]), color=COLOURS[3])
-    axes.set_ylabel(r"$\int_0^x (\varphi(t) - \alpha_\pm t)\,\mathrm{d}t$", fontsize=8)
-    if missing := [name for side, name in ((-1, r"$-\infty$"), (1, r"$+\infty$")) if side not in graph.asymptotes]:
+    drawn, name = ~np.isnan(graph.x), r"$\int_0^x (\varphi(t) - \alpha_\pm t)\,\mathrm{d}t$"
+    axes.plot(graph.x[drawn], _drawable(graph.primitive[drawn]), color=COLOURS[3], label=name)
+    if missing := [end for side, end in ((-1, r"$-\infty$"), (1, r"$+\infty$")) if side not in graph.asymptotes]:
         _remark(axes, f"no finite slope\nfound at {' or '.join(missing)}")
 
 
@@ -206,6 +203,8 @@ def _regions(axes: Axes, diagram: PhaseDiagram) -> dict[str, Artist]:
             keys[name] = Patch(facecolor=colour, edgecolor="0.6", linewidth=0.4)
     if np.isnan(chi).any():
         _remark(axes, "blank where m₂ or χ is\ninfinite or not resolved")
+    elif diagram.has_jump:
+        _remark(axes, "φ jumps, and χ\nleaves the jumps out")
     return keys
 
 

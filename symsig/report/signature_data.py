@@ -8,6 +8,7 @@ import sympy
 
 from symsig import decimals
 from symsig.coordinates.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, Signature
+from symsig.dynamics import principles
 from symsig.report.tables import Number, Table
 from symsig.values import Value, expression_text
 
@@ -37,6 +38,10 @@ def entry(signature: Signature) -> dict[str, object]:
             **{name: getattr(signature, name) for name in TRUTH_PROPERTIES},
         },
         "jumps": [{name: getattr(jump, name).to_dict() for name in JUMP_FIELDS} for jump in signature.jumps],
+        "design_advice": {
+            name: {"test": principles.TESTS[name], "verdict": verdict}
+            for name, verdict in principles.verdicts(signature).items()
+        },
         "notes": list(signature.notes),
         "schema": SCHEMA,
     }

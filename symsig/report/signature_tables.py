@@ -8,6 +8,7 @@ from types import MappingProxyType
 import sympy
 
 from symsig.coordinates.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, Signature
+from symsig.dynamics import principles
 from symsig.report.signature_data import INPUTS, JUMP_FIELDS, inputs, verdict_kind
 from symsig.report.tables import Block, Formula, Notes, Number, Table
 from symsig.values import Value, expression_text
@@ -17,6 +18,7 @@ PROPERTIES = ("class", *NUMERIC_PROPERTIES, *TRUTH_PROPERTIES)
 _SETTINGS = ("sigma", "mean", "digits", "engine")
 _LONGEST_TYPESET_FORMULA = 2000
 _JUMP_NAMES = ("position", "of phi", "of phi'")
+_ADVICE = "The design principles are advice: meeting one guarantees nothing."
 _MEANINGS = MappingProxyType(
     {
         "m1": "E[phi(Z)]",
@@ -39,11 +41,13 @@ def blocks(signatures: Sequence[Signature]) -> list[Block]:
         _inputs(signatures),
         _side_by_side("coordinate", COORDINATES, labelled) if several else _coordinates(signatures[0]),
         _side_by_side("property", PROPERTIES, labelled) if several else _properties(signatures[0]),
+        *([_principles(labelled)] if several else []),
         _listing(("estimate", "standard error", "true error"), [(label, _errors(each)) for label, each in labelled]),
         _listing(("jump", "guarantee", "value"), [(label, _jumps(each)) for label, each in labelled]),
         _listing(("quantity", "closed form"), [(label, _closed_forms(each)) for label, each in labelled]),
     )
     notes = tuple(f"{label}: {note}" if several else note for label, each in labelled for note in _notes(each))
+    notes += (_ADVICE,) if several else ()
     return [*(table for table in tables if table.rows), *([Notes(notes)] if notes else [])]
 
 
@@ -92,6 +96,12 @@ def _side_by_side(title: str, names: Sequence[str], labelled: Sequence[tuple[str
     header = (title, *(cell for label, _ in labelled for cell in (label, "guarantee")))
     rows = tuple((name, *(cell for _, each in labelled for cell in reversed(_cells(each, name)))) for name in names)
     return Table(header, rows, group=2)
+
+
+def _principles(labelled: Sequence[tuple[str, Signature]]) -> Table:
+    columns = [principles.verdicts(each) for _, each in labelled]
+    rows = tuple((f"{name}: {test}", *(column[name] for column in columns)) for name, test in principles.TESTS.items())
+    return Table(("design principle (advice)", *(label for label, _ in labelled)), rows, group=1)
 
 
 def _listing(header: tuple[str, ...], parts: Sequence[tuple[str, list[tuple[str, ...]]]]) -> Table:
