@@ -6,6 +6,7 @@ merely overlap decide nothing, and sympy's numerical comparisons are never asked
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
@@ -15,12 +16,13 @@ from sympy import Expr
 
 from symsig.certified import elementary
 from symsig.certified.interval import COARSE, ZERO, Indeterminate, Interval
-from symsig.certified.primitives import varies, x
+from symsig.certified.primitives import plain, stable, varies, x
 from symsig.certified.program import Program
 from symsig.errors import Undecided
 
 _SIGN_PRECISIONS = (COARSE, 256, 1024, 8192)
 _LARGEST_TO_REWRITE = 600  # operations; sympy's normal forms are too slow beyond this
+_MOST_TERMS = 1000  # of a sum that is multiplied out
 
 
 class Implicit(sympy.AtomicExpr):
@@ -83,13 +85,15 @@ def sign(constant: Expr) -> int:
         return int(constant.p > 0) - int(constant.p < 0)
     if constant in (sympy.oo, -sympy.oo):
         return 1 if constant == sympy.oo else -1
-    for prec in _SIGN_PRECISIONS:
+    if _is_an_equation(constant):
+        return 0
+    for prec in _SIGN_PRECISIONS[: -1 if constant.has(Implicit) else None]:
         try:
             if found := enclose(constant, prec).sign:
                 return found
         except Indeterminate:
             pass
-        if prec == COARSE and reduces_to_zero(constant):
+        if prec == _SIGN_PRECISIONS[1] and reduces_to_zero(constant):
             return 0
     if constant.is_Mul:
         return int(sympy.prod(sign(factor) for factor in constant.args))
@@ -121,21 +125,49 @@ def shortened(expr: Expr) -> str:
 @lru_cache(maxsize=1 << 10)
 def reduces_to_zero(expr: Expr) -> bool:
     """Whether identities turn the expression, which may contain x, into 0. False says nothing."""
-    if expr == 0:
+    if expr == 0 or _is_an_equation(expr):
         return True
     if sympy.count_ops(expr) > _LARGEST_TO_REWRITE:
         return False
     return any(form == 0 for variant in _using_equations(expr) for form in _normal_forms(variant))
 
 
+def _is_an_equation(expr: Expr) -> bool:
+    """Whether it is, up to sign, the equation of an implicit constant at that constant."""
+    if not expr.is_Add or varies(expr) or len(found := expr.atoms(Implicit)) != 1:
+        return False
+    (root,) = found
+    general = expr.xreplace({root: x})
+    return any(root.equation in (form, plain(stable(form))) for form in (general, -general))
+
+
+@lru_cache(maxsize=1 << 12)
+def _term_count(expr: Expr) -> int:
+    """At most how many terms it has when multiplied out; too many if an argument or a divisor has."""
+    counts = [_term_count(argument) for argument in expr.args]
+    if expr.is_Add or expr.is_Mul:
+        return sum(counts) if expr.is_Add else math.prod(counts)
+    if expr.is_Pow and expr.exp.is_Rational and counts[0] > 1:
+        power = min(abs(expr.exp.p) // expr.exp.q, _MOST_TERMS)
+        counts.append(math.comb(min(counts[0], _MOST_TERMS) + power - 1, power))
+        if expr.exp > 1:
+            return max(counts)
+    return 1 if max(counts, default=1) <= _MOST_TERMS else _MOST_TERMS + 1
+
+
+def _expanded(expr: Expr) -> Expr:
+    """Multiplied out, unless that gives too many terms."""
+    return sympy.expand(expr) if _term_count(expr) <= _MOST_TERMS else expr
+
+
 def _normal_forms(expr: Expr) -> Iterator[Expr]:
-    expanded = sympy.expand(expr)
+    expanded = _expanded(expr)
     yield expanded
     expanded = expanded.replace(sympy.erfc, lambda u: 1 - sympy.erf(u))
     numerator = _numerator(expanded)
     yield numerator
     if numerator.has(sympy.log):
-        yield sympy.expand(numerator.replace(sympy.log, _split_logarithm))
+        yield _expanded(numerator.replace(sympy.log, _split_logarithm))
         terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(expanded)]
         if all(scale.is_Rational and abs(scale.p) * scale.q <= 64 for scale, part in terms if part.has(sympy.log)):
             # A real number is zero exactly when its exponential is one.
@@ -147,7 +179,7 @@ def _normal_forms(expr: Expr) -> Iterator[Expr]:
 def _numerator(expr: Expr) -> Expr:
     waves = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh, sympy.sech)
     exponential = expr.rewrite(waves, sympy.exp).rewrite(sympy.asinh, sympy.log)
-    return sympy.expand(sympy.together(exponential).as_numer_denom()[0])
+    return _expanded(sympy.together(exponential).as_numer_denom()[0])
 
 
 def _split_logarithm(argument: Expr) -> Expr:
@@ -168,9 +200,9 @@ def _using_equations(expr: Expr) -> Iterator[Expr]:
                 return
     for root in implicit:
         equation = root.equation.xreplace({x: root})
-        for form in dict.fromkeys((equation, sympy.expand(equation))):
+        for form in dict.fromkeys((equation, _expanded(equation))):
             for term in sympy.Add.make_args(form):
                 scale, part = term.as_coeff_Mul()
                 if part.has(root):
-                    for variant in dict.fromkeys((expr, sympy.expand(expr))):
+                    for variant in dict.fromkeys((expr, _expanded(expr))):
                         yield variant.subs(part, (term - form) / scale)

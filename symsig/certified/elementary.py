@@ -8,14 +8,17 @@ more than `GUARD − 4` of those bits are wrong. Everything else is built from t
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from mpmath import libmp
 from mpmath.libmp import finf, fninf, fone, fzero, mpf_add, mpf_lt, mpf_sub
 
 from symsig.certified.interval import DOWN, ONE, UNIT, UP, Float, Indeterminate, Interval
+from symsig.certified.rounding import total
 
 GUARD = 28
 
+_REMEMBERED = 512  # neighbouring boxes share their ends, and a function often shares its argument with a partner
 _SYMMETRIC_UNIT = (-ONE).hull(ONE)
 _HUGE = libmp.from_int(1 << 64)  # exp is not evaluated beyond this: its exponent would not fit in memory for long
 _ERF_FLAT = libmp.from_int(1 << 32)
@@ -26,8 +29,7 @@ def _widened(approximation: Float, prec: int) -> Interval:
     if not mantissa:
         raise Indeterminate("mpmath returned no usable approximation")
     error = (0, fone[1], exponent + bits - prec - 4, 1)
-    wide = max(bits, prec + GUARD)
-    return Interval.rounded(mpf_sub(approximation, error, wide, DOWN), mpf_add(approximation, error, wide, UP), prec)
+    return Interval(total(approximation, error, prec, 0, 1), total(approximation, error, prec, 1), prec)
 
 
 def _from_ends(function: Callable[[Float, int], Interval], x: Interval) -> Interval:
@@ -44,10 +46,12 @@ def _spread(x: Interval) -> int | None:
     return exponent if x.sign and exponent < min(0, x.exponent) - x.prec // 2 else None
 
 
+@lru_cache(maxsize=64)
 def pi(prec: int) -> Interval:
     return _widened(libmp.mpf_pi(prec + GUARD), prec)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def _exp_at(x: Float, prec: int) -> Interval:
     if x == fzero:
         return Interval(fone, fone, prec)
@@ -171,6 +175,7 @@ def asin(x: Interval) -> Interval:
     return _from_ends(at, x)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def _erfc_at(x: Float, prec: int) -> Interval:
     if x[0]:
         return 2 - _erfc_at(libmp.mpf_neg(x), prec)
@@ -200,14 +205,19 @@ def erf(x: Interval) -> Interval:
     return 1 - erfc(x) if ONE.below(abs(x).shifted(4)) else _from_ends(at, x)
 
 
+@lru_cache(maxsize=_REMEMBERED)
+def _cos_sin_at(x: Float, prec: int) -> tuple[Interval, ...]:
+    if x == fzero:
+        return Interval.of(1, prec), Interval.of(0, prec)
+    values = (_widened(value, prec) for value in libmp.mpf_cos_sin(x, prec + GUARD))
+    return tuple(value if mpf_lt(libmp.mpf_abs(x), fone) else value + Interval.within(-prec - 4) for value in values)
+
+
 def _wave(x: Interval, quarter_turns: int) -> Interval:
     """The range of cos (0) or sin (1): the values at the ends, and any crest or trough that may lie between them."""
 
     def at(end: Float) -> Interval:
-        if end == fzero:
-            return Interval.of(1 - quarter_turns, x.prec)
-        value = _widened(libmp.mpf_cos_sin(end, x.prec + GUARD)[quarter_turns], x.prec)
-        return value if mpf_lt(libmp.mpf_abs(end), fone) else value + Interval.within(-x.prec - 4)
+        return _cos_sin_at(end, x.prec)[quarter_turns]
 
     if not x.finite or x.width_exponent > 3 or x.exponent > 4 * x.prec:
         return _SYMMETRIC_UNIT.at(x.prec)

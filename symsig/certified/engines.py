@@ -114,7 +114,8 @@ class FlintEngine:
     def number(self, interval: Interval) -> Number:
         if not interval.finite:
             raise Indeterminate("no finite bound was found")
-        low, high = (self._arb((-end[1] if end[0] else end[1], end[2])) for end in (interval.lo, interval.hi))
+        ends = interval.lo, interval.hi  # with gmpy2 installed, their integers are of a kind that flint refuses
+        low, high = (self._arb(((-1) ** sign * int(whole), int(power))) for sign, whole, power, _ in ends)
         return low.union(high)
 
     def interval(self, number: Number, prec: int) -> Interval:

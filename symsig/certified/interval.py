@@ -1,4 +1,4 @@
-"""Real intervals with outward rounding, on mpmath's correctly rounded `+ − × ÷ √`.
+"""Real intervals with outward rounding, on correctly rounded `+ − × ÷ √` of mpmath's raw numbers.
 
 The result of an operation contains its value at every choice of reals from the operands. An interval carries its own
 precision, and its ends never have more bits than that: mpmath rounds some longer operands the wrong way. An infinite
@@ -12,8 +12,9 @@ from fractions import Fraction
 from typing import Any
 
 from mpmath import libmp
-from mpmath.libmp import finf, fnan, fninf, fone, fzero, mpf_add, mpf_div, mpf_lt, mpf_mul, mpf_neg, mpf_pos, mpf_sub
+from mpmath.libmp import finf, fnan, fninf, fone, fzero, mpf_add, mpf_div, mpf_neg, mpf_pos, mpf_sub
 
+from symsig.certified.rounding import less, product, total
 from symsig.errors import Undecided
 
 Float = Any  # mpmath's raw number: (sign, mantissa, exponent, bit count)
@@ -23,6 +24,8 @@ COARSE = 64  # bits, where only a sign or an order of magnitude is wanted
 
 # Stands for the exponent of zero. It is an honest bound, since 0 <= 2**NOTHING.
 NOTHING = -(1 << 80)
+
+_SMALL = {number: libmp.from_int(number) for number in range(-64, 65)}
 
 
 class Indeterminate(Undecided):
@@ -42,6 +45,8 @@ class Interval:
     @staticmethod
     def of(number: int | Fraction, prec: int = COARSE) -> Interval:
         numerator, denominator = number.numerator, number.denominator
+        if denominator == 1 and numerator in _SMALL and prec >= COARSE:
+            return Interval(_SMALL[numerator], _SMALL[numerator], prec)
         if denominator & (denominator - 1) == 0:
             exact = libmp.from_man_exp(numerator, 1 - denominator.bit_length())
             return Interval(exact, exact, prec) if exact[3] <= prec else Interval.rounded(exact, exact, prec)
@@ -77,7 +82,7 @@ class Interval:
         if not isinstance(other, Interval):
             other = Interval.of(other, self.prec)
         prec = self.prec if self.prec > other.prec else other.prec
-        return Interval(mpf_add(self.lo, other.lo, prec, DOWN), mpf_add(self.hi, other.hi, prec, UP), prec)
+        return Interval(total(self.lo, other.lo, prec, 0), total(self.hi, other.hi, prec, 1), prec)
 
     __radd__ = __add__
 
@@ -85,7 +90,7 @@ class Interval:
         if not isinstance(other, Interval):
             other = Interval.of(other, self.prec)
         prec = self.prec if self.prec > other.prec else other.prec
-        return Interval(mpf_sub(self.lo, other.hi, prec, DOWN), mpf_sub(self.hi, other.lo, prec, UP), prec)
+        return Interval(total(self.lo, other.hi, prec, 0, 1), total(self.hi, other.lo, prec, 1, 1), prec)
 
     def __rsub__(self, other: int | Fraction) -> Interval:
         return Interval.of(other, self.prec) - self
@@ -97,16 +102,16 @@ class Interval:
         a, b, c, d = self.lo, self.hi, other.lo, other.hi
         # The first field of a raw number is 1 exactly when it is negative.
         if not a[0]:
-            lo = mpf_mul(b if c[0] else a, c, prec, DOWN)
-            hi = mpf_mul(a if d[0] else b, d, prec, UP)
+            lo = product(b if c[0] else a, c, prec, 0)
+            hi = product(a if d[0] else b, d, prec, 1)
         elif b[0]:
-            lo = mpf_mul(b if d[0] else a, d, prec, DOWN)
-            hi = mpf_mul(a if c[0] else b, c, prec, UP)
+            lo = product(b if d[0] else a, d, prec, 0)
+            hi = product(a if c[0] else b, c, prec, 1)
         elif not c[0] or d[0]:
             return other * self
         else:
-            lo = _least(_zero_if_nan(mpf_mul(a, d, prec, DOWN)), _zero_if_nan(mpf_mul(b, c, prec, DOWN)))
-            hi = _greatest(mpf_mul(a, c, prec, UP), _zero_if_nan(mpf_mul(b, d, prec, UP)))
+            lo = _least(_zero_if_nan(product(a, d, prec, 0)), _zero_if_nan(product(b, c, prec, 0)))
+            hi = _greatest(product(a, c, prec, 1), _zero_if_nan(product(b, d, prec, 1)))
         return Interval(fzero if lo == fnan else lo, fzero if hi == fnan else hi, prec)
 
     __rmul__ = __mul__
@@ -155,13 +160,13 @@ class Interval:
     def meet(self, other: Interval) -> Interval:
         """The intersection of two enclosures of the same quantity."""
         lo, hi = _greatest(self.lo, other.lo), _least(self.hi, other.hi)
-        if mpf_lt(hi, lo):
+        if less(hi, lo):
             raise ArithmeticError(f"two enclosures of one quantity are disjoint, {self} and {other}: a bug in symsig")
         return Interval(lo, hi, max(self.prec, other.prec))
 
     def below(self, other: Interval) -> bool:
         """Whether every member is less than every member of `other`."""
-        return bool(mpf_lt(self.hi, other.lo))
+        return less(self.hi, other.lo)
 
     @property
     def sign(self) -> int:
@@ -250,11 +255,11 @@ def maximum(intervals: Iterable[Interval]) -> Interval:
 
 
 def _least(a: Float, b: Float) -> Float:
-    return a if mpf_lt(a, b) else b
+    return a if less(a, b) else b
 
 
 def _greatest(a: Float, b: Float) -> Float:
-    return b if mpf_lt(a, b) else a
+    return b if less(a, b) else a
 
 
 def _zero_if_nan(product: Float) -> Float:

@@ -6,9 +6,10 @@ expression that reduces to 0 is zero, while one that does not may be zero all th
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import lru_cache, reduce
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial, reduce
 from operator import add, mul
 
 import sympy
@@ -22,6 +23,7 @@ from symsig.exact.forms import NoClosedForm
 _HIGHEST_POWER = 48
 _MOST_GENERATORS = 14
 _MOST_TERMS = 1500
+_MOST_DENSE_TERMS = 40_000
 
 _IN_EXPONENTIALS = {
     sympy.exp: lambda u: _exponential(u),
@@ -105,10 +107,7 @@ class Fractions:
         if expr.is_Rational:
             return self.field(expr.p) / expr.q
         if expr.is_Add or expr.is_Mul:
-            result = reduce(add if expr.is_Add else mul, map(self._element, expr.args))
-            if len(result.numer) + len(result.denom) > _MOST_TERMS:
-                raise NoClosedForm("the formula is too large for a normal form")
-            return result
+            return reduce(partial(_combined, add if expr.is_Add else mul), map(self._element, expr.args))
         if expr.is_Pow and expr.exp.is_Rational:
             whole, part = divmod(expr.exp.p, expr.exp.q)
             power = self._power(self._element(expr.base), whole) if whole else self.field.one
@@ -124,6 +123,18 @@ class Fractions:
         (top, above), (bottom, below) = element.numer.factor_list(), element.denom.factor_list()
         parts = [(part.as_expr(), side * k) for side, found in ((1, above), (-1, below)) for part, k in found]
         return sympy.QQ.to_sympy(top / bottom), parts
+
+
+def _combined(operation: Callable[..., FracElement], first: FracElement, second: FracElement) -> FracElement:
+    """Cancelling costs as much as if every monomial up to the degrees occurred, so those are counted beforehand."""
+    if max(len(first.denom), len(second.denom)) > 1:
+        degrees = (map(max, part.numer.degrees(), part.denom.degrees()) for part in (first, second))
+        if math.prod(a + b + 1 for a, b in zip(*degrees, strict=True)) > _MOST_DENSE_TERMS:
+            raise NoClosedForm("the formula is too large for a normal form")
+    result = operation(first, second)
+    if len(result.numer) + len(result.denom) > _MOST_TERMS:
+        raise NoClosedForm("the formula is too large for a normal form")
+    return result
 
 
 @lru_cache(maxsize=256)

@@ -15,12 +15,13 @@ import sympy
 from sympy import Expr, S, nan, oo
 
 from symsig.activation.pieces import Structure
-from symsig.certified.constants import is_infinite, shortened
+from symsig.certified.constants import Implicit, enclose, is_infinite, shortened
 from symsig.certified.ends import End
 from symsig.certified.primitives import Switch, x
+from symsig.certified.special import sealed
 from symsig.errors import Undecided
 from symsig.exact import ends, implicit, signs
-from symsig.exact.facts import NO_FACTS, Facts, Split
+from symsig.exact.facts import ANY, NO_FACTS, Facts, Split
 from symsig.exact.forms import Form, NoClosedForm, Step, Stretch, distinct, interval_text
 from symsig.exact.moments import abbreviated
 from symsig.exact.primitives import primitive
@@ -76,7 +77,7 @@ def _slopes(structure: Structure) -> list[Stretch]:
 def _limits(stretch: Stretch, facts: Facts) -> tuple[Level, Level]:
     left, right, function = stretch
     first, last = (ends.limit(function, end, facts) for end in (End(left, -1), End(right, 1)))
-    return (left, tidy(first)), (right, tidy(last))
+    return (left, _tidied(first, facts)), (right, _tidied(last, facts))
 
 
 @lru_cache(maxsize=256)
@@ -88,7 +89,14 @@ def _levels(stretch: Stretch, facts: Facts) -> list[Level]:
     if nan in (first[1], last[1]):
         raise NoClosedForm("the function keeps oscillating, so its critical points cannot be listed")
     points = signs.zeros(signs.derivative(function), left, right, facts)
-    return [first, *((point, tidy(implicit.value_at(function, point))) for point in points), last]
+    return [first, *((point, _value_at(function, point, facts)) for point in points), last]
+
+
+def _value_at(function: Expr, point: Expr, facts: Facts) -> Expr:
+    """A value with a root in it is shortened only for a caller who may show it."""
+    if not facts.isolates and point.has(Implicit):
+        return function.xreplace({x: point})
+    return tidy(implicit.value_at(function, point))
 
 
 def _listed(name: str, levels: list[Level]) -> list[Step]:
@@ -109,6 +117,8 @@ def _variation(structure: Structure, facts: Facts) -> Form:
                 return Form(oo, steps=(Step("envelope", "φ′ has no finite limit towards x =", place),))
     levels = [_levels(stretch, facts) for stretch in stretches]
     values = [value for found in levels for _, value in found]
+    if not facts.isolates and any(value.has(Implicit) for value in values):
+        raise NoClosedForm("a critical point has no closed form")
     total = tidy(sympy.Add(*(facts.magnitude(tidy(b - a)) for a, b in pairwise(values))))
     steps = [step for found in levels for step in _listed("φ′", found)]
     return Form(total, steps=(*steps, Step("variation", "The sizes of the changes, jumps included, add up to", total)))
@@ -132,11 +142,17 @@ def _largest(levels: list[Level], facts: Facts) -> tuple[Expr, tuple[Expr, ...]]
 def _order(first: Expr, second: Expr, facts: Facts) -> frozenset[int]:
     if first == second or is_infinite(first) or is_infinite(second):
         return frozenset((facts.compare(first, second),))
+    if not facts.isolates and (gap := (first - second).xreplace(dict(facts.names))).has(Implicit):
+        return frozenset((sign,)) if (sign := enclose(sealed(gap)).sign) else ANY
     return facts.narrowed(tidy(first - second))
 
 
 def _size(value: Expr, facts: Facts) -> Expr:
-    return oo if is_infinite(value) else tidy(facts.magnitude(value))
+    return oo if is_infinite(value) else _tidied(facts.magnitude(value), facts)
+
+
+def _tidied(value: Expr, facts: Facts) -> Expr:
+    return value if not facts.isolates and value.has(Implicit) else tidy(value)
 
 
 def _lipschitz(structure: Structure, facts: Facts) -> Form:
@@ -164,8 +180,8 @@ def _extreme(direction: int, structure: Structure, facts: Facts) -> Form:
             return Form(value, steps=(Step("envelope", "φ is unbounded towards x =", place),), places=(place,))
     levels = [_levels(stretch, facts) for stretch in stretches]
     everywhere = [*(level for found in levels for level in found), *((p.point, p.value) for p in structure.breakpoints)]
-    value, places = _largest([(place, tidy(direction * value)) for place, value in everywhere], facts)
-    value = tidy(direction * value)
+    value, places = _largest([(place, _tidied(direction * value, facts)) for place, value in everywhere], facts)
+    value = _tidied(direction * value, facts)
     steps = [step for found in levels for step in _listed("φ", found)]
     last = Step(
         "extreme", f"With the values at the breakpoints, the {'largest' if direction > 0 else 'least'} is", value

@@ -3,7 +3,9 @@ import random
 from fractions import Fraction
 
 import pytest
+from mpmath import libmp
 
+from symsig.certified import rounding
 from symsig.certified.interval import ENTIRE, NONNEGATIVE, ZERO, Indeterminate, Interval
 
 
@@ -50,3 +52,22 @@ def test_an_interval_that_touches_zero_has_only_a_weak_sign():
 def test_disjoint_enclosures_of_one_quantity_are_reported():
     with pytest.raises(ArithmeticError):
         Interval.of(1).meet(Interval.of(2))
+
+
+def test_directed_arithmetic_gives_the_same_bits_as_mpmath():
+    rng = random.Random(0)
+
+    def number(prec):
+        if rng.random() < 0.1:
+            return rng.choice([libmp.fzero, libmp.finf, libmp.fninf, libmp.fone])
+        whole = rng.choice([rng.getrandbits(rng.randint(1, prec)), (1 << prec) - 1, (1 << prec - 1) + 1])
+        return libmp.from_man_exp(rng.choice([-1, 1]) * whole, rng.randint(-1, 1) * rng.choice([1, 3, 70, 3000]))
+
+    for _ in range(10_000):
+        prec = rng.choice([3, 8, 64, 200])
+        a, b = number(prec), number(prec)
+        assert (rounding.less(a, b), rounding.less(a, a)) == (libmp.mpf_lt(a, b), False)
+        for up, mode in enumerate((libmp.round_floor, libmp.round_ceiling)):
+            assert rounding.product(a, b, prec, up) == libmp.mpf_mul(a, b, prec, mode)
+            assert rounding.total(a, b, prec, up) == libmp.mpf_add(a, b, prec, mode)
+            assert rounding.total(a, b, prec, up, 1) == libmp.mpf_sub(a, b, prec, mode)
