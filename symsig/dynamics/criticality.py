@@ -7,10 +7,11 @@ condition picks q: a given σ_b, or that the slope M′/G is 1 too.
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from typing import TypeVar
 
 import sympy
 from sympy import Expr, S
@@ -24,13 +25,15 @@ from symsig.certified.interval import Interval
 from symsig.certified.outcomes import Accuracy, enclosure_of
 from symsig.coordinates import shape
 from symsig.coordinates.request import Request
-from symsig.dynamics import equilibria
+from symsig.dynamics import edge_bounds, equilibria
 from symsig.dynamics.descartes import Folded
 from symsig.dynamics.expansions import SLOPE_SQUARE, SQUARE, Expansion, Neighbourhood
 from symsig.dynamics.isolation import Equation
 from symsig.dynamics.search import Search, search
 from symsig.errors import Undecided
 from symsig.values import Value
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -92,23 +95,47 @@ def _search(activation: Activation, sigma_b: Expr | None, request: Request) -> S
     if equilibria.homogeneous_gain(activation) is not None:  # M = q·G, so σ_b = 0 and the slope is 1, at every q
         return Search(high=None, everywhere=sigma_b is None or not constants.sign(sigma_b))
     continuous = shape.is_continuous(activation)
+    if sigma_b is None and continuous:
+        return search(equation, partial(_curvature, activation, request), seconds)
     if sigma_b is None:
-        return search(equation, partial(_curvature, activation, request) if continuous else None, seconds)
-    if constants.sign(sigma_b):  # a fixed point has q >= σ_b²
-        return search(equation, None, 2 * seconds, abs(enclose(sigma_b**2)).lower.exponent - 2)
-    if continuous and equilibria.fixes_zero(activation):
+        is_clear = _if_quick(partial(_jumps_agree, activation, request), seconds)
+        return Search(high=None) if is_clear else search(equation, None, seconds)
+    if not constants.sign(sigma_b) and continuous and equilibria.fixes_zero(activation):
         # Cauchy–Schwarz gives φ(x)² <= x·∫₀ˣ φ′², whose mean is q·G. Equality needs φ′ constant on each side of 0.
         return Search(high=None)
-    return search(equation, None, 2 * seconds)
+    below = abs(enclose(sigma_b**2)).lower.exponent - 2 if constants.sign(sigma_b) else None  # q >= σ_b² if it is fixed
+    above = _if_quick(partial(edge_bounds.clear_above, activation, sigma_b, request.engine), seconds)
+    return search(equation, None, 1.6 * seconds, below, above)
+
+
+def _if_quick(argument: Callable[[], Answer], seconds: float) -> Answer | None:
+    """For an argument that the search can do without."""
+    try:
+        return deadline.within(seconds / 6, argument)
+    except Undecided:
+        return None
+
+
+def _jumps_agree(activation: Activation, request: Request) -> bool:
+    """Whether M′ − G has one sign term by term. Where φ² jumps by J at a, it gains J·a/(2q) times the density there."""
+    signs = {sign for sign, _ in _curvature(activation, request).runs}
+    for point in activation.breakpoints:
+        signs.add(constants.sign(point.point * (point.limits[1] ** 2 - point.limits[0] ** 2)))
+    return len(signs - {0}) == 1
 
 
 def _curvature(activation: Activation, request: Request) -> Folded:
-    """For a continuous φ, M′ − G is the mean of φ·φ″, where φ″ has a point mass at each kink."""
-    masses = [Part(point.point, point.point, point.value * point.slope_jump) for point in activation.breakpoints]
+    """For a continuous φ, M′ − G is the mean of φ·φ″, with a point mass wherever φ·φ′ jumps."""
     if any(piece.function.is_rough for piece in activation.pieces) or any(
-        limit is sympy.nan or constants.is_infinite(limit) for point in activation.breakpoints for limit in point.slopes
+        limit is sympy.nan or constants.is_infinite(limit)
+        for point in activation.breakpoints
+        for limit in (*point.limits, *point.slopes)
     ):
         raise Undecided("φ″ is not a sum of analytic pieces and finitely many point masses")
+    masses = [
+        Part(at.point, at.point, at.limits[1] * at.slopes[1] - at.limits[0] * at.slopes[0])
+        for at in activation.breakpoints
+    ]
     return Folded.of(activation, lambda p: p.phi * p.function.derivative.derivative.expr, masses, request.engine)
 
 
@@ -116,6 +143,8 @@ def _points(
     activation: Activation, sigma_b: Expr | None, request: Request, found: Search, notes: list[str]
 ) -> Iterator[CriticalPoint]:
     accuracy = request.accuracy
+    if equilibria.has_jump(activation):
+        notes.append(equilibria.JUMP_NOTE)
     if found.everywhere:
         if (gain := equilibria.homogeneous_gain(activation)) is None:
             raise Undecided("χ and the slope agree at every q, so the critical points form a curve; give a σ_b")

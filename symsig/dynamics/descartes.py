@@ -45,10 +45,17 @@ class Folded:
     engine: Engine
 
     @staticmethod
-    def of(activation: Activation, psi: Callable[[Piece], Expr], masses: Sequence[Part], engine: Engine) -> Folded:
-        """Every point mass lies at a breakpoint."""
+    def of(
+        activation: Activation,
+        psi: Callable[[Piece], Expr],
+        masses: Sequence[Part],
+        engine: Engine,
+        extra: Expr = sympy.S.Zero,
+    ) -> Folded:
+        """Every point mass lies at a breakpoint. `extra` is added after folding."""
         signed: list[tuple[int, Part]] = []
-        for left, right, total in folded(activation, psi):
+        for left, right, own in folded(activation, psi):
+            total = own + extra
             here = (mass.expr for mass in masses if not constants.compare(mass.left * constants.sign(mass.left), left))
             weight = sympy.Add(*here)
             signed.append((constants.sign(weight), Part(left, left, weight)))
@@ -73,18 +80,21 @@ class Folded:
                 raise Undecided("the mean is not finite for every variance")
             yield enclosure_of(value)
 
-    def _is_clear(self, octave: int, side: int) -> bool:
-        """Whether there is no zero from 2**octave down to 0 (side -1) or up to ∞ (side 1)."""
+    def sign_beyond(self, octave: int, side: int) -> int:
+        """The sign of the mean from 2**octave down to 0 (side -1) or up to ∞ (side 1), or 0 if none is shown."""
         shares = self._shares(octave)
-        if {total.sign for total in accumulate(shares[::-side])} in ({1}, {-1}):
-            return True
-        if side < 0:
-            return False
-        # As σ grows, each run's share times σ·√(2π) moves steadily towards its plain integral.
+        if (signs := {total.sign for total in accumulate(shares[::-side])}) in ({1}, {-1}):
+            return signs.pop()
+        return 0 if side < 0 else self._area_beyond(octave, shares).sign
+
+    def area_beyond(self, octave: int) -> Interval:
+        """Holds the mean times √(2πq), for every q >= 2**octave."""
+        return self._area_beyond(octave, self._shares(octave))
+
+    def _area_beyond(self, octave: int, shares: Sequence[Interval]) -> Interval:
+        """As σ grows, each run's share times σ·√(2π) moves steadily towards its plain integral."""
         scale = enclose(sympy.sqrt(2 * sympy.pi)).shifted(octave // 2)
-        return bool(
-            sum(((share * scale).hull(area) for share, area in zip(shares, self._areas, strict=True)), ZERO).sign
-        )
+        return sum(((share * scale).hull(area) for share, area in zip(shares, self._areas, strict=True)), ZERO)
 
     @cached_property
     def _areas(self) -> list[Interval]:
@@ -103,15 +113,15 @@ class Folded:
     def limit(self, side: int) -> int | None:
         """An octave with no zero beyond it on that side, as far in as is easily found; or None."""
         octave = 0
-        if self._is_clear(octave, side):
-            while abs(octave) < FURTHEST_OCTAVE and self._is_clear(octave - 2 * side, side):
+        if self.sign_beyond(octave, side):
+            while abs(octave) < FURTHEST_OCTAVE and self.sign_beyond(octave - 2 * side, side):
                 octave -= 2 * side
-                if self._is_clear(octave, -side):
+                if self.sign_beyond(octave, -side):
                     break
             return octave
         while abs(octave) < FURTHEST_OCTAVE:
             octave += side * max(2, abs(octave) // 8 * 2)
-            if self._is_clear(octave, side):
+            if self.sign_beyond(octave, side):
                 return octave
         return None
 

@@ -30,6 +30,7 @@ Stability = Literal["stable", "unstable", "marginal", "unknown"]
 Phase = Literal["ordered", "chaotic", "critical", "unknown"]
 
 EVERY_VARIANCE = "every q >= 0 is a fixed point"
+JUMP_NOTE = "φ jumps, and χ leaves the jumps out: nearby inputs may move apart although χ < 1."
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,12 @@ def homogeneous_gain(activation: Activation) -> Expr | None:
     return origin(activation).gain if fixes_zero(activation) else None
 
 
+def has_constant_square(activation: Activation) -> bool:
+    """Whether φ(x)² + φ(−x)² is shown to be one constant almost everywhere, so that m2 is the same at every σ."""
+    first, *others = totals = [total for *_, total in folded(activation, lambda piece: piece.phi**2)]
+    return not any(total.has(x) for total in totals) and not any(constants.compare(first, each) for each in others)
+
+
 @lru_cache(maxsize=64)
 def is_odd(activation: Activation) -> bool:
     """Whether φ(x) + φ(−x) is shown to vanish almost everywhere."""
@@ -107,7 +114,7 @@ def phase(chi: Value) -> Phase:
 
 def depth_scale(rate: Interval) -> Interval:
     """The number of layers over which a factor of `rate` for each layer amounts to a factor of e."""
-    return abs(elementary.log(abs(rate))).inverse()
+    return rate if rate.is_zero else abs(elementary.log(abs(rate))).inverse()
 
 
 def exact_depth_scale(rate: Expr, accuracy: Accuracy) -> Value:

@@ -34,11 +34,15 @@ class Search:
 
 
 def search(
-    equation: Equation, folded: Callable[[], Folded] | None, seconds: float, clear_below: int | None = None
+    equation: Equation,
+    folded: Callable[[], Folded] | None,
+    seconds: float,
+    clear_below: int | None = None,
+    clear_above: int | None = None,
 ) -> Search:
-    """`folded` gives the equation as a Gaussian mean, if it is one. `clear_below` is an octave with nothing below."""
+    """`folded` gives the equation as a Gaussian mean, if it is one. The two octaves have no solution beyond them."""
     found = Search()
-    limits = {-1: clear_below, 1: None}
+    limits = {-1: clear_below, 1: clear_above}
 
     def close_ends(ends: Folded) -> None:
         found.first_sign = ends.runs[0][0] if ends.runs else 0

@@ -16,7 +16,7 @@ from symsig.activation import Activation
 from symsig.activation.pieces import Piece
 from symsig.certified import constants
 from symsig.certified.constants import enclose
-from symsig.certified.interval import Interval
+from symsig.certified.interval import ZERO, Interval
 from symsig.certified.outcomes import enclosure_of
 from symsig.certified.primitives import x
 from symsig.coordinates.compensation import compensation
@@ -136,6 +136,8 @@ class VarianceMap:
     def _fixed_points(self, equation: Equation, found: Search, notes: list[str]) -> Iterator[FixedPoint]:
         accuracy, gain = self.accuracy, equilibria.homogeneous_gain(self.activation)
         rate = None if gain is None else self.sigma_w**2 * gain
+        if equilibria.has_jump(self.activation):
+            notes.append(equilibria.JUMP_NOTE)
         if found.everywhere:
             notes.append("Every q > 0 is a fixed point: the variance map is the identity.")
             yield self._exactly(sympy.nan, S.One, rate, equilibria.EVERY_VARIANCE)
@@ -159,8 +161,10 @@ class VarianceMap:
             )
 
     def _quantities(self) -> equilibria.Quantities:
+        is_flat = equilibria.has_constant_square(self.activation)
+
         def slope(near: Neighbourhood, q: Interval) -> Interval:
-            return self._scaled(near, SQUARE).derivative.over(q)
+            return ZERO if is_flat else self._scaled(near, SQUARE).derivative.over(q)
 
         def chi(near: Neighbourhood, q: Interval) -> Interval:
             return self._scaled(near, SLOPE_SQUARE).over(q)

@@ -1,0 +1,63 @@
+"""A variance above which there is no edge of chaos: no zero of e(q) = M + (σ_b² − q)·G, for M = m2 and G = g2².
+
+The factor q keeps e from being the mean of one function. But for all q >= Q it lies on one side of such a mean, whose
+sign the rule of `descartes` decides.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sympy
+from sympy import Expr
+
+from symsig.activation import Activation
+from symsig.certified import constants
+from symsig.certified.engines import Engine
+from symsig.certified.primitives import x
+from symsig.coordinates import asymptotics
+from symsig.dynamics.descartes import Folded
+from symsig.errors import Undecided
+
+_OCTAVES = (2, 6, 10, 14)  # Q = 2**octave, above the octave of σ_b²
+
+
+def clear_above(activation: Activation, sigma_b: Expr, engine: Engine) -> int | None:
+    """An octave above which e has no zero, or None."""
+    first = max(0, constants.enclose(sigma_b**2 + sympy.S.Half).exponent // 2 * 2)
+    octaves = [first + octave for octave in _OCTAVES]
+    slopes = [asymptotics.slope(activation, side) for side in (-1, 1)]
+    if any(slope is sympy.nan or constants.is_infinite(slope) for slope in slopes):
+        bounds = _frozen(activation, sigma_b, engine, octaves)
+    else:
+        bounds = _linear(activation, sigma_b, engine, octaves, (slopes[0] ** 2 + slopes[1] ** 2) / 2)
+    with suppress(Undecided):
+        return next((octave for octave, mean, sign in bounds if mean.sign_beyond(octave, 1) == sign), None)
+    return None
+
+
+def _frozen(
+    activation: Activation, sigma_b: Expr, engine: Engine, octaves: list[int]
+) -> Iterator[tuple[int, Folded, int]]:
+    """G >= 0, so e is at most the mean of φ² + (σ_b² − Q)·φ′². That serves where φ′ keeps up with φ."""
+    for octave in octaves:
+        factor = sigma_b**2 - 2**octave
+        yield octave, Folded.of(activation, lambda p, k=factor: p.phi**2 + k * p.dphi**2, (), engine), -1
+
+
+def _linear(
+    activation: Activation, sigma_b: Expr, engine: Engine, octaves: list[int], level: Expr
+) -> Iterator[tuple[int, Folded, int]]:
+    """For any constant γ, e = E[u] − q·E[r] with u = φ² + σ_b²·φ′² − γ·x² and r = φ′² − γ.
+
+    Now q·E[r] = A(q)·E|x|/2, where A(q) = ∫r·exp(−x²/2q). With γ the mean of the squared slopes at ±∞, A is bounded for
+    q >= Q. Its least value gives a mean above e, and its greatest one a mean below.
+    """
+    rest = Folded.of(activation, lambda p: p.dphi**2 - level, (), engine)
+    for octave in octaves:
+        if not (area := rest.area_beyond(octave).at(8)).finite:
+            return
+        for sign, end in zip((-1, 1), area.fractions(), strict=True):
+            extra = -2 * level * x**2 - constants.rational(end) * x
+            yield octave, Folded.of(activation, lambda p: p.phi**2 + sigma_b**2 * p.dphi**2, (), engine, extra), sign
