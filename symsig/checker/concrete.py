@@ -108,6 +108,8 @@ def _is_primitive(F: Node, f: Node) -> bool:
     formula, order = _formula_of(F)
     if _formula_of(f) != (formula, order + 1):
         raise Undecided("only a named function and its own derivative are certified to be primitive and derivative")
+    if order == 1 and any(_differ(*point.slopes) for point in _activation(formula).breakpoints):
+        return False
     activation = _activation(printing.text(F(Node("variable", data="x"))) if order else formula)
     if not shape.is_continuous(activation):
         return False
@@ -117,6 +119,10 @@ def _is_primitive(F: Node, f: Node) -> bool:
             if not slope.is_regular_at(end.point) and slope.leading(end).order.trend > 0:
                 raise Undecided("the derivative is not shown to be bounded near a breakpoint")
     return True
+
+
+def _differ(left: sympy.Expr, right: sympy.Expr) -> bool:
+    return sympy.nan in (left, right) or constants.compare(left, right) != 0
 
 
 def limit(function: Node) -> sympy.Expr:

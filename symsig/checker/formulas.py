@@ -76,7 +76,7 @@ def plain(text: str) -> str:
     text = fold(text)
     for pattern, word in _SPELLINGS:
         text = re.sub(pattern, word, text, flags=re.IGNORECASE)
-    return re.sub(" +", " ", text).strip()
+    return re.sub(" +", " ", text).replace("( ", "(").strip()
 
 
 def outer(text: str) -> str:
@@ -97,7 +97,7 @@ def split(text: str, separator: str, end: int | None = None) -> list[str]:
     return [text[start:stop].strip() for start, stop in zip(starts, stops, strict=True)]
 
 
-@lru_cache(maxsize=1 << 10)
+@lru_cache(maxsize=1 << 12)
 def read_name(text: str) -> str:
     """A name in its plain spelling, with its primes: φ′ is phi'."""
     match parse(text) if re.fullmatch(NAME, text.strip()) else None:
@@ -108,7 +108,7 @@ def read_name(text: str) -> str:
     raise InputError(f"'{text[:40]}' is not a name. A name has letters, digits and underscores.")
 
 
-@lru_cache(maxsize=1 << 10)
+@lru_cache(maxsize=1 << 12)
 def read_formula(text: str, depth: int = 0) -> Term:
     """The term or formula that a `plain` text spells."""
     text = text.strip()

@@ -36,7 +36,7 @@ _FAILINGS = {
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """One that is `kept` speaks of variables that the activation leaves open, and stays a condition."""
+    """`text` calls the activation phi. One that is `kept` speaks of variables that are left open, and stays."""
 
     text: str
     status: Literal["holds", "fails", "unknown", "kept"]
@@ -108,10 +108,12 @@ def _instance(
         heads[later] = primed(heads[earlier])
     values = {variable: curve(head(X)) for variable, head in heads.items()}
     values |= dict(_limits(make("and", *result.statement.at(values).hypotheses)))
+    shown = values | {variable: curve(Node("function", data="phi" + "'" * n)(X)) for n, variable in enumerate(heads)}
 
     statement = result.statement.at(values)
-    parts = list(dict.fromkeys(conjuncts(make("and", *statement.hypotheses))))
-    judged = [_judged(part) for part in parts]
+    general = dict.fromkeys(conjuncts(make("and", *result.statement.hypotheses)))
+    parts = [substituted(part, values) for part in general]
+    judged = [_judged(part, text(substituted(each, shown))) for part, each in zip(parts, general, strict=True)]
     hypotheses = tuple(hypothesis for hypothesis, _ in judged)
     statuses = {hypothesis.status for hypothesis in hypotheses}
     if statuses & {"fails", "unknown"}:
@@ -145,14 +147,14 @@ def _is_missing(limit: sympy.Expr) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _judged(formula: Node) -> tuple[Hypothesis, Theorem | None]:
-    failed = Hypothesis(text(formula), "fails", _FAILINGS.get(formula.op, "it is false"))
+def _judged(formula: Node, words: str) -> tuple[Hypothesis, Theorem | None]:
+    failed = Hypothesis(words, "fails", _FAILINGS.get(formula.op, "it is false"))
     if _is_open_limit(formula):
         return failed, None
     if formula.variables:
-        return Hypothesis(text(formula), "kept"), None
+        return Hypothesis(words, "kept"), None
     try:
-        return Hypothesis(text(formula), "holds"), logic.certify(formula, concrete.holds)
+        return Hypothesis(words, "holds"), logic.certify(formula, concrete.holds)
     except Refused:
         return failed, None
     except deadline.OutOfTime:
@@ -160,4 +162,4 @@ def _judged(formula: Node) -> tuple[Hypothesis, Theorem | None]:
     except (Undecided, InputError) as failure:
         prover = Prover()
         proof = prover.attempt(lambda: prover.prove(formula))
-        return Hypothesis(text(formula), *(("holds", None) if proof else ("unknown", str(failure)))), proof
+        return Hypothesis(words, *(("holds", None) if proof else ("unknown", str(failure)))), proof

@@ -65,18 +65,24 @@ class Instances(Verdicts[Instance]):
 
 def _notes(item: Instance, name: str) -> Iterator[str]:
     """The statement as its script has it, with `name` for phi."""
+
+    def named(words: str) -> str:
+        return re.sub(r"\bphi\b", name, words)
+
     for hypothesis in item.hypotheses:
         if hypothesis.status in ("fails", "unknown"):
-            yield Sentence(f"{_LEADS[hypothesis.status]}: ", Formula(hypothesis.text), f", as {hypothesis.reason}.")
+            yield Sentence(
+                f"{_LEADS[hypothesis.status]}: ", Formula(named(hypothesis.text)), f", as {hypothesis.reason}."
+            )
     if item.conclusion is None:
         return
     for line in proofs.statement_lines(item.general.block, "let", "show"):
-        formula = Formula(re.sub(r"\bphi\b", name, line.text), typesetting.line(line))
+        formula = Formula(named(line.text), typesetting.line(line))
         yield Sentence("Let " if line.keyword == "let" else "Then ", formula)
     if item.limits:
         yield Sentence("with ", Formula(", ".join(f"{variable} = {value}" for variable, value in item.limits)))
-    if kept := [hypothesis.text for hypothesis in item.hypotheses if hypothesis.status == "kept"]:
-        yield Sentence("provided that ", Formula(" and ".join(f"({each})" if ":" in each else each for each in kept)))
+    if kept := [named(hypothesis.text) for hypothesis in item.hypotheses if hypothesis.status == "kept"]:
+        yield Sentence("provided that ", Formula(" and ".join(map(_bracketed, kept))))
     for comparison in item.comparisons:
         if comparison.forms:
             form = min(map(formulas.shown, comparison.forms), key=len)
@@ -86,6 +92,10 @@ def _notes(item: Instance, name: str) -> Iterator[str]:
         left, right = (Number(value.text) if value.text else value.kind for value in comparison.values)
         yield Sentence(*(["At ", Formula(place), " the"] if place else ["The"]), " sides are ", left, " and ", right)
     yield from (f"Cited: {source}" for source in item.cites)
+
+
+def _bracketed(condition: str) -> str:
+    return f"({condition})" if re.search(r":|\b(?:or|implies|iff)\b", condition) else condition
 
 
 def _comparison_data(comparison: Comparison) -> dict[str, object]:

@@ -46,7 +46,7 @@ def polynomial(term: Node) -> Polynomial:
         # With 1/0 = 0, the inverse of a product is the product of the inverses.
         return _collected([(tuple(make("inverse", factor) for factor in divisor[0][0]), 1 / divisor[0][1])])
     args = tuple(map(normal, term.args))
-    if term.op == "if" and args[0] in (TRUE, FALSE):
+    if term.op == "if" and (args[0] in (TRUE, FALSE) or args[1] == args[2]):
         return polynomial(args[1] if args[0] == TRUE else args[2])
     return (((Node(term.op, args, term.data),), Fraction(1)),)
 

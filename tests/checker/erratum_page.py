@@ -1,0 +1,35 @@
+"""Writes docs/erratum.md from a fresh audit: `python -m tests.checker.erratum_page`."""
+
+import symsig
+from symsig.report import audits, markdown, printed_table
+from symsig.report.tables import Heading, Notes
+from tests.transcripts import DOCS
+
+PAGE = DOCS / "erratum.md"
+INTRODUCTION = """# The paper, checked
+
+The signature comes from *Integral Signatures of Activation Functions: A 9-Dimensional Taxonomy and Stability Theory
+for Deep Learning*, by Mali, Hall, Williams and Richards. symsig is built on its definitions, and most of its results
+hold. This page lists what does not hold and what holds instead, and then the rest. The statements are in our words.
+
+Each verdict comes from a script that the kernel replays; [audit.md](audit.md) says what the verdicts mean, and
+`symsig audit ID` prints a claim with its proof. `python -m tests.checker.erratum_page` writes this page, and a test
+fails when it is out of date.
+"""
+SECTIONS = {"refuted": "What does not hold", "cited": "What rests on a classical result", "proved": "What holds"}
+
+
+def page(audit):
+    parts = [INTRODUCTION, markdown.write([Notes(tuple(audit.headlines))])]
+    for verdict, title in SECTIONS.items():
+        parts.append(f"## {title}\n")
+        for finding in (finding for finding in audit if finding.verdict == verdict):
+            blocks = [Heading(finding.id), Notes(tuple(audits.account(finding)))]
+            if finding.id == audits.TABLE:
+                blocks += printed_table.comparison(audit.table4)
+            parts.append(markdown.write(blocks))
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(symsig.audit()), encoding="utf-8")
