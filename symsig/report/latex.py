@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 
 from pylatexenc.latexencode import RULE_DICT as BY_CHARACTER
 from pylatexenc.latexencode import UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-from symsig.report.tables import Block, Formula, Heading, Notes, Number, Sentence, printable
+from symsig.report.tables import Block, Formula, Heading, Notes, Number, Sentence, Table, printable
 
 # After `\\` or `\item`, a bare `[` or `*` would be read as part of that command. A bare `|` prints as a dash.
 _OWN_RULES = (("[", "{[}"), ("]", "{]}"), ("*", "{*}"), ("|", r"\textbar"))
+_SCRIPTS = {"<super>": "^", "<sub>": "_"}
+_LONGEST_LINE, _MOST_ROWS = 60, 40  # a tabular neither wraps its text nor breaks across pages by itself
 
 
 def write(blocks: Iterable[Block]) -> str:
@@ -20,7 +23,7 @@ def write(blocks: Iterable[Block]) -> str:
             UnicodeToLatexConversionRule(BY_CHARACTER, {ord(character): code for character, code in _OWN_RULES}),
             "defaults",
         ],
-        unknown_char_policy="unihex",
+        unknown_char_policy=_unlisted,
         unknown_char_warning=False,
     )
     parts = []
@@ -31,13 +34,32 @@ def write(blocks: Iterable[Block]) -> str:
             items = (r"\item " + r"\qquad " * depth + _cell(item, encoder) for depth, item in block.nested)
             lines = [r"\begin{itemize}", *items, r"\end{itemize}"]
         else:
-            header, *rows = (
-                " & ".join(_cell(cell, encoder) for cell in row) + r" \\" for row in (block.header, *block.rows)
-            )
-            opening = rf"\begin{{tabular}}{{{'l' * len(block.header)}}}"
-            lines = [opening, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}"]
+            lines = list(_tabulars(block, encoder))
         parts.append("".join(f"{line}\n" for line in lines))
     return "\n".join(parts)
+
+
+def _unlisted(character: str) -> str:
+    """A raised or lowered letter is set as one. Any other character without a command is shown by its number."""
+    kind, plain = unicodedata.decomposition(character).partition(" ")[0], unicodedata.normalize("NFKC", character)
+    if kind in _SCRIPTS and plain.isascii() and plain.isalnum():
+        return rf"\ensuremath{{{_SCRIPTS[kind]}{{{plain}}}}}"
+    return rf"\ensuremath{{\langle}}\texttt{{U+{ord(character):04X}}}\ensuremath{{\rangle}}"
+
+
+def _tabulars(table: Table, encoder: UnicodeToLatexEncoder) -> Iterator[str]:
+    header, *rows = (" & ".join(_cell(cell, encoder) for cell in row) + r" \\" for row in (table.header, *table.rows))
+    columns = [_column(cells) for cells in zip(table.header, *table.rows, strict=True)]
+    step = _MOST_ROWS if set(columns) == {"l"} else _MOST_ROWS // 3
+    for start in range(0, len(rows) or 1, step):
+        yield from [""] if start else []
+        yield from (rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\hline", header, r"\hline")
+        yield from (*rows[start : start + step], r"\hline", r"\end{tabular}")
+
+
+def _column(cells: Sequence[str]) -> str:
+    is_prose = any(len(cell) > _LONGEST_LINE and not isinstance(cell, Formula | Number) for cell in cells)
+    return r"p{0.4\linewidth}" if is_prose else "l"
 
 
 def _cell(cell: str, encoder: UnicodeToLatexEncoder) -> str:

@@ -63,3 +63,10 @@ def test_a_spreadsheet_runs_no_cell(text):
 @pytest.mark.parametrize("cell", ["-1", "-0.5", "-1.5e-7", Number("-inf"), 'max(x, "0")'])
 def test_numbers_and_harmless_text_pass_through_csv(cell):
     assert list(csv.reader(io.StringIO(spreadsheet.write(holding(cell)))))[1] == [cell]
+
+
+def test_latex_sets_raised_letters_and_fits_long_tables_to_pages():
+    assert r"x\ensuremath{^{k}} J\ensuremath{_{i}}" in latex.write([holding("xᵏ Jᵢ")])
+    written = latex.write([Table(("name", "why"), tuple((f"row{n}.", "word " * 20) for n in range(30)))])
+    assert written.count(r"\begin{tabular}{lp{0.4\linewidth}}") == written.count(r"\end{tabular}") == 3
+    assert re.findall(r"row(\d+)", written) == list(map(str, range(30)))
