@@ -87,7 +87,7 @@ def plot(
     across, up = _range(range, "range", kind == "function"), _range(bias_range, "bias_range", False)
     activations = checked(listed, parameters, [], 0, 15, "auto", None)
     subject = _Subject(activations, [_label(each, bool(parameters)) for each in activations], across)
-    estimates = {
+    estimates: dict[str, Callable[[], Drawing]] = {
         "function": subject.functions,
         "coordinates": partial(subject.coordinates, as_float(request.law.mean)),
         "variance": partial(subject.variance_maps, weight or 1.0, bias),

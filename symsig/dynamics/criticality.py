@@ -103,9 +103,9 @@ def _search(activation: Activation, sigma_b: Expr | None, request: Request) -> S
     if not constants.sign(sigma_b) and continuous and equilibria.fixes_zero(activation):
         # Cauchy–Schwarz gives φ(x)² <= x·∫₀ˣ φ′², whose mean is q·G. Equality needs φ′ constant on each side of 0.
         return Search(high=None)
-    below = abs(enclose(sigma_b**2)).lower.exponent - 2 if constants.sign(sigma_b) else None  # q >= σ_b² if it is fixed
+    below = _if_quick(partial(edge_bounds.clear_below, activation, sigma_b, request.engine), seconds)
     above = _if_quick(partial(edge_bounds.clear_above, activation, sigma_b, request.engine), seconds)
-    return search(equation, None, 1.6 * seconds, below, above)
+    return search(equation, None, 1.3 * seconds, below, above)
 
 
 def _if_quick(argument: Callable[[], Answer], seconds: float) -> Answer | None:

@@ -1,13 +1,12 @@
-"""A variance above which there is no edge of chaos: no zero of e(q) = M + (σ_b² − q)·G, for M = m2 and G = g2².
+"""Variances beyond which there is no edge of chaos: no zero of e(q) = M + (σ_b² − q)·G, for M = m2 and G = g2².
 
-The factor q keeps e from being the mean of one function. But for all q >= Q it lies on one side of such a mean, whose
-sign the rule of `descartes` decides.
+The factor q keeps e from being the mean of one function. But for all q beyond some Q it lies on one side of such a
+mean, whose sign the rule of `descartes` decides.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 import sympy
 from sympy import Expr
@@ -18,9 +17,16 @@ from symsig.certified.engines import Engine
 from symsig.certified.primitives import x
 from symsig.coordinates import asymptotics
 from symsig.dynamics.descartes import Folded
-from symsig.errors import Undecided
 
-_OCTAVES = (2, 6, 10, 14)  # Q = 2**octave, above the octave of σ_b²
+_OCTAVES = (2, 6, 10, 14)  # how far out Q = 2**octave is tried
+
+
+def clear_below(activation: Activation, sigma_b: Expr, engine: Engine) -> int | None:
+    """An octave below which e has no zero, or None."""
+    if constants.sign(sigma_b):  # a fixed point has q >= σ_b²
+        return abs(constants.enclose(sigma_b**2)).lower.exponent - 2
+    octaves = (-octave for octave in _OCTAVES)
+    return next((k for k in octaves if _frozen(activation, sigma_b, engine, k).sign_beyond(k, -1) > 0), None)
 
 
 def clear_above(activation: Activation, sigma_b: Expr, engine: Engine) -> int | None:
@@ -29,21 +35,15 @@ def clear_above(activation: Activation, sigma_b: Expr, engine: Engine) -> int | 
     octaves = [first + octave for octave in _OCTAVES]
     slopes = [asymptotics.slope(activation, side) for side in (-1, 1)]
     if any(slope is sympy.nan or constants.is_infinite(slope) for slope in slopes):
-        bounds = _frozen(activation, sigma_b, engine, octaves)
-    else:
-        bounds = _linear(activation, sigma_b, engine, octaves, (slopes[0] ** 2 + slopes[1] ** 2) / 2)
-    with suppress(Undecided):
-        return next((octave for octave, mean, sign in bounds if mean.sign_beyond(octave, 1) == sign), None)
-    return None
+        return next((k for k in octaves if _frozen(activation, sigma_b, engine, k).sign_beyond(k, 1) < 0), None)
+    bounds = _linear(activation, sigma_b, engine, octaves, (slopes[0] ** 2 + slopes[1] ** 2) / 2)
+    return next((octave for octave, mean, sign in bounds if mean.sign_beyond(octave, 1) == sign), None)
 
 
-def _frozen(
-    activation: Activation, sigma_b: Expr, engine: Engine, octaves: list[int]
-) -> Iterator[tuple[int, Folded, int]]:
-    """G >= 0, so e is at most the mean of φ² + (σ_b² − Q)·φ′². That serves where φ′ keeps up with φ."""
-    for octave in octaves:
-        factor = sigma_b**2 - 2**octave
-        yield octave, Folded.of(activation, lambda p, k=factor: p.phi**2 + k * p.dphi**2, (), engine), -1
+def _frozen(activation: Activation, sigma_b: Expr, engine: Engine, octave: int) -> Folded:
+    """M + (σ_b² − Q)·G. Since G >= 0, it is at most e for q <= Q, and at least e for q >= Q."""
+    factor = sigma_b**2 - sympy.Integer(2) ** octave
+    return Folded.of(activation, lambda p: p.phi**2 + factor * p.dphi**2, (), engine)
 
 
 def _linear(

@@ -44,8 +44,6 @@ class Origin:
 def origin(activation: Activation) -> Origin:
     """Each side of 0 has half of the mass. What lies further out fades, provided that it is finite for some q."""
     narrow = Gaussian(S.Zero, sympy.Rational(1, 1 << 40))
-    if any(gaussian.divergence(moments.stretches(activation), Integrand(p), narrow) for p in (SQUARE, SLOPE_SQUARE)):
-        raise Undecided("m2 or g2 is infinite even at small variances")
     ratios, slopes = [], []
     for side in (-1, 1):
         piece = next(p for p in activation.pieces[::side] if constants.sign(p.right if side > 0 else p.left) == side)
@@ -53,7 +51,20 @@ def origin(activation: Activation) -> Origin:
         slopes.append(piece.function.derivative.limit(End(S.Zero, -side)))
     if any(limit is sympy.nan for limit in (*ratios, *slopes)):
         raise Undecided("φ oscillates at 0")
-    return Origin(*(sympy.Add(*(limit**2 for limit in limits)) / 2 for limits in (ratios, slopes)))
+    slope, gain = (sympy.Add(*(limit**2 for limit in limits)) / 2 for limits in (ratios, slopes))
+    for limit, powers in ((slope, SQUARE), (gain, SLOPE_SQUARE)):
+        if limit != sympy.oo and gaussian.divergence(moments.stretches(activation), Integrand(powers), narrow):
+            raise Undecided("m2 or g2 is infinite even at small variances")
+    return Origin(slope, gain)
+
+
+def has_infinite_gain(activation: Activation, q: Interval) -> bool:
+    """Whether g2 is shown to be infinite at the lower end of q, and so on all of it."""
+    law = Gaussian(S.Zero, constants.rational(q.sqrt().fractions()[0]))
+    try:
+        return gaussian.divergence(moments.stretches(activation), Integrand(SLOPE_SQUARE), law) is not None
+    except Undecided:
+        return False
 
 
 def fixes_zero(activation: Activation) -> bool:

@@ -7,7 +7,7 @@ aⱼ = E[h·He₂ⱼ(G)]/(2ʲ·j!) at q₀, whether or not h is smooth. By Cauch
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
@@ -103,6 +103,17 @@ class Neighbourhood:
 
     def __getitem__(self, powers: tuple[int, int]) -> Expansion:
         return _expansion(self, powers)
+
+    def square_over(self, powers: tuple[int, int], variance: Interval) -> Interval:
+        """The mean of a square on a narrow box. Where the series has no bound, it is used that √q times it rises."""
+        try:
+            return self[powers].over(variance)
+        except Undecided:
+            sigma = variance.sqrt()
+            ends = (
+                _expectations(replace(self, sigma=s), [Integrand(powers)], self.digits)[0] for s in sigma.fractions()
+            )
+            return (next(ends) * sigma.lower).hull(next(ends) * sigma.upper) / sigma
 
     @property
     def variance(self) -> Expansion:

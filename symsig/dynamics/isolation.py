@@ -44,9 +44,8 @@ class Equation:
 
         Each box holds exactly one solution, a simple one. Raises `Undecided` where the walk cannot go on.
         """
-        boxes = (box for octave in range(low, high) for box in self._octave(octave))
         before, run = 0, None
-        for sign, group in groupby(boxes, key=lambda box: box.sign):
+        for sign, group in groupby(self._boxes(low, high), key=lambda box: box.sign):
             if not sign:
                 first, *others = group
                 run = Interval.between(first.left, (others or [first])[-1].right)
@@ -59,6 +58,16 @@ class Equation:
         if run is not None:
             raise Undecided("a solution may lie at the upper end of the range")
 
+    def _boxes(self, low: int, high: int) -> Iterator[_Box]:
+        """With one more octave at an end that a solution is close to."""
+        for octave in range(low, high):
+            boxes = self._octave(octave)
+            if octave == low and not boxes[0].sign:
+                yield from self._octave(low - 1)
+            yield from boxes
+            if octave == high - 1 and not boxes[-1].sign:
+                yield from self._octave(high)
+
     def _octave(self, octave: int) -> list[_Box]:
         left = Fraction(2) ** octave
         sigma = (Interval.of(left * 3 / 2).sqrt().at(8)).fractions()[0]
@@ -66,7 +75,8 @@ class Equation:
             near = Neighbourhood(self.activation, self.engine, sigma, count, digits)
             if (boxes := _cover(self.left_side(near), left, 2 * left, near.prec)) is not None:
                 return boxes
-        raise Undecided(f"two solutions may coincide between q = {float(left):.3g} and {float(2 * left):.3g}")
+        place = f"between q = {float(left):.3g} and {float(2 * left):.3g}"
+        raise Undecided(f"{place}, two solutions coincide or the enclosures are too wide")
 
     def refined(self, box: Interval, bits: int) -> Interval:
         """Interval Newton, on a box that holds one solution."""

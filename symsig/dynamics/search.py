@@ -59,17 +59,19 @@ def search(
         start = low if low is not None else min(-DEFAULT_OCTAVES, DEFAULT_OCTAVES if high is None else high)
         stop = high if high is not None else max(start, 0) + DEFAULT_OCTAVES
         found.low, found.high = Fraction(2) ** start if low is None else Fraction(0), Fraction(2) ** start
+        stride = 1
         while start < stop:
             try:
                 for reached, box in equation.solutions(start, stop):
                     found.boxes += [] if box is None else [box]
-                    found.high = reached
+                    found.high = max(found.high or reached, reached)
                 break
             except Undecided:
                 if found.boxes or found.high is None or found.high > 1:
                     raise
                 # Trouble at small variances need not hide the larger ones: give up on what lies below.
-                start, low = max(start, signs.size_exponent(found.high)) + 1, None
+                failed = max(start, signs.size_exponent(found.high))
+                start, low, stride = max(failed + 1, min(failed + stride, failed // 2)), None, 8 * stride
                 found.low = found.high = Fraction(2) ** start
         if high is None:
             raise Undecided("larger variances were not ruled out")

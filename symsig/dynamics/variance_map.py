@@ -153,6 +153,8 @@ class VarianceMap:
                 yield self._exactly(self.sigma_b**2 / (1 - rate), rate, rate)
                 continue
             values = equilibria.at_solution(equation, box, self._quantities(), accuracy)
+            if values["chi"].kind == "unknown" and equilibria.has_infinite_gain(self.activation, box):
+                values |= {"chi": accuracy.exact(sympy.oo, "g2 is infinite"), "gradient_depth": accuracy.exact(S.Zero)}
             yield FixedPoint(
                 **values,
                 drift_bound=self._drift_bound(enclosure_of(values["q"])),
@@ -167,7 +169,7 @@ class VarianceMap:
             return ZERO if is_flat else self._scaled(near, SQUARE).derivative.over(q)
 
         def chi(near: Neighbourhood, q: Interval) -> Interval:
-            return self._scaled(near, SLOPE_SQUARE).over(q)
+            return near.square_over(SLOPE_SQUARE, q) * enclose(self.sigma_w**2, near.prec)
 
         return {
             "q": lambda near, q: q,
