@@ -8,9 +8,8 @@ from sympy import Expr
 from symsig.activation import Activation
 from symsig.certified import special
 from symsig.certified.bivariate import Pair
-from symsig.certified.outcomes import Accuracy, enclosure_of
-from symsig.claims.cells import Undefined
-from symsig.claims.measured import Between, Measured, first_look
+from symsig.certified.outcomes import Accuracy
+from symsig.claims.measured import Between, first_look, measure
 from symsig.claims.settings import Settings
 from symsig.coordinates.confirmation import enclosed_kernel
 from symsig.coordinates.kernels import kernel_constant, kernel_form
@@ -42,17 +41,7 @@ def kernel_value(
         *_, value = enclosed_kernel(activation, order, pair, accuracy, settings.engine)
         return value
 
-    value = compute(Accuracy(15))
-    if value.kind == "undefined":
-        raise Undefined(f"{label} does not exist: {value.reason}")
-    if value.kind == "infinite":
-        return sympy.oo if float(value) > 0 else -sympy.oo
-    if value.exact is not None:
-        return value.exact
-    if not enclosure_of(value).finite:
-        raise Undecided(f"{label} is unknown: {value.reason}")
     pieces = ((piece.left, piece.right, piece.phi) for piece in activation.pieces)
     sigmas = sorted(pair[:2], key=sympy.default_sort_key)  # the kernel is symmetric in them
-    measured = Measured(label, sympy.Tuple(sympy.Symbol("kernel"), order, *pieces, *sigmas, pair.c), compute, settings)
-    measured.best = enclosure_of(value)
-    return measured
+    key = sympy.Tuple(sympy.Symbol("kernel"), order, *pieces, *sigmas, pair.c)
+    return measure(label, key, compute, settings, Accuracy(15))

@@ -20,8 +20,10 @@ from symsig.certified.outcomes import Accuracy, enclosure_of
 from symsig.certified.primitives import varies
 from symsig.certified.program import Program
 from symsig.certified.quadrature import Integrand
+from symsig.claims.cells import Undefined
 from symsig.claims.settings import Settings
 from symsig.coordinates.scaling import ScaledMean
+from symsig.errors import Undecided
 from symsig.values import Value
 
 
@@ -106,3 +108,19 @@ def first_look(constant: Expr, prec: int = COARSE) -> Interval:
     """An enclosure at one precision, which does not rise if the constant cancels."""
     program = Program([constant], atomic=True)
     return program.run(ZERO, lambda atom: enclose(atom, prec), elementary.FUNCTIONS)[0]
+
+
+def measure(label: str, key: Expr, compute: Callable[[Accuracy], Value], settings: Settings, first: Accuracy) -> Expr:
+    """±∞, an exact value, or a constant that is shown to be finite."""
+    value = compute(first)
+    if value.kind == "undefined":
+        raise Undefined(f"{label} does not exist: {value.reason}")
+    if value.kind == "infinite":
+        return sympy.oo if float(value) > 0 else -sympy.oo
+    if value.exact is not None:
+        return value.exact
+    if not enclosure_of(value).finite:
+        raise Undecided(f"{label} is unknown: {value.reason}")
+    constant = Measured(label, key, compute, settings)
+    constant.best = enclosure_of(value)
+    return constant

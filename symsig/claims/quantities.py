@@ -20,12 +20,12 @@ from symsig.activation.pieces import Piece
 from symsig.certified import constants, gaussian, special
 from symsig.certified.interval import ENTIRE, Interval
 from symsig.certified.measures import Gaussian
-from symsig.certified.outcomes import Accuracy, enclosure_of
+from symsig.certified.outcomes import Accuracy
 from symsig.certified.primitives import x
 from symsig.certified.quadrature import Integrand
 from symsig.claims import cells, extremes
 from symsig.claims.cells import Hole, Undefined
-from symsig.claims.measured import Average, Between, Measured, Opaque, first_look
+from symsig.claims.measured import Average, Between, Measured, Opaque, first_look, measure
 from symsig.claims.settings import Settings
 from symsig.coordinates import asymptotics, shape
 from symsig.coordinates.compensation import compensation
@@ -164,18 +164,6 @@ def extreme_value(
 def _measured(
     name: str, label: str, activation: Activation, compute: Callable[[Accuracy], Value], settings: Settings
 ) -> Expr:
-    """±∞, an exact value, or a constant that is shown to be finite."""
-    value = compute(Accuracy(20))
-    if value.kind == "undefined":
-        raise Undefined(f"{label} does not exist: {value.reason}")
-    if value.kind == "infinite":
-        return sympy.oo if float(value) > 0 else -sympy.oo
-    if value.exact is not None:
-        return value.exact
-    if not enclosure_of(value).finite:
-        raise Undecided(f"{label} is unknown: {value.reason}")
     pieces = ((piece.left, piece.right, piece.phi) for piece in activation.pieces)
     key = sympy.Tuple(sympy.Symbol(name), *pieces, *(point.value for point in activation.breakpoints))
-    constant = Measured(label, key, compute, settings)
-    constant.best = enclosure_of(value)
-    return constant
+    return measure(label, key, compute, settings, Accuracy(20))

@@ -91,7 +91,7 @@ class ScaledMean:
         bound = self._range(ENTIRE)
         if sigma.finite and sigma.below(ONE):
             # Beyond r >= b from the mean the density increases with σ <= b, so Cauchy–Schwarz at b bounds that part.
-            top = sigma.upper.at(3).fractions()[1]
+            top = sigma.upper.at(3).fractions()[1] or Fraction(1, 2**64)
             widths = 4 + top.denominator.bit_length() // 4
             outside = elementary.erfc(Interval.of(widths) / Interval.of(2).sqrt()).upper
             near = self._range(enclose(self.mean) + _EITHER_SIGN * top * widths)

@@ -199,3 +199,8 @@ def test_a_range_is_read_as_people_type_it(claim):
 def test_a_text_that_is_no_claim_is_refused_with_its_cause(claim, cause):
     with pytest.raises(symsig.InputError, match=cause):
         symsig.prove(claim)
+
+
+def test_a_claim_that_is_tight_as_sigma_vanishes_is_searched_down_to_zero():
+    """Jensen's inequality: true, and beyond the methods."""
+    assert symsig.prove("g2(tanh, s) >= g1(tanh, s) for s > 0", timeout=1).verdict == "unknown"
