@@ -104,7 +104,7 @@ def _search(activation: Activation, sigma_b: Expr | None, request: Request) -> S
         # Cauchy–Schwarz gives φ(x)² <= x·∫₀ˣ φ′², whose mean is q·G. Equality needs φ′ constant on each side of 0.
         return Search(high=None)
     below = _if_quick(partial(edge_bounds.clear_below, activation, sigma_b, request.engine), seconds)
-    above = _if_quick(partial(edge_bounds.clear_above, activation, sigma_b, request.engine), seconds)
+    above = partial(edge_bounds.clear_above, activation, sigma_b, request.engine)
     return search(equation, None, 1.3 * seconds, below, above)
 
 

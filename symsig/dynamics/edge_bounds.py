@@ -17,14 +17,15 @@ from symsig.certified.engines import Engine
 from symsig.certified.primitives import x
 from symsig.coordinates import asymptotics
 from symsig.dynamics.descartes import Folded
+from symsig.dynamics.equilibria import octave_below_bias
 
 _OCTAVES = (2, 6, 10, 14)  # how far out Q = 2**octave is tried
 
 
 def clear_below(activation: Activation, sigma_b: Expr, engine: Engine) -> int | None:
     """An octave below which e has no zero, or None."""
-    if constants.sign(sigma_b):  # a fixed point has q >= σ_b²
-        return abs(constants.enclose(sigma_b**2)).lower.exponent - 2
+    if (octave := octave_below_bias(sigma_b)) is not None:
+        return octave
     octaves = (-octave for octave in _OCTAVES)
     return next((k for k in octaves if _frozen(activation, sigma_b, engine, k).sign_beyond(k, -1) > 0), None)
 

@@ -71,6 +71,11 @@ def fixes_zero(activation: Activation) -> bool:
     return constants.sign(activation.value_at(S.Zero)) == 0
 
 
+def octave_below_bias(sigma_b: Expr) -> int | None:
+    """A fixed point has q >= σ_b², so none lies below this octave."""
+    return abs(constants.enclose(sigma_b**2)).lower.exponent - 2 if constants.sign(sigma_b) else None
+
+
 def has_jump(activation: Activation) -> bool:
     """Whether φ is shown not to be continuous."""
     try:

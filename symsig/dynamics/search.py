@@ -38,11 +38,14 @@ def search(
     folded: Callable[[], Folded] | None,
     seconds: float,
     clear_below: int | None = None,
-    clear_above: int | None = None,
+    clear_above: Callable[[], int | None] | None = None,
 ) -> Search:
-    """`folded` gives the equation as a Gaussian mean, if it is one. The two octaves have no solution beyond them."""
+    """`folded` gives the equation as a Gaussian mean, if it is one.
+
+    `clear_below` is an octave with no solution below it. `clear_above` is asked for one with none above, if needed.
+    """
     found = Search()
-    limits = {-1: clear_below, 1: clear_above}
+    limits = {-1: clear_below, 1: None}
 
     def close_ends(ends: Folded) -> None:
         found.first_sign = ends.runs[0][0] if ends.runs else 0
@@ -52,7 +55,7 @@ def search(
             return
         for side in (-1, 1):
             with suppress(Undecided):
-                limits[side] = ends.limit(side)
+                limits[side] = limits[side] if (limit := ends.limit(side)) is None else limit
 
     def walk() -> None:
         low, high = limits[-1], limits[1]
@@ -82,6 +85,9 @@ def search(
     if folded is not None:
         with suppress(Undecided):
             deadline.within(seconds / 2, lambda: close_ends(folded()))
+    if clear_above is not None and limits[1] is None:
+        with suppress(Undecided):
+            limits[1] = deadline.within(seconds / 8, clear_above)
     try:
         deadline.within(seconds / 2, walk)
     except Undecided as failure:

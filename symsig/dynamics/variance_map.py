@@ -16,9 +16,10 @@ from symsig.activation import Activation
 from symsig.activation.pieces import Piece
 from symsig.certified import constants
 from symsig.certified.constants import enclose
-from symsig.certified.interval import ZERO, Interval
-from symsig.certified.outcomes import enclosure_of
+from symsig.certified.interval import ZERO, Interval, maximum
+from symsig.certified.outcomes import Accuracy, enclosure_of
 from symsig.certified.primitives import x
+from symsig.coordinates import shape
 from symsig.coordinates.compensation import compensation
 from symsig.coordinates.request import Request
 from symsig.dynamics import equilibria
@@ -83,7 +84,8 @@ class VarianceMap:
         """`layers` counts the one that has the variance `start`."""
         progress("fixed points", 0)
         equation = Equation(self.activation, self.request.engine, lambda near: self._image(near) - near.variance)
-        found = search(equation, self._folded, self._time_left() * 0.6)
+        below = equilibria.octave_below_bias(self.sigma_b)
+        found = search(equation, self._folded, self._time_left() * 0.6, below, self._octave_above)
         notes = [f"Not every fixed point may be listed: {found.obstacle}."] if found.obstacle else []
         points: list[FixedPoint] = []
         complete = found.complete
@@ -132,6 +134,16 @@ class VarianceMap:
             return self.sigma_w**2 * piece.phi**2 + self.sigma_b**2 - x**2
 
         return Folded.of(self.activation, psi, (), self.request.engine)
+
+    def _octave_above(self) -> int | None:
+        """If φ is bounded, f(q) <= σ_w²·sup φ² + σ_b²."""
+        ends = [shape.extreme(self.activation, direction, Accuracy(1)) for direction in (-1, 1)]
+        if any(end.kind == "infinite" for end in ends):
+            return None
+        most = maximum(abs(enclosure_of(end)) for end in ends) ** 2 * enclose(self.sigma_w**2) + enclose(
+            self.sigma_b**2
+        )
+        return (most + 1).exponent + 1 if most.finite else None
 
     def _fixed_points(self, equation: Equation, found: Search, notes: list[str]) -> Iterator[FixedPoint]:
         accuracy, gain = self.accuracy, equilibria.homogeneous_gain(self.activation)

@@ -6,6 +6,7 @@ This module and `plots` are the only ones that import matplotlib. Neither uses p
 from __future__ import annotations
 
 import io
+import logging
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -74,19 +75,31 @@ def plain(text: str, columns: int) -> str:
     return textwrap.fill(line if len(line) <= 1.6 * columns else line[: int(1.6 * columns)] + "…", columns)
 
 
-def legend(picture: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
-    """Above the panels, in as many columns as fit. The labels are plain text."""
+def legend(picture: Figure, handles: Sequence[Artist], labels: Sequence[str], is_beside: bool = False) -> None:
+    """Beside the panels, or above them in as many columns as fit. The labels are plain text."""
     widths = [10 + max(map(len, label.splitlines())) for label in labels]
     room = picture.get_figwidth() * _LETTERS_PER_INCH
     columns = len(labels) if sum(widths) <= room else max(1, int(room / max(widths)))
-    box = picture.legend(handles, ["-"] * len(labels), loc="outside upper center", ncols=columns, handlelength=2.6)
+    place, columns = ("outside right center", 1) if is_beside else ("outside upper center", columns)
+    box = picture.legend(handles, ["-"] * len(labels), loc=place, ncols=columns, handlelength=2.6)
     for text, label in zip(box.get_texts(), labels, strict=True):
         text.set(text=label, parse_math=False)
+
+
+@contextmanager
+def _without_font_dates() -> Iterator[None]:
+    """fontTools warns of the odd dates in matplotlib's own fonts whenever it embeds one in a PDF."""
+    logger, nothing = logging.getLogger("fontTools.ttLib.tables._h_e_a_d"), logging.Filter("symsig")
+    logger.addFilter(nothing)
+    try:
+        yield
+    finally:
+        logger.removeFilter(nothing)
 
 
 def rendered(picture: Figure, form: str, dots_per_inch: int = _DOTS_PER_INCH) -> bytes:
     """It holds no date, so the same picture gives the same bytes."""
     buffer = io.BytesIO()
-    with styled():
+    with styled(), _without_font_dates():
         picture.savefig(buffer, format=form, dpi=dots_per_inch, metadata=_NO_DATE[form])
     return buffer.getvalue()

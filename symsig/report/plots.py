@@ -35,6 +35,11 @@ def _drawable(values: Array) -> Array:
     return np.where(np.abs(values) < _LARGEST, values, np.nan)
 
 
+def _on_gaps(*curves: Array) -> str:
+    has_gap = any(np.isnan(_drawable(curve)).any() for curve in curves)
+    return " Gaps: infinite, or not resolved." if has_gap else ""
+
+
 def _remark(axes: Axes, text: str) -> None:
     axes.text(0.5, 0.7, text, transform=axes.transAxes, ha="center", va="center", color="0.35", fontsize=7)
 
@@ -97,7 +102,7 @@ def _function(axes: Axes, graph: Graph) -> None:
         label, dashes = (r"$\alpha_\pm x$", ":") if offset is None else ("asymptote", "--")
         if len(x):
             ends, style = x[[0, -1]], {**_GUIDE, "linestyle": dashes}
-            axes.plot(ends, slope * ends + (offset or 0), label=label, zorder=3.5, **style)
+            axes.plot(ends, slope * ends + (offset or 0), label=label, zorder=2.1, **style)
 
 
 def _derivatives(axes: Axes, graph: Graph) -> None:
@@ -110,29 +115,29 @@ def _primitive(axes: Axes, graph: Graph) -> None:
     drawn, name = ~np.isnan(graph.x), r"$\int_0^x (\varphi(t) - \alpha_\pm t)\,\mathrm{d}t$"
     axes.plot(graph.x[drawn], _drawable(graph.primitive[drawn]), color=COLOURS[3], label=name)
     if missing := [end for side, end in ((-1, r"$-\infty$"), (1, r"$+\infty$")) if side not in graph.asymptotes]:
-        _remark(axes, f"no finite slope\nfound at {' or '.join(missing)}")
+        axes.set_title(f"no finite slope found at {' or '.join(missing)}", fontsize=6.5, color="0.35")
 
 
 def coordinates(sweeps: Sequence[tuple[str, Sweep]], is_logarithmic: bool) -> Picture:
     sigma, mean = sweeps[0][1].sigma, sweeps[0][1].mean
+    gaps = _on_gaps(*(getattr(sweep, name) for _, sweep in sweeps for name in _COORDINATES))
     with styled():
-        picture = new_picture(4.1, remark=rf"$Z \sim N({mean:g},\ \sigma^2)$.")
+        picture = new_picture(4.1, remark=rf"$Z \sim N({mean:g},\ \sigma^2)$.{gaps}")
         for axes, (name, title) in zip(picture.subplots(2, 3).flat, _COORDINATES.items(), strict=True):
             curves = [_drawable(getattr(sweep, name)) for _, sweep in sweeps]
             lines = [axes.plot(sigma, y, color=COLOURS[n], linestyle=DASHES[n])[0] for n, y in enumerate(curves)]
             _rule_at_zero(axes)
             axes.set(title=title, xlabel=r"$\sigma$", xscale="log" if is_logarithmic else "linear")
             axes.set_xlim(sigma[0] if is_logarithmic or sigma[0] > sigma[-1] / 100 else 0, sigma[-1])
-            if any(np.isnan(y).any() for y in curves):
-                _remark(axes, "not drawn where infinite\nor not resolved")
         legend(picture, lines, [plain(label, 60) for label, _ in sweeps])
     return picture
 
 
 def variance_maps(curves: Sequence[tuple[str, VarianceCurve]], sigma_w: float, sigma_b: float) -> Picture:
     low, high = curves[0][1].q[[0, -1]]
+    gaps = _on_gaps(*(curve.image for _, curve in curves))
     with styled():
-        picture = new_picture(3.0, remark=rf"$\sigma_w = {sigma_w:.6g}$, $\sigma_b = {sigma_b:.6g}$.")
+        picture = new_picture(3.0, remark=rf"$\sigma_w = {sigma_w:.6g}$, $\sigma_b = {sigma_b:.6g}$.{gaps}")
         whole, gap = picture.subplots(1, 2, sharex=True)
         handles: list[Artist] = []
         for (_, curve), colour, dashes in zip(curves, COLOURS, DASHES, strict=False):
@@ -146,12 +151,10 @@ def variance_maps(curves: Sequence[tuple[str, VarianceCurve]], sigma_w: float, s
                     whole.annotate(f"{q:.3g}", (q, q), xytext=(5, -9), textcoords="offset points", fontsize=7)
         handles += whole.plot([low, high], [low, high], zorder=1, **_GUIDE)
         gap.axhline(0, zorder=1, **_GUIDE)
-        if (top := whole.get_ylim()[1]) > 100 * high:
+        if (top := whole.get_ylim()[1]) > 10 * high:
             bottom = min(np.nanmin(curve.image, initial=top) for _, curve in curves)
             whole.set_ylim(-high / 20, 4 * max(high, bottom))
             gap.set_ylim(-high, 4 * max(high, bottom))
-        if any(np.isnan(curve.image).any() for _, curve in curves):
-            _remark(whole, "not drawn where infinite\nor not resolved")
         whole.set(xlabel="$q$", ylabel=r"$f(q) = \sigma_w^2\,m_2(\sqrt{q}\,) + \sigma_b^2$")
         gap.set(xlabel="$q$", ylabel="$f(q) - q$")
 
@@ -170,13 +173,14 @@ def phase_diagrams(diagrams: Sequence[tuple[str, PhaseDiagram]], marked: tuple[f
     count = len(diagrams)
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
+    reach = min((diagram.reach for _, diagram in diagrams if np.isinf(diagram.chi).any()), default=0)
     keys: dict[str, Artist] = {}
     with styled():
-        picture = new_picture(0.8 + 2.3 * rows, WIDTH if count > 1 else 4.2, "Phases at the least fixed point.")
+        picture = new_picture(0.8 + 2.3 * rows, WIDTH if count > 1 else 5.5, "Phases at the least fixed point.")
         for number, (label, diagram) in enumerate(diagrams, start=1):
             axes = picture.add_subplot(rows, columns, number)
             axes.set_title(plain(label, 90 // max(2, columns)), parse_math=False)
-            keys |= _regions(axes, diagram)
+            keys |= _regions(axes, diagram, reach)
             limits = [(0 if v[0] < v[-1] / 1000 else v[0], v[-1]) for v in (diagram.sigma_w, diagram.sigma_b)]
             axes.set(xlabel=r"$\sigma_w$", ylabel=r"$\sigma_b$", xlim=limits[0], ylim=limits[1])
             keys |= _critical_line(axes, diagram.line)
@@ -185,16 +189,16 @@ def phase_diagrams(diagrams: Sequence[tuple[str, PhaseDiagram]], marked: tuple[f
                 (keys[name],) = axes.plot(*marked, "k*", markersize=7, clip_on=False, zorder=5)
         if keys:
             order = sorted(keys, key=lambda name: not isinstance(keys[name], Patch))
-            legend(picture, [keys[name] for name in order], order)
+            legend(picture, [keys[name] for name in order], order, is_beside=count == 1)
     return picture
 
 
-def _regions(axes: Axes, diagram: PhaseDiagram) -> dict[str, Artist]:
+def _regions(axes: Axes, diagram: PhaseDiagram, reach: float) -> dict[str, Artist]:
     chi, grid = diagram.chi, (diagram.sigma_w, diagram.sigma_b)
     regions = {
         "ordered, χ < 1": (_ORDERED, chi < 1),
         "chaotic, χ > 1": (_CHAOTIC, (chi >= 1) & np.isfinite(chi)),
-        f"no fixed point with q < {diagram.reach:.5g}": (_UNBOUNDED, np.isinf(chi)),
+        f"no fixed point with q < {reach:.5g}": (_UNBOUNDED, np.isinf(chi)),
     }
     keys: dict[str, Artist] = {}
     for name, (colour, is_inside) in regions.items():
