@@ -4,6 +4,8 @@ import pytest
 import sympy
 
 import symsig
+from symsig.coordinates import Request
+from symsig.dynamics.criticality import _jumps_agree
 from tests.dynamics.test_variance_map import GELU, TANH, check_starts_with, gelu_m2, mp
 from tests.enclosures import check_encloses
 
@@ -66,3 +68,31 @@ def test_the_gains_of_gelu_differ_and_the_usual_one_repels():
 def test_a_gain_that_no_bias_can_hold_has_no_fixed_point():
     gain = next(gain for gain in symsig.gains("sigmoid") if gain.name == "1/g2")
     assert gain.gain.kind == "certified" and gain.sigma_b2.kind == gain.slope.kind == "undefined"
+
+
+@pytest.mark.parametrize("bias", ["0.3", "20"])
+def test_the_edge_of_chaos_is_found_among_all_variances(bias):
+    """For erf, m2 = 2·asin(2q/(1 + 2q))/π and g2² = 4/(π·√(1 + 4q))."""
+    square = mp.mpf(bias) ** 2
+    q = mp.findroot(lambda q: square + mp.asin(2 * q / (1 + 2 * q)) * mp.sqrt(1 + 4 * q) / 2 - q, square + 1)
+    (point,) = result = symsig.critical("erf", bias)
+    check_encloses(point.q, q, 15)
+    assert result.complete
+
+
+def test_a_far_edge_of_chaos_is_not_ruled_out():
+    """For φ(x) = max(x, −a), it lies a² times as far out as for a = 1, if the bias is a times as large."""
+    (near,), (far,) = symsig.critical("max(x, -1)", "0.3"), symsig.critical("max(x, -30)", 9)
+    assert float(far.q) == pytest.approx(900 * float(near.q), rel=1e-14)
+
+
+@pytest.mark.parametrize(("text", "bias"), [("softplus", "0.3"), ("x + 1", 0), ("hardshrink", None)])
+def test_there_may_be_no_critical_point_at_any_variance(text, bias):
+    result = symsig.critical(text, bias)
+    assert result.complete and not result
+
+
+def test_a_jump_towards_zero_is_not_ruled_out_by_signs():
+    """For the second, M′ − G is the density at 1 times 1 − 3/(2q), which does change sign."""
+    verdicts = [_jumps_agree(symsig.Activation(f"x if x > 1 else {low}"), Request.of()) for low in (0, 2)]
+    assert verdicts == [True, False]

@@ -124,3 +124,25 @@ def test_layers_may_start_from_zero():
 def test_a_bad_setting_is_refused(settings):
     with pytest.raises(symsig.InputError):
         symsig.propagate("relu", **{"sigma_w": 1} | settings)
+
+
+@pytest.mark.parametrize("sigma_w", ["1.5335", "1.5336"])
+def test_a_fixed_point_just_beside_one_is_found(sigma_w):
+    _, point = (result := symsig.propagate("gelu", sigma_w)).fixed_points
+    check_encloses(point.q, mp.findroot(lambda q: mp.mpf(sigma_w) ** 2 * gelu_m2(q) - q, 1), 15)
+    assert result.complete
+
+
+def test_a_step_forgets_the_variance_at_once_and_its_jump_is_noted():
+    (point,) = (result := symsig.propagate("step", 2, 1)).fixed_points
+    check_encloses(point.q, 3, 15)
+    assert (point.slope.exact, point.variance_depth.exact, point.chi.exact) == (0, 0, 0)
+    assert result.is_decided and any("jumps" in note for note in result.notes)
+
+
+def test_an_unbounded_slope_gives_a_finite_or_an_infinite_chi():
+    """For |x|^p without a bias, χ = p²/(2p − 1) at the fixed point if p > 1/2."""
+    check_encloses(symsig.propagate("abs(x)^(3/4)", 1, digits=6).fixed_points[1].chi, 1.125, 6)
+    point = symsig.propagate("sqrt(abs(x))", 1, digits=6).fixed_points[1]
+    check_encloses(point.q, 2 / mp.pi, 6)
+    assert (point.chi.kind, point.phase) == ("infinite", "chaotic")

@@ -1,0 +1,39 @@
+import pytest
+import sympy
+
+import symsig
+from tests.dynamics.test_kernels import average, mp
+from tests.dynamics.test_variance_map import check_starts_with
+from tests.enclosures import check_encloses
+
+
+@pytest.mark.parametrize("text", ["SwiGLU", "x/(1 + exp(-x))"])
+def test_the_second_moment_of_swiglu_for_independent_and_for_equal_branches(text):
+    check_starts_with(symsig.gated(text).second_moment, "0.355775519817")
+    check_starts_with(symsig.gated(text, c=1).second_moment, "1.190136038080")
+
+
+def test_reglu_with_equal_branches_is_the_squared_relu():
+    exact = [value.exact for value in symsig.gated("reglu", c=1).values.values()]
+    assert exact == [sympy.Rational(text) for text in ("1/2", "3/2", "5/4", "1/2", "1/2", "2")]
+
+
+def test_a_bilinear_unit_follows_isserlis():
+    unit = symsig.gated("bilinear", 2, "-1/2", sigma_value=3)
+    assert [value.exact for value in unit.values.values()] == [-3, 54, 45, 4, 9, 90]
+
+
+def test_glu_with_correlated_branches():
+    unit = symsig.gated("glu", c="0.6", sigma_value=2)
+
+    def square(g):
+        return 4 * (mp.mpf("0.36") * g**2 + mp.mpf("0.64"))
+
+    check_encloses(unit.mean, average(lambda g: mp.mpf("1.2") * g * mp.sigmoid(g)), 15, 20)
+    check_encloses(unit.second_moment, average(lambda g: square(g) * mp.sigmoid(g) ** 2), 15, 20)
+    check_encloses(unit.gate_gain, average(lambda g: square(g) * (mp.sigmoid(g) * mp.sigmoid(-g)) ** 2), 15, 20)
+
+
+def test_a_gate_that_grows_too_fast_has_no_mean():
+    unit = symsig.gated("exp(x^2)")
+    assert (unit.mean.kind, unit.second_moment.kind) == ("undefined", "infinite")
