@@ -201,6 +201,9 @@ class Cutter:
         try:
             found = list(_signed(part))
         except roots.Oscillating:
+            weak_sign = roots.value_range(smooth(part.expr), part.left, part.right).weak_sign
+            if weak_sign and 0 in allowed and weak_sign in allowed:
+                return [part._replace(expr=S(weak_sign))]
             self._require(term, _window(part), allowed, need)
             raise Undecided("could not show that the formula is defined far out") from None
         for signed in found:

@@ -20,33 +20,52 @@ from symsig.certified.envelopes import Envelope
 from symsig.certified.interval import COARSE, ENTIRE, ZERO, Interval, maximum
 from symsig.certified.measures import Length
 from symsig.certified.monomials import CONSTANT, LOG, T
-from symsig.certified.outline import Diverges, Zone, horizon, outline
+from symsig.certified.outline import Diverges, Zone, horizon, outline, walk
 from symsig.certified.primitives import varies, x
 from symsig.certified.quadrature import Integrand, Quadrature, Tally
 from symsig.certified.smooth import SIZES, Smooth, smooth
 from symsig.errors import Undecided
+
+_FAR = End(sympy.oo, 1)
+_FURTHER = 1024  # radians that a fading wave is followed past its horizon
+
+
+@dataclass(frozen=True)
+class Fading:
+    """A term m(t)·W(θ(t)), where W has period 2π, zero mean and values in `extent`.
+
+    From `start` on, `ratio` = m/θ′ goes monotonically to zero. No integral of W is larger than π·sup|W|, so by the
+    second mean value theorem, no integral of the term from t on is larger than |ratio(t)|·π·sup|W|.
+    """
+
+    ratio: Smooth
+    extent: Interval
+    start: int
+
+    def bound(self, t: int) -> Interval:
+        return abs(self.ratio.at(Fraction(t), COARSE) * self.extent) * Fraction(22, 7)
 
 
 @dataclass(frozen=True)
 class Swing:
     """An oscillating tail: a part of zero mean that repeats after `period`, waves that fade, and an integrable rest."""
 
+    envelope: Envelope
     period: Fraction
-    fading: tuple[tuple[Envelope, Fraction], ...]
+    fading: tuple[Fading, ...]
     rest: Envelope
 
     @property
     def start(self) -> int:
-        return max(part.settled for part in (self.rest, *(wave for wave, _ in self.fading)))
+        return max([self.rest.settled, *(wave.start for wave in self.fading)])
 
     def bound(self, t: int) -> Interval | None:
-        """Bounds the integral, from t to any later point, of all but the repeating part.
-
-        A fading wave is c·m with m decreasing and c of zero mean. By the second mean value theorem its integral is at
-        most m(t)·sup|c|·period.
-        """
+        """Bounds the integral, from t to any later point, of all but the repeating part."""
         rest = self.rest.integral_bound(t)
-        return rest and sum((abs(wave.range(t)) * period for wave, period in self.fading), abs(rest))
+        return rest and sum((wave.bound(t) for wave in self.fading), abs(rest))
+
+    def horizon(self, bits: int) -> int:
+        return horizon(self.envelope, self.bound, self.start, bits)
 
 
 def check_convergence(function: Smooth, end: End, engine: Engine) -> Swing | None:
@@ -73,28 +92,39 @@ def check_convergence(function: Smooth, end: End, engine: Engine) -> Swing | Non
     return found[0]
 
 
-def _swing(envelope: Envelope, engine: Engine) -> Swing | None:
-    period, fading = Fraction(0), []
+def _swing(whole: Envelope, engine: Engine) -> Swing | None:
+    """Takes off the terms whose integrals stay bounded. The first of another kind outweighs all that follow it."""
+    envelope, period, fading = whole, Fraction(0), []
     while not envelope.is_integrable:
         if not envelope.terms or (envelope.order * T * LOG).trend < 0:
             return None
         (monomial, coefficient), (head, envelope) = envelope.terms[0], envelope.split(1)
-        wave = oscillation.as_wave(coefficient)
-        if varies(coefficient) and (wave is None or wave.frequency is None):
+        if not varies(coefficient):
+            if constants.sign(coefficient):
+                raise Diverges
+            continue
+        if (wave := oscillation.as_wave(coefficient)) is None:
             return None
-        # A wave that grows gains ever more within a period. One with a mean gains that times ∫m, which diverges.
-        if (monomial.trend > 0 and head.is_sharp) or wave is None or _mean(wave, engine).sign:
-            if wave is None and not constants.sign(coefficient):
-                continue
+        ratio = smooth(monomial.formula(x) / sympy.diff(wave.phase, x))
+        if not (pace := ratio.leading(_FAR)).sign:
+            return None
+        # Within one turn the integral changes in proportion to m/θ′. If that is bounded, a mean adds itself times ∫m.
+        if pace.order.trend > 0:
+            if head.is_sharp:
+                raise Diverges
+            return None
+        if _mean(wave, engine).sign:
             raise Diverges
-        if monomial.trend > 0 or not _has_zero_mean(wave.profile):
+        if not _has_zero_mean(wave.profile):
             return None
-        length = Fraction(int(enclose(16 * sympy.pi / wave.frequency).fractions()[1]) + 1, 8)
-        if monomial == CONSTANT:
-            period = length
+        if pace.order.trend < 0:
+            start = max(head.settled, ratio.signed_from(_FAR), ratio.derivative.signed_from(_FAR))
+            fading.append(Fading(ratio, oscillation.close_extent(coefficient), start))
+        elif monomial == CONSTANT and wave.frequency is not None:
+            period = Fraction(int(enclose(16 * sympy.pi / wave.frequency).fractions()[1]) + 1, 8)
         else:
-            fading.append((head, length))
-    return Swing(period, tuple(fading), envelope)
+            return None
+    return Swing(whole, period, tuple(fading), envelope)
 
 
 def _mean(wave: oscillation.Wave, engine: Engine) -> Interval:
@@ -138,7 +168,7 @@ class RunningIntegral:
         if roots.vanishes(function, left, right):
             return
         swings = {end.side: check_convergence(function, end, self.engine) for end in (End(left, -1), End(right, 1))}
-        reach = [horizon(swing.bound, swing.start, self.bits) if swing else 0 for swing in swings.values()]
+        reach = [swing.horizon(self.bits) if swing else 0 for swing in swings.values()]
         found = outline(function, left, right, self.bits, (reach[0], reach[1]))
         span = found.segments[0].left, found.segments[-1].right
         self._tolerance = signs.typical_exponent(function, *span) - self.bits
@@ -158,18 +188,31 @@ class RunningIntegral:
         swing = check_convergence(function, End(right, 1), self.engine)
         if swing is None:
             raise Undecided("the function has infinitely many kinks")
-        t = max(horizon(swing.bound, swing.start, self.bits), int(roots.interior_point(left, right)) + 1)
+        t = max(swing.horizon(self.bits), int(roots.interior_point(left, right)) + 1)
         self.follow(function, left, sympy.Integer(t))
         self._swing_from(function, t, swing)
 
     def _swing_from(self, function: Smooth, t: int, swing: Swing) -> None:
         """Any later F is within twice the bound of F at the matching point of the period that starts at t."""
+        if not swing.period:
+            self._fade_from(function, t, swing)
+            return
         bound, earlier = swing.bound(t) or ENTIRE, self.peak
         self.peak = abs(self.value)
-        if swing.period:
-            self.follow(function, sympy.Integer(t), constants.rational(t + swing.period))
+        self.follow(function, sympy.Integer(t), constants.rational(t + swing.period))
         self.peak = maximum((earlier, self.peak + abs(bound).shifted(1).hull(ZERO)))
-        self.value = ENTIRE if swing.period else self.value + bound.hull(-bound)
+        self.value = ENTIRE
+
+    def _fade_from(self, function: Smooth, start: int, swing: Swing) -> None:
+        """Any later F is within the bound of F at t. Goes on for as long as that is near enough to pass the peak."""
+        t = start
+        for later in walk(swing.envelope, start, _FURTHER):
+            if t < later:
+                self.follow(function, sympy.Integer(t), sympy.Integer(later))
+            t, bound = later, swing.bound(later) or ENTIRE
+            if (abs(self.value) + bound).below(self.peak) or (bound.finite and bound.exponent < self._tolerance):
+                break
+        self._advance(bound.hull(-bound))
 
     def _advance(self, change: Interval) -> None:
         self.value += change
@@ -195,7 +238,7 @@ class RunningIntegral:
         end = zone.end
         envelope = function.leading(end).times(end.stretch)
         if envelope.weight is not None and envelope.order.degree.is_finite:
-            envelope = function.envelope(end, SIZES[-1]).times(end.stretch)
+            envelope = function.envelope(end, SIZES[1 + function.has_plain_coefficients(end)]).times(end.stretch)
         t = zone.t
         while True:
             beyond = envelope.integral(t, end.parameter(end.cut(t), self.bits + COARSE))

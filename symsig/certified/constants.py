@@ -6,6 +6,7 @@ merely overlap decide nothing, and sympy's numerical comparisons are never asked
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator
 from fractions import Fraction
@@ -20,7 +21,8 @@ from symsig.certified.primitives import plain, stable, varies, x
 from symsig.certified.program import Program
 from symsig.errors import Undecided
 
-_SIGN_PRECISIONS = (COARSE, 256, 1024, 8192)
+_BEFORE_ALGEBRA, _FINEST_FOR_A_ROOT = 256, 1024  # bits
+_SIGN_PRECISIONS = (COARSE, _BEFORE_ALGEBRA, _FINEST_FOR_A_ROOT, 8192)
 _LARGEST_TO_REWRITE = 600  # operations; sympy's normal forms are too slow beyond this
 _MOST_TERMS = 1000  # of a sum that is multiplied out
 
@@ -85,16 +87,16 @@ def sign(constant: Expr) -> int:
         return int(constant.p > 0) - int(constant.p < 0)
     if constant in (sympy.oo, -sympy.oo):
         return 1 if constant == sympy.oo else -1
-    if _is_an_equation(constant):
-        return 0
-    for prec in _SIGN_PRECISIONS[: -1 if constant.has(Implicit) else None]:
+    for prec in _SIGN_PRECISIONS:
         try:
             if found := enclose(constant, prec).sign:
                 return found
         except Indeterminate:
             pass
-        if prec == _SIGN_PRECISIONS[1] and reduces_to_zero(constant):
+        if (prec == COARSE and _is_an_equation(constant)) or (prec == _BEFORE_ALGEBRA and reduces_to_zero(constant)):
             return 0
+        if prec == _FINEST_FOR_A_ROOT and constant.has(Implicit):
+            break
     if constant.is_Mul:
         return int(sympy.prod(sign(factor) for factor in constant.args))
     if constant.func is sympy.exp:
@@ -118,7 +120,9 @@ def is_infinite(point: Expr) -> bool:
 
 
 def shortened(expr: Expr) -> str:
-    text = str(expr)
+    # Putting the terms of a long expression in order takes seconds.
+    is_long = next(itertools.islice(sympy.preorder_traversal(expr), 60, None), None) is not None
+    text = sympy.sstr(expr, order="none") if is_long else str(expr)
     return text if len(text) <= 80 else text[:77] + "..."
 
 

@@ -251,6 +251,7 @@ def switch(x: Interval) -> Interval:
 FUNCTIONS: dict[str, Callable[[Interval], Interval]] = {
     "inverse": Interval.inverse,
     "sqrt": Interval.sqrt,
+    "size": abs,
     **{
         function.__name__: function
         for function in (

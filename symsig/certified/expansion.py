@@ -140,6 +140,8 @@ def sqrt(u: Envelope) -> Envelope:
     if u.is_zero:
         return u
     if not u.sign and u.relative(u.settled).weak_sign > 0:
+        if len(u.terms) == 1 and u.weight is None:
+            return u.like([(u.order**S.Half, sympy.sqrt(u.terms[0][1]))])
         return u.from_on(u.settled).like(rests=[(u.order**S.Half, u.relative(u.settled).sqrt())])
     return _settling("sqrt", _normalised(u)).times(u.order**S.Half)
 
@@ -181,6 +183,17 @@ def switch(u: Envelope) -> Envelope:
     return _by_range("switch", u)
 
 
+def size(u: Envelope) -> Envelope:
+    """|a + b| lies within |b| of |a|, so an oscillating leading term keeps its shape."""
+    if u.sign:
+        return u.from_on(u.signed_from()) * _number(u, u.sign)
+    if not u.terms:
+        return u.like(rests=[(monomial, abs(bound)) for monomial, bound in u.rests])
+    (monomial, coefficient), *others = u.terms
+    rests = [(m, bound.hull(-bound)) for m, bound in (*((m, oscillation.extent(c)) for m, c in others), *u.rests)]
+    return u.like([(monomial, coefficient * Switch(coefficient))], rests)
+
+
 def _sinh(u: Envelope) -> Envelope:
     return (exp(u) - exp(-u)) * _number(u, S.Half)
 
@@ -204,7 +217,7 @@ def _erfc(u: Envelope) -> Envelope:
 
 
 _GENERAL: dict[str, Callable[[Envelope], Envelope]] = {
-    **{function.__name__: function for function in (inverse, sqrt, log, exp, asin, switch)},
+    **{function.__name__: function for function in (inverse, sqrt, log, exp, asin, switch, size)},
     # Their unbounded terms count as the level, since sin and cos are bounded with all their derivatives.
     "sin": partial(_settling, "sin"),
     "cos": partial(_settling, "cos"),

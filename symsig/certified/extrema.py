@@ -17,10 +17,10 @@ from symsig.certified.constants import enclose
 from symsig.certified.ends import End
 from symsig.certified.envelopes import Envelope
 from symsig.certified.interval import NONNEGATIVE, ZERO, Interval, maximum
-from symsig.certified.monomials import CONSTANT
+from symsig.certified.monomials import CONSTANT, T
 from symsig.certified.outline import Diverges, Zone, horizon, outline, value_at
 from symsig.certified.primitives import varies, x
-from symsig.certified.smooth import Smooth, smooth
+from symsig.certified.smooth import Smooth, limit_of, smooth
 from symsig.errors import Undecided
 
 
@@ -63,7 +63,7 @@ def supremum(function: Smooth, left: Expr, right: Expr, direction: int, bits: in
         if not slope.leading(end).sign:
             fading = _lasting_and_fading(function.leading(end))[1]
             start = max(function.leading(end).settled, fading.settled)
-            reach[end.side] = horizon(fading.range, start, bits) if fading.tends_to_zero else start
+            reach[end.side] = horizon(slope.leading(end), fading.range, start, bits) if fading.tends_to_zero else start
     found = outline(slope, left, right, bits, (reach[-1], reach[1]))
 
     # The supremum is the largest of several quantities: values at points, limits, and suprema over parts.
@@ -76,7 +76,8 @@ def supremum(function: Smooth, left: Expr, right: Expr, direction: int, bits: in
             candidates.append((value_at(function, segment.left, bits) + segment.area) * direction)
     for zone in found.zones:
         candidates += _beyond(function, zone, direction, bits)
-    return maximum(candidates)
+    ceiling = roots.value_range(function, left, right) * direction
+    return maximum(candidates).meet(ceiling - NONNEGATIVE)
 
 
 def _lasting_and_fading(envelope: Envelope) -> tuple[Envelope, Envelope]:
@@ -128,6 +129,22 @@ def check_finite_variation(function: Smooth, left: Expr, right: Expr) -> None:
             raise Diverges(f"keeps oscillating {_place(end)}")
 
 
+def check_straightens(function: Smooth, end: End) -> None:
+    """For a continuous f with kinks. Raises `Diverges` if it is a line plus a periodic wave plus something that fades.
+
+    Were the variation of f′ finite, f′ would have a limit, and so would f(t + h) − f(t) for each h. The wave would then
+    gain the same over every step h, and be constant.
+    """
+    for envelope in function.envelopes(end):
+        if envelope.terms and envelope.terms[0][0] == T and not varies(envelope.terms[0][1]):
+            envelope = envelope.split(1)[1]
+        wave = oscillation.as_wave(envelope.terms[0][1]) if envelope.terms and envelope.order == CONSTANT else None
+        if wave and wave.frequency is not None and limit_of(envelope) is sympy.nan:
+            raise Diverges(f"keeps oscillating {_place(end)}")
+        if envelope.is_sharp:
+            return
+
+
 def variation(function: Smooth, left: Expr, right: Expr, bits: int) -> Interval:
     """Encloses ∫|f′|."""
     if _level(function, left, right, bits) is not None:
@@ -142,7 +159,7 @@ def variation(function: Smooth, left: Expr, right: Expr, bits: int) -> Interval:
             speed = slope.leading(end).times(end.stretch)
             if not speed.is_integrable:
                 raise Undecided(f"the envelope does not settle whether the variation {_place(end)} is finite")
-            reach[end.side] = horizon(speed.integral_bound, speed.settled, bits)
+            reach[end.side] = horizon(speed, speed.integral_bound, speed.settled, bits)
     found = outline(slope, left, right, bits, (reach[-1], reach[1]))
 
     def change(a: Fraction, b: Fraction) -> Interval:

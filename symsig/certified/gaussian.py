@@ -26,12 +26,14 @@ from symsig.certified.interval import COARSE, ENTIRE, NOTHING, ONE, ZERO, Interv
 from symsig.certified.measures import Gaussian, bell_size
 from symsig.certified.monomials import T
 from symsig.certified.outcomes import Accuracy
+from symsig.certified.outline import turns_at_most
 from symsig.certified.quadrature import MOST_PANELS, Integrand, Quadrature, Tally
 from symsig.certified.smooth import SIZES
 from symsig.errors import Undecided
 from symsig.values import Value
 
 _ROUNDS = 7
+_BELL, _SETTLED, _TURN_PER_PANEL = 5, 64, 4  # in σ, in x and in radians
 
 
 @dataclass(frozen=True)
@@ -168,6 +170,8 @@ def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadratu
     if not tallies:
         return
     open_ends = _open_ends(stretch)
+    for end in open_ends:
+        _refuse_endless_turns(curve, end, law)
     bits = max(tally.depth for tally in tallies) + 64 + roots.narrowness(stretch.left, stretch.right)
     cuts = []
     for end in stretch.ends:
@@ -192,6 +196,17 @@ def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadratu
     walls = [None if end.is_infinite else cut for end, cut in zip(stretch.ends, cuts, strict=True)]
     if not (evenly and trapezoid.add_integrals(curve, cuts, walls, tallies, law, quadrature.engine)):
         quadrature.add_integrals(curve, cuts[0], cuts[1], tallies)
+
+
+def _refuse_endless_turns(curve: Curve, end: End, law: Gaussian) -> None:
+    """Gives up at once where the panels would run out, because a wave that lasts turns too often under the bell."""
+    mean, sigma = law.floats
+    near, far = (max(_SETTLED, round(end.side * mean + k * sigma)) for k in (-_BELL, _BELL))
+    if end.is_infinite and near < far:
+        terms = (term for function in curve.functions for term in function.leading(end).terms)
+        lasting = (coefficient for monomial, coefficient in terms if monomial.degree != -sympy.oo)
+        if not turns_at_most(lasting, near, far, _TURN_PER_PANEL * MOST_PANELS):
+            raise Undecided("the function oscillates too often within a few σ of the mean for quadrature")
 
 
 def _cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gaussian) -> Fraction:
@@ -255,5 +270,7 @@ def _beyond(law: Gaussian, side: int, t: int, degree: int, curvature: Interval |
 
 def _near_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[int], Interval | None]:
     """The integral over the last 1/t before a singular point, or None if t is too early."""
-    envelope = _with_density(curve, tally.integrand, end, law, SIZES[1] if tally.depth < 100 else SIZES[2])
+    is_cheap = all(function.has_plain_coefficients(end) for function in curve.functions)
+    size = SIZES[is_cheap + (tally.depth >= 100)]
+    envelope = _with_density(curve, tally.integrand, end, law, size)
     return lambda t: envelope.integral(t, end.parameter(end.cut(t), tally.depth + COARSE))

@@ -6,6 +6,7 @@ Here x stands for the parameter t that runs to infinity.
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, reduce
@@ -16,7 +17,7 @@ from sympy import Expr
 from symsig.certified import constants, elementary
 from symsig.certified.constants import enclose
 from symsig.certified.interval import COARSE, NONNEGATIVE, Indeterminate, Interval
-from symsig.certified.primitives import Switch, varies, x
+from symsig.certified.primitives import Switch, varies, with_sizes, x
 from symsig.certified.program import Program
 from symsig.errors import Undecided
 
@@ -43,11 +44,32 @@ class Wave:
     def slices(self) -> list[Interval]:
         """Enclosures of the profile on equal parts of one period."""
         step = elementary.pi(COARSE) * Fraction(2, _SLICES)
-        return [_over(self.profile, step * Interval.between(k, k + 1)) for k in range(_SLICES)]
+        return [_by_cases(self.profile, step * Interval.between(k, k + 1)) for k in range(_SLICES)]
 
 
 def _over(expr: Expr, argument: Interval) -> Interval:
     return _program(expr).run(argument, enclose, elementary.FUNCTIONS)[0]
+
+
+def _by_cases(expr: Expr, argument: Interval, most: int = 3) -> Interval:
+    """As `_over`, but a switch that may change there takes one value at a time, the same wherever it occurs."""
+    for switch in _switches(expr) if most else ():
+        if not _over(switch.args[0], argument).sign:
+            cases = (_by_cases(_with_sign(expr, switch, sign), argument, most - 1) for sign in (-1, 0, 1))
+            with suppress(Undecided):  # a case may have no value where it does not arise
+                return reduce(Interval.hull, cases)
+            break
+    return _over(expr, argument)
+
+
+@lru_cache(maxsize=256)
+def _switches(expr: Expr) -> list[Expr]:
+    return sorted(expr.atoms(Switch), key=sympy.default_sort_key)
+
+
+@lru_cache(maxsize=256)
+def _with_sign(expr: Expr, switch: Expr, sign: int) -> Expr:
+    return expr.xreplace({switch: sympy.Integer(sign)})
 
 
 def _values(expr: Expr, points: list[Interval]) -> list[Interval]:
@@ -62,7 +84,7 @@ def _values(expr: Expr, points: list[Interval]) -> list[Interval]:
 
 @lru_cache(maxsize=1 << 10)
 def _program(expr: Expr) -> Program:
-    return Program([expr])
+    return Program([with_sizes(expr)])
 
 
 def outer_waves(expr: Expr) -> set[Expr]:
@@ -158,7 +180,11 @@ def simplified(coefficient: Expr) -> Expr:
     """The same coefficient, expanded; 0 if it is shown to vanish, and a constant if it is shown not to oscillate."""
     if coefficient.is_Atom:
         return coefficient
-    coefficient = sympy.expand(coefficient, deep=False, power_exp=False, power_base=False, log=False)
+    # A divisor that was multiplied out might no longer be seen to stay away from zero.
+    powers = coefficient.atoms(sympy.Pow) if varies(coefficient) else ()
+    divisors = {power: sympy.Dummy() for power in powers if power.exp.is_negative and varies(power.base)}
+    coefficient = sympy.expand(coefficient.xreplace(divisors), deep=False, power_exp=False, power_base=False, log=False)
+    coefficient = coefficient.xreplace({name: divisor for divisor, name in divisors.items()})
     if not coefficient.is_Add:
         return coefficient
     if not varies(coefficient):
@@ -166,6 +192,8 @@ def simplified(coefficient: Expr) -> Expr:
             return coefficient if constants.sign(coefficient) else sympy.S.Zero
         except Undecided:
             return coefficient
+    if coefficient.has(Switch):
+        return coefficient
     first, *others = _values(coefficient, [Interval.of(t) for t in (3, 4, 7)]) or [NONNEGATIVE]
     if not any((first - other).sign for other in others):
         level = sympy.expand(coefficient.rewrite((sympy.sin, sympy.cos), sympy.exp))

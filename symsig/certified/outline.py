@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 
+import sympy
 from sympy import Expr
 
-from symsig.certified import constants, monomials, roots, signs
+from symsig.certified import constants, monomials, oscillation, roots, signs
 from symsig.certified.ends import End
-from symsig.certified.interval import Interval
+from symsig.certified.envelopes import Envelope
+from symsig.certified.interval import COARSE, Interval
+from symsig.certified.primitives import varies, x
 from symsig.certified.signs import Segment
-from symsig.certified.smooth import Smooth
+from symsig.certified.smooth import Smooth, smooth
 from symsig.errors import Undecided
 
-_FURTHEST_WALK = 2048  # how far an oscillating function is followed, zero by zero
+_MODEST_WALK, _LONGEST_WALK = 128, 4096  # radians for which an oscillating function is followed, zero by zero
+_FURTHEST = 1 << 2048
 
 
 class Diverges(Exception):
@@ -47,14 +52,28 @@ class Outline:
     zones: tuple[Zone, ...]
 
 
-def horizon(bound: Callable[[int], Interval | None], start: int, bits: int) -> int:
-    """Where an oscillating tail's bound is negligible, if that is within a walk; else a modest distance."""
+def turns_at_most(coefficients: Iterable[Expr], near: int, far: int, radians: int) -> bool:
+    """Whether each wave in these coefficients of an envelope is shown to turn by less between two parameters."""
+    phases = {smooth(wave.args[0]) for coefficient in coefficients for wave in oscillation.outer_waves(coefficient)}
+    turns = (phase.at(Fraction(far), COARSE) - phase.at(Fraction(near), COARSE) for phase in phases)
+    return all(abs(turn).below(Interval.of(radians)) for turn in turns)
+
+
+def walk(envelope: Envelope, start: int, radians: int = _LONGEST_WALK) -> Iterator[int]:
+    """`start`, and later parameters for as long as the envelope's waves have turned by less than `radians`."""
+    waves = [coefficient for _, coefficient in envelope.terms if varies(coefficient)] or [sympy.sin(x)]
     t = start
-    while t <= _FURTHEST_WALK:
+    yield t
+    while t < _FURTHEST and turns_at_most(waves, start, t := monomials.later(t), radians):
+        yield t
+
+
+def horizon(envelope: Envelope, bound: Callable[[int], Interval | None], start: int, bits: int) -> int:
+    """Where an oscillating tail's bound is negligible, if that is within a walk; else a modest distance."""
+    for t in walk(envelope, start):
         if (found := bound(t)) is not None and found.finite and found.exponent < -bits:
             return t
-        t = monomials.later(t)
-    return max(start, 64)
+    return max(start, min(64, max(walk(envelope, start, _MODEST_WALK))))
 
 
 @lru_cache(maxsize=256)
@@ -81,7 +100,12 @@ def outline(function: Smooth, left: Expr, right: Expr, bits: int, reach: tuple[i
         cuts.append(end.cut(t))
     if cuts[0] >= cuts[1]:
         raise Undecided("two breakpoints are too close together")
-    return Outline((*slivers[-1], *signs.segments(function, cuts[0], cuts[1], bits), *slivers[1]), tuple(zones))
+    # A slow wave turns at every scale, and one search over them all would take it for a hard one.
+    slow = [zone for zone in zones if zone.end.is_infinite and not zone.sign and zone.t > _LONGEST_WALK]
+    stops = {Fraction(zone.end.side << k) for zone in slow for k in range(3, zone.t.bit_length(), 3)}
+    points = sorted({*cuts, *(stop for stop in stops if cuts[0] < stop < cuts[1])})
+    middles = (segment for a, b in pairwise(points) for segment in signs.segments(function, a, b, bits))
+    return Outline((*slivers[-1], *middles, *slivers[1]), tuple(zones))
 
 
 def value_at(function: Smooth, position: Fraction, bits: int) -> Interval:

@@ -49,6 +49,13 @@ class Switch(Function):
         return sympy.S.Zero
 
 
+class Size(Function):
+    """|u|, in place of u·Switch(u), for an arithmetic that would not see that the product is continuous."""
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return Switch(self.args[0])
+
+
 PLAIN = {
     Sigmoid: lambda u: 1 / (1 + exp(-u)),
     Softplus: lambda u: sympy.log(1 + exp(u)),
@@ -83,6 +90,30 @@ def stable(expr: Expr) -> Expr:
     if expr.func is sympy.log:
         return _logarithm(arguments[0])
     return {sympy.tanh: Tanh, sympy.erfc: Erfc}.get(expr.func, expr.func)(*arguments)
+
+
+@lru_cache(maxsize=1 << 10)
+def with_sizes(expr: Expr) -> Expr:
+    """The same function, with |u| wherever Switch(u) stands beside a multiple or a power of u."""
+    if not expr.has(Switch):
+        return expr
+    factors = list(expr.args) if expr.is_Mul else []
+    for switch in (factor for factor in factors if factor.func is Switch):
+        u = switch.args[0]
+        for factor in factors:
+            base, power = factor.args if factor.is_Pow and factor.exp.is_Integer and factor.exp > 0 else (factor, 1)
+            if (scale := _ratio(base, u)) is not None:
+                others = [other for other in factors if other not in (switch, factor)]
+                return scale * Size(with_sizes(u)) * with_sizes(Mul(base ** (power - 1), *others))
+        if all(part in factors for part in Mul.make_args(u.as_coeff_Mul()[1])):
+            return Size(with_sizes(u)) * with_sizes(expr / (switch * u))
+    return expr.func(*map(with_sizes, expr.args))
+
+
+def _ratio(first: Expr, second: Expr) -> Expr | None:
+    """The rational c with first = c·second, if their terms show one."""
+    (a, one), (b, other) = first.as_content_primitive(), second.as_content_primitive()
+    return a / b if one == other else -a / b if one == -other else None
 
 
 def _power(base: Expr, exponent: Expr) -> Expr:

@@ -1,7 +1,7 @@
 """Expressions compiled to a straight-line program, with shared subexpressions computed once.
 
 A program runs in any arithmetic that has `+ − ×`, positive integer powers and the functions named in `NAMES`. If each
-of these encloses its result, so does the program.
+of these encloses its result, so does the program. One that is made from `with_sizes` also needs "size".
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from typing import Any, Protocol, TypeVar
 import sympy
 from sympy import Expr
 
-from symsig.certified.primitives import Erfc, Sigmoid, Softplus, Switch, Tanh, varies, x
+from symsig.certified.primitives import Erfc, Sigmoid, Size, Softplus, Switch, Tanh, varies, x
 from symsig.errors import Undecided
 
 T = TypeVar("T")
@@ -101,6 +101,8 @@ class Program:
             return self._power(*expr.args)
         if expr.func in NAMES:
             return self._step(NAMES[expr.func], self._compile(expr.args[0]))
+        if expr.func is Size:
+            return self._step("size", self._compile(expr.args[0]))
         if expr.func in _IDENTITIES:
             return self._compile(_IDENTITIES[expr.func](expr.args[0]))
         raise Undecided(f"the function {expr.func} has no enclosure")

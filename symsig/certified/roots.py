@@ -131,7 +131,7 @@ def signs_taken(function: Smooth, left: Expr, right: Expr) -> set[int]:
     """The signs other than 0 that an analytic function takes. It may touch zero infinitely often."""
     if vanishes(function, left, right):
         return set()
-    whole = _range(function, left, right)
+    whole = value_range(function, left, right)
     if whole.weak_sign:
         return {whole.weak_sign}
     unbounded = constants.is_infinite(left) or constants.is_infinite(right)
@@ -140,7 +140,8 @@ def signs_taken(function: Smooth, left: Expr, right: Expr) -> set[int]:
     return {sign for _, _, sign in sign_changes(function.expr, left, right)}
 
 
-def _range(function: Smooth, left: Expr, right: Expr) -> Interval:
+def value_range(function: Smooth, left: Expr, right: Expr) -> Interval:
+    """Encloses the function on the interval, by one evaluation."""
     low, high = (ENTIRE if constants.is_infinite(point) else enclose(point) for point in (left, right))
     try:
         return function.over(Interval(low.lo, high.hi, COARSE))
@@ -237,7 +238,7 @@ def _degree_bound(expr: Expr) -> int:
 
 
 def _isolated_zeros(function: Smooth, left: Expr, right: Expr) -> list[Expr]:
-    if _range(function, left, right).sign:
+    if value_range(function, left, right).sign:
         return []
 
     for bits in (96, 768):

@@ -18,7 +18,7 @@ from symsig.certified.ends import End
 from symsig.certified.envelopes import Envelope
 from symsig.certified.interval import COARSE, ONE, Indeterminate, Interval
 from symsig.certified.monomials import CONSTANT
-from symsig.certified.primitives import Switch, plain, stable, varies, x
+from symsig.certified.primitives import Size, Switch, plain, stable, varies, with_sizes, x
 from symsig.certified.program import Program
 from symsig.errors import Undecided
 
@@ -61,14 +61,21 @@ class Smooth:
 
     @cached_property
     def derivative(self) -> Smooth:
+        if self.is_rough:  # sympy would give the derivative of (u·Switch(u))**1.5 a factor 1/u
+            return smooth(sympy.diff(with_sizes(self.form), x).replace(Size, lambda u: u * Switch(u)))
         return smooth(sympy.diff(self.form, x))
 
     @cached_property
     def program(self) -> Program:
         return Program([self.form])
 
+    @cached_property
+    def _real_program(self) -> Program:
+        """For ranges and envelopes, which need no analytic pieces."""
+        return Program([with_sizes(self.form)]) if self.is_rough else self.program
+
     def over(self, argument: Interval) -> Interval:
-        return self.program.run(argument, lambda c: enclose(c, argument.prec), elementary.FUNCTIONS)[0]
+        return self._real_program.run(argument, lambda c: enclose(c, argument.prec), elementary.FUNCTIONS)[0]
 
     def at(self, position: Fraction, prec: int) -> Interval:
         return self.over(Interval.of(position, prec))
@@ -97,13 +104,16 @@ class Smooth:
         if (end, size) not in self._envelopes:
             variable = end.variable(size)
             try:
-                self._envelopes[end, size] = self.program.run(variable, variable.constant, expansion.Functions())[0]
+                self._envelopes[end, size] = self._expanded(variable)
             except Undecided as failure:
                 self._envelopes[end, size] = failure.with_traceback(None)
         found = self._envelopes[end, size]
         if isinstance(found, Undecided):
             raise Undecided(*found.args)
         return found
+
+    def _expanded(self, variable: Envelope) -> Envelope:
+        return self._real_program.run(variable, variable.constant, expansion.Functions())[0]
 
     def envelopes(self, end: End) -> Iterator[Envelope]:
         """Ever finer envelopes, for a caller who stops at the first that is enough."""
@@ -133,6 +143,10 @@ class Smooth:
                 break
         return envelope
 
+    def has_plain_coefficients(self, end: End) -> bool:
+        """Whether long envelopes are cheap. Exact coefficients with functions in them swell."""
+        return not any(coefficient.has(sympy.Function) for _, coefficient in self.leading(end).terms)
+
     def signed_from(self, end: End) -> int:
         """A parameter beyond which the function has the strict sign of its leading envelope.
 
@@ -146,7 +160,7 @@ class Smooth:
             variable = end.variable(max(SIZES[1], envelope.size)).from_on(start)
             with suppress(Undecided):
                 if start:
-                    envelope = self.program.run(variable, variable.constant, expansion.Functions())[0]
+                    envelope = self._expanded(variable)
                 found.append(envelope.signed_from())
         if not found:
             raise Undecided("the sign does not settle within reach")

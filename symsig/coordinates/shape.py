@@ -45,6 +45,10 @@ def slope_variation(activation: Activation, accuracy: Accuracy) -> Value:
     """TV(φ′): the variation of φ′ on each piece, plus the size of each of its jumps."""
 
     def enclosure(bits: int) -> Interval:
+        for piece, side in () if activation.may_jump else ((activation.pieces[0], -1), (activation.pieces[-1], 1)):
+            if piece.function.is_rough:
+                with suppress(Undecided):
+                    extrema.check_straightens(piece.function, End(side * sympy.oo, side))
         jobs = (partial(extrema.variation, p.function.derivative, p.left, p.right, bits) for p in activation.pieces)
         smooth_part = sum(each(jobs), ZERO)
         return sum((abs(enclose(point.slope_jump, bits)) for point in activation.breakpoints), smooth_part)

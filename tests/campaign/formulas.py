@@ -127,6 +127,8 @@ def _applied(rng, inner):
 
     def rule(x, u, du):
         value, slope, *tests = outer(u)
+        if pattern == "sign({})":  # floats lose the sign of a tail that underflows or cancels
+            value = np.where(abs(u) + abs(du) < 1e-12, np.nan, value)
         return value, slope * du, *tests
 
     return Formula(pattern, rule, (inner,), trait)

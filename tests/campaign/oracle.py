@@ -100,8 +100,6 @@ def shape(formula):
         found["monotone"] = False
     if is_plain and noise.max() < 1e-3 and _has_settled(at.slope, 1) and _has_settled(at.slope, -1):
         found |= _linear_tails(formula, at, np.union1d(_GRID, low))
-    if "sign" in formula.text:  # floats lose the sign of a tail that underflows
-        return {}
     return found
 
 

@@ -69,3 +69,15 @@ def test_agreement_to_many_digits_is_not_equality():
     machin = 4 * sympy.atan(Rational(1, 5)) - sympy.atan(Rational(1, 239)) - pi / 4
     with pytest.raises(Undecided):
         constants.sign(machin + exp(-(10**6)))
+
+
+def test_a_root_solves_its_own_equation_without_any_algebra(monkeypatch):
+    inner = x / (1 + sympy.exp(sympy.Rational(3, 2) - x))
+    expr = inner / (1 + sympy.exp(-inner)) - 7
+    (root,) = roots.zeros(expr, sympy.S.Zero, sympy.Integer(20))
+    monkeypatch.setattr(constants, "_normal_forms", None)
+    assert [constants.sign(form.xreplace({x: root})) for form in (expr, -expr, expr + sympy.Rational(1, 10**40))] == [
+        0,
+        0,
+        1,
+    ]

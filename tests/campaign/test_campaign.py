@@ -1,0 +1,63 @@
+"""The short campaign, and that it notices what it is meant to."""
+
+from dataclasses import replace
+
+import pytest
+
+from symsig.certified.interval import Interval
+from symsig.certified.outcomes import Accuracy, enclosure_of
+from symsig.coordinates import moments
+from tests.campaign import signatures, texts
+from tests.campaign.__main__ import summary
+
+SMOOTH = 4  # tanh(softplus(x)) at 5 digits, with no closed form
+
+
+@pytest.mark.parametrize("seed", range(16, 25))
+def test_a_random_formula_is_decided_and_contradicts_nothing(seed):
+    result = signatures.trial(seed)
+    assert (result["outcome"], result["details"]) == ("decided", [])
+    assert result["compared"]["floats"] >= 5 and result["compared"]["engines"] + result["compared"]["closed forms"] == 9
+
+
+def test_random_texts_are_answered_or_refused():
+    assert {texts.trial(seed)["outcome"] for seed in range(80)} == {"answered", "refused"}
+
+
+def test_an_enclosure_that_is_slightly_off_is_found_by_the_other_engine(monkeypatch):
+    honest = signatures.compute
+
+    def shifted(*arguments, **options):
+        found = honest(*arguments, **options)
+        enclosure = enclosure_of(found.m1)
+        return replace(
+            found, m1=Accuracy(found.digits).certified(enclosure + Interval.of(1).shifted(enclosure.width_exponent))
+        )
+
+    monkeypatch.setattr(signatures, "compute", shifted)
+    result = signatures.trial(SMOOTH)
+    assert result["outcome"] == "wrong"
+    assert any(detail.startswith("m1") and "certified" in detail.split("against")[1] for detail in result["details"])
+
+
+def test_a_fault_that_both_engines_share_is_found_by_floats(monkeypatch):
+    monkeypatch.setitem(moments._UNWEIGHTED, "m2", moments._UNWEIGHTED["m1"])
+    result = signatures.trial(SMOOTH)
+    assert (result["outcome"], [detail.split(":")[0] for detail in result["details"]]) == ("wrong", ["m2"])
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "fails"),
+    [
+        ([], False),
+        (["unknown"], False),
+        (["unknown", "stopped"], True),
+        (["wrong"], True),
+        (["crash"], True),
+        (["hang"], True),
+    ],
+)
+def test_a_fault_or_two_percent_of_unknowns_fails_the_campaign(outcomes, fails):
+    common = {"part": "formulas", "seed": 0, "input": "x", "details": [], "tame": True}
+    records = [common | {"outcome": outcome} for outcome in (outcomes + ["decided"] * 100)[:100]]
+    assert summary(records) == fails

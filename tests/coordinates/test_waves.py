@@ -1,0 +1,85 @@
+"""Tails that oscillate ever faster or slower, or with kinks, against values from mpmath and by hand."""
+
+from itertools import pairwise
+
+import pytest
+
+from symsig import Activation
+from symsig.certified.engines import engine_named
+from symsig.certified.outcomes import Accuracy
+from symsig.coordinates import Request, asymptotics, moments, shape
+from symsig.coordinates.compensation import compensation
+from symsig.errors import Undecided
+from tests.enclosures import check_encloses
+from tests.enclosures import mp as fine
+
+mp = fine.clone()
+mp.dps = 20
+DIGITS = 8
+
+
+def tv(text):
+    return shape.slope_variation(Activation(text), Accuracy(DIGITS))
+
+
+def c(text):
+    return compensation(Activation(text), Accuracy(DIGITS), engine_named("auto"))
+
+
+def moment(text, name, sigma=1):
+    return dict(moments.moments(Activation(text), [name], Request.of(sigma, 0, DIGITS)))[name]
+
+
+def between_kinks(function, sigma):
+    return mp.quad(lambda x: function(x) * mp.npdf(x, 0, sigma), [k * mp.pi / 2 for k in range(-4, 5)])
+
+
+def test_the_integral_of_a_quickening_wave_peaks_at_its_first_zero():
+    check_encloses(c("sin(x^2)"), mp.sqrt(mp.pi / 2) * mp.fresnels(mp.sqrt(2)), DIGITS)
+    check_encloses(c("cos(x^3)"), mp.quad(lambda x: mp.cos(x**3), [0, mp.cbrt(mp.pi / 2)]), DIGITS)
+
+
+@pytest.mark.parametrize("text", ["sin(x^2)^2", "cos(asinh(x))", "sin(sqrt(abs(x)))", "max(exp(-x^2), sin(x))"])
+def test_a_wave_that_slows_down_or_has_a_mean_has_an_unbounded_integral(text):
+    assert c(text).kind == "infinite"
+
+
+def test_the_variation_of_a_slowing_wave_is_summed_over_all_scales():
+    # With x = sinh u, φ′ = −sin u/cosh u, which turns where tan u·tanh u = 1.
+    turns = [mp.findroot(lambda u: mp.sin(u) * mp.tanh(u) - mp.cos(u), (k + 0.25) * mp.pi) for k in range(15)]
+    levels = [0, *(mp.sin(u) / mp.cosh(u) for u in turns)]
+    check_encloses(tv("cos(asinh(x))"), 2 * sum(abs(b - a) for a, b in pairwise(levels)), DIGITS)
+
+
+@pytest.mark.parametrize("text", ["max(exp(-x^2), sin(x))", "x + min(tanh(x)/2, cos(x))"])
+def test_kinks_that_never_settle_have_infinite_variation(text):
+    assert tv(text).kind == "infinite"
+
+
+@pytest.mark.parametrize("text", ["x + abs(sin(x))*exp(-x^2)", "max(1 - exp(-x^2), sin(x)^2)"])
+def test_kinks_that_fade_are_not_taken_for_an_infinite_variation(text):
+    with pytest.raises(Undecided, match="kinks"):
+        tv(text)
+
+
+def test_a_power_of_a_wave_with_kinks_is_defined_and_integrated():
+    expected = between_kinks(lambda x: 2.25 * abs(mp.sin(x)) * mp.cos(x) ** 2, 0.5)
+    check_encloses(moment("abs(sin(x))^1.5", "g2", 0.5), mp.sqrt(expected), DIGITS)
+
+
+def test_a_divisor_with_endless_branches_is_seen_to_stay_positive():
+    expected = between_kinks(lambda x: (1 + (u if (u := mp.cos(x)) > 0 else mp.expm1(u)) ** 2) ** -2, 0.5)
+    check_encloses(moment("1/(1 + elu(cos(x))^2)", "m2", 0.5), expected, DIGITS)
+
+
+def test_a_wave_with_endless_branches_is_no_polynomial():
+    assert asymptotics.is_polynomial(Activation("elu(sin(x))")) is False
+
+
+def test_a_sine_that_keeps_turning_has_supremum_one():
+    check_encloses(shape.extreme(Activation("sin(x + 1/(1 + x^2))"), 1, Accuracy(DIGITS)), 1, DIGITS)
+
+
+def test_too_many_turns_under_the_bell_are_reported_as_such():
+    with pytest.raises(Undecided, match="too often"):
+        moment("sin(x)*sigmoid(x)", "m2", "1e6")
