@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from symsig.checker.derivatives import formal_derivative
+from symsig.checker.derivatives import written_derivative
 from symsig.checker.kernel import gate, logic
 from symsig.checker.kernel.gate import Statement
 from symsig.checker.kernel.logic import Theorem
@@ -106,7 +106,7 @@ def _values(header: Header, line: Line) -> dict[Node, Node]:
     for variable in declared.values():
         given.setdefault(variable, ONE if variable.op == "variable" else curve(X))
         for earlier, later in derivatives_in(header.statement.formula, variable):
-            given.setdefault(later, formal_derivative(given[earlier]))
+            given.setdefault(later, written_derivative(given[earlier]))
     return given
 
 

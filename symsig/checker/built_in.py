@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import lru_cache, reduce
 from types import MappingProxyType
 
-from symsig.checker.derivatives import formal_derivative
+from symsig.checker.derivatives import written_derivative
 from symsig.checker.kernel.normal import normal
 from symsig.checker.kernel.terms import EXP, LOG, ONE, ZERO, Node, Refused, X, bind, curve, equal, make, number
 from symsig.syntax import terms, to_text
@@ -40,6 +40,7 @@ def power(base: Node, exponent: Node) -> Node:
         return EXP(exponent)
     if exponent.variables or not isinstance(value, Fraction) or value.denominator > 2:
         at_zero = make("if", equal(exponent, ZERO), ONE, make("if", make("<", ZERO, exponent), ZERO, ONE / ZERO))
+        at_zero = ZERO if not exponent.variables and isinstance(value, Fraction) and value > 0 else at_zero
         return make("if", equal(base, ZERO), at_zero, EXP(exponent * LOG(base)))
     if any(part.op not in ("number", "add", "multiply", "inverse") for part in exponent.walk()) or _hides_zero(
         exponent
@@ -67,12 +68,14 @@ def called(call: terms.Call, real: Callable[[Term], Node], declared: Collection[
 
         _require_concrete(call, declared)
         return concrete.constant(to_text(call))
+    if call.name == "E":
+        raise Refused("a mean has square brackets, as in E[phi(G)]")
     if not call.arguments:
         raise Refused(f"{to_text(call).removesuffix('()')} is not declared, or lacks its argument")
     is_simple = call.name in _FUNCTIONS and len(call.arguments) == 1 and not call.keywords
     function = _FUNCTIONS[call.name] if is_simple else _from_the_catalogue(call, real, declared)
     for _ in range(call.primes):
-        function = formal_derivative(function)
+        function = written_derivative(function)
     return function(real(call.arguments[0]))
 
 
@@ -102,7 +105,8 @@ def _from_the_catalogue(call: terms.Call, real: Callable[[Term], Node], declared
     if not vocabulary.function_name(call.name):
         raise Refused(f"{call.name} is not declared; check its spelling, or add 'function {call.name}'")
     settings = [*call.arguments[1:], *(value for _, value in call.keywords)]
-    places = [terms.Name(f"p_{index}") for index in range(len(settings))]
+    named = {f"p_{index}": setting for index, setting in enumerate(settings) if not isinstance(setting, terms.Text)}
+    places = [terms.Name(f"p_{index}") if f"p_{index}" in named else setting for index, setting in enumerate(settings)]
     keywords = tuple(
         (name, place) for (name, _), place in zip(call.keywords, places[len(call.arguments) - 1 :], strict=True)
     )
@@ -110,7 +114,7 @@ def _from_the_catalogue(call: terms.Call, real: Callable[[Term], Node], declared
     core = _written_out(to_text(generic))
     if all(part.name in ("min", "max", "abs", "sign") for part in walk(core) if isinstance(part, terms.Call)):
         x = Node("variable", data="x")
-        meanings = {place.name: real(setting) for place, setting in zip(places, settings, strict=True)}
+        meanings = {name: real(setting) for name, setting in named.items()}
         return bind("lambda", x, Scope({"x": x, **meanings}).real(core))
     for setting in settings:
         _require_concrete(replace(call, arguments=(setting,), keywords=()), declared)

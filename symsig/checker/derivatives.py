@@ -5,13 +5,25 @@ from __future__ import annotations
 from collections.abc import Mapping
 from types import MappingProxyType
 
+from symsig.checker.kernel.gate import defined
 from symsig.checker.kernel.normal import normal
-from symsig.checker.kernel.terms import EXP, LOG, ONE, ZERO, Node, X, curve, make, number
+from symsig.checker.kernel.terms import EXP, LOG, ONE, TRUE, ZERO, Node, Refused, X, curve, equal, make, number
 
 
 def primed(head: Node) -> Node:
     """The function that is named as the derivative of a function variable or of a known function."""
     return head if head == EXP else Node(head.op, data=f"{head.data}'")
+
+
+def written_derivative(function: Node) -> Node:
+    """What a prime in a script stands for. It is defined only where the function is.
+
+    Under `E` the formal derivative misses the jumps, as in E[1 if G < x else 0], so it is refused there.
+    """
+    if any(part.op == "mean" and part.loose for part in function.walk()):
+        raise Refused("a prime does not pass under E[...]; name the derivative, as in 'm is a primitive of ...'")
+    result = formal_derivative(function)
+    return result if defined(function(X)) == TRUE else curve(result(X) + ZERO * function(X))
 
 
 def formal_derivative(function: Node, given: Mapping[Node, Node] = MappingProxyType({})) -> Node:
@@ -31,6 +43,9 @@ def formal_derivative(function: Node, given: Mapping[Node, Node] = MappingProxyT
                 return _sum([slope(arg) for arg in args])
             case "multiply":
                 return _sum([_product([*args[:i], slope(arg), *args[i + 1 :]]) for i, arg in enumerate(args)])
+            case "if" if exponent := _exponent_of(term):
+                base = args[0].args[0]
+                return make("if", args[0], _slope_of_power_at_zero(exponent, slope(base)), slope(args[2]))
             case "if":
                 return make("if", args[0], slope(args[1]), slope(args[2]))
             case "mean":
@@ -45,6 +60,23 @@ def formal_derivative(function: Node, given: Mapping[Node, Node] = MappingProxyT
         return _product([slope(args[1]), outer(args[1])])
 
     return curve(slope(function(X)))
+
+
+def _exponent_of(conditional: Node) -> Node | None:
+    """r, if this is how t^r is spelled: its value at t = 0, and otherwise exp(r log t)."""
+    condition, _, general = conditional.args
+    if general.op == "apply" and general.args[0] == EXP and general.args[1].op == "multiply":
+        exponent, logarithm = general.args[1].args[0], general.args[1].args[1:]
+        if condition.op == "==" and condition.args[1] == ZERO and logarithm == (LOG(condition.args[0]),):
+            return exponent
+    return None
+
+
+def _slope_of_power_at_zero(exponent: Node, inner: Node) -> Node:
+    if exponent.loose:
+        return ONE / ZERO
+    is_flat = make("or", make("<", ONE, exponent), equal(exponent, ZERO))
+    return make("if", is_flat, ZERO, make("if", equal(exponent, ONE), inner, ONE / ZERO))
 
 
 def _sum(parts: list[Node]) -> Node:

@@ -14,7 +14,7 @@ from symsig.syntax import parse, parse_claim
 from symsig.syntax.characters import fold
 from symsig.syntax.limits import MAX_DEPTH
 from symsig.syntax.terms import Call, Logic, Name, Ranged, Term
-from symsig.syntax.traversal import too_deep
+from symsig.syntax.traversal import too_deep, walk
 
 NAME = r"[^\W\d]\w*'*"
 
@@ -31,6 +31,7 @@ _SPELLINGS = (
     (r"∈", " in "),
     (r"∞|\binfinity\b", "oo"),
     (r"″", "''"),
+    (r"(?<![\w.])((?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?)(?=f\b)", r"\1 "),  # f is a name, not the suffix of a C float
 )
 _LOGICAL = re.compile(r"(?i)\b(?:for|exists|iff|implies|is|tends)\b|->")
 _QUANTIFIER = re.compile(r"(?i)\b(?:for(?: +all)?|exists)\b")
@@ -160,13 +161,21 @@ def _quantified(word: str, head: str, body: str, depth: int) -> Quantified:
     if not match:
         raise InputError(f"Cannot read the variables '{head.strip()[:40]}'. Type x, or x, y > 0, or x in [0, 1].")
     ranged = parse_claim(f"0 == 0 for {match[2]} {match[3]}") if match[3] else None
-    return Quantified(
-        word.lower() != "exists",
-        tuple(read_name(name) for name in match[2].split(",")),
-        bool(match[1]),
-        ranged.condition if isinstance(ranged, Ranged) else None,
-        read_formula(body, depth + 1),
-    )
+    condition = ranged.condition if isinstance(ranged, Ranged) else None
+    bound = tuple(read_name(name) for name in match[2].split(","))
+    if condition and ("," in outer(match[3]) or not _limits_only(condition, bound)):
+        raise InputError(
+            f"The range '{head.strip()[:40]}' goes on past its variables. Give each variable a quantifier of its own, "
+            "as in for all x > 0: for all y > x: ..., or bracket the part that the quantifier belongs to."
+        )
+    return Quantified(word.lower() != "exists", bound, bool(match[1]), condition, read_formula(body, depth + 1))
+
+
+def _limits_only(condition: Term, bound: tuple[str, ...]) -> bool:
+    """Whether each comparison in a range speaks of one of its variables."""
+    if isinstance(condition, Logic):
+        return all(_limits_only(operand, bound) for operand in condition.operands)
+    return any(isinstance(part, Name | Call) and part.name in bound for part in walk(condition))
 
 
 def _property(text: str, visible: str) -> Term:

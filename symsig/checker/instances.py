@@ -25,11 +25,12 @@ from symsig.checker.scope import derivatives_in
 from symsig.checker.tactics.prover import Prover
 from symsig.claims import Settings
 from symsig.errors import InputError, Undecided
+from symsig.exact.forms import Mismatch
 from symsig.values import expression_text
 
 _FAILINGS = {
     "primitive": "the function is not continuous",
-    "tame": "its growth has no polynomial bound",
+    "tame": "it has no polynomial bound",
     "tends": "there is no such finite limit",
 }
 
@@ -96,8 +97,14 @@ def instance(outcome: Outcome, activation: Activation, settings: Settings) -> In
         logic.arith(substituted(make("and", *conditions), example))
     except (Refused, GaveUp):  # the numbers of the theorem's example need not suit this activation
         return found
-    comparisons = sides.compared(substituted(result.statement.conclusion, values), example, activation, settings)
-    return replace(found, comparisons=tuple(comparisons))
+    conclusion = substituted(result.statement.conclusion, values)
+    try:
+        return replace(found, comparisons=tuple(sides.compared(conclusion, example, activation, settings)))
+    except Mismatch:
+        if not outcome.cites:
+            raise
+        blamed = Hypothesis("what it cites", "fails", "the certified values of the two sides contradict the conclusion")
+        return Instance(outcome, "rejected", (*found.hypotheses, blamed))
 
 
 def _instance(

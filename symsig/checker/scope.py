@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 
 from symsig.checker import built_in
-from symsig.checker.derivatives import formal_derivative
+from symsig.checker.derivatives import written_derivative
 from symsig.checker.formulas import Limit, Primitive, Quantified, Tame
 from symsig.checker.kernel.terms import (
     EXP,
@@ -90,7 +90,7 @@ class Scope:
         return self._at_witness(self._function(term))
 
     def filled(
-        self, template: Template, call: terms.Call, derivative: Callable[[Node], Node] = formal_derivative
+        self, template: Template, call: terms.Call, derivative: Callable[[Node], Node] = written_derivative
     ) -> dict[Node, Node]:
         """The value of each variable of a template. A parameter that the call leaves out keeps its name."""
         return _filled(template, call, self.real, self.function, derivative, self.names)
@@ -189,7 +189,7 @@ class Scope:
         if gaussian := _GAUSSIAN.fullmatch(name):
             return Node("gaussian", data=int(gaussian[1] or 0))
         if meaning is None:
-            raise Refused(f"{name} is not declared; check its spelling, or add 'real {name}'")
+            raise Refused(f"{name} is not declared; check its spelling, add 'real {name}', or give it an argument")
         if isinstance(meaning, Template):
             raise Refused(f"{name} takes {len(meaning.parameters)} arguments")
         return meaning
@@ -201,14 +201,14 @@ class Scope:
         if isinstance(meaning, Template):
             if call.primes:
                 raise Refused(f"{call.name} is no function of one number, so it takes no prime")
-            values = _filled(meaning, call, self._real, self._function, formal_derivative, {})
+            values = _filled(meaning, call, self._real, self._function, written_derivative, {})
             return substituted(meaning.body, values)
         if meaning.sort != "l":
             raise Refused(f"{call.name} is not a function; type {call.name}*(...) to multiply")
         if len(call.arguments) > 1 or call.keywords:
             raise Refused(f"{call.name} takes one argument")
         for _ in range(call.primes):
-            meaning = formal_derivative(meaning)
+            meaning = written_derivative(meaning)
         return meaning(self._real(call.arguments[0])) if call.arguments else meaning
 
 

@@ -9,11 +9,12 @@ from dataclasses import asdict
 from symsig.checker.instances import Instance
 from symsig.checker.printing import text
 from symsig.checker.sides import Comparison
+from symsig.exact.tidy import size
 from symsig.report import formulas, proofs, typesetting
 from symsig.report.checks import Verdicts, failure_notes
 from symsig.report.tables import Block, Formula, Heading, Notes, Number, Sentence, Table
 
-_LONGEST_FORM = 400
+_LONGEST_FORM = 300
 _LEADS = {"holds": "Holds", "fails": "Fails", "unknown": "Not decided", "kept": "Kept"}
 
 
@@ -85,8 +86,8 @@ def _notes(item: Instance, name: str) -> Iterator[str]:
         yield Sentence("provided that ", Formula(" and ".join(map(_bracketed, kept))))
     for comparison in item.comparisons:
         if comparison.forms:
-            form = min(map(formulas.shown, comparison.forms), key=len)
-            shown = form if len(form) <= _LONGEST_FORM else "a long closed form, which the JSON holds"
+            form = min(comparison.forms, key=size)
+            shown = formulas.shown(form) if size(form) <= _LONGEST_FORM else "a long closed form, which the JSON holds"
             yield Sentence("Verified symbolically: both sides are ", shown)
         place = ", ".join(f"{name} = {value}" for name, value in comparison.at.items())
         left, right = (Number(value.text) if value.text else value.kind for value in comparison.values)

@@ -10,7 +10,7 @@ from symsig.checker.derivatives import formal_derivative, primed
 from symsig.checker.kernel import calculus, expectation, logic
 from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.normal import conjuncts, normal
-from symsig.checker.kernel.terms import EXP, ZERO, Node, Refused, X, curve, equal, make, substituted
+from symsig.checker.kernel.terms import COMPARISONS, EXP, ZERO, Node, Refused, X, curve, equal, make, substituted
 from symsig.checker.printing import text
 from symsig.checker.tactics.logic import detached, parts, transported
 
@@ -22,9 +22,18 @@ _HOLE_CURVE = curve(_HOLE(X))
 
 
 def certified(formula: Node) -> Theorem:
+    """A claim about concrete functions. One made of several comparisons is decided from the truth of each."""
     from symsig.checker import concrete
 
-    return logic.certify(formula, concrete.holds)
+    if not formula.is_plain or (formula.args[0] if formula.op == "not" else formula).op in COMPARISONS:
+        return logic.certify(formula, concrete.holds)
+    facts = []
+    for part in formula.args[0].args if formula.op == "not" else formula.args:
+        try:
+            facts.append(certified(part))
+        except Refused:
+            facts.append(certified(part.args[0] if part.op == "not" else ~part))
+    return arith(formula, facts)
 
 
 def tame(prover: Prover, f: Node, trying: frozenset[Node] = frozenset()) -> Theorem:

@@ -1,4 +1,4 @@
-"""What every step may use without citing it: E is linear, the mean of a square is not negative, and exp is positive."""
+"""What every step may use without citing it: the routine laws of E, and that exp is positive."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from symsig.checker.kernel import calculus, expectation, logic
 from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.normal import normal, polynomial
-from symsig.checker.kernel.terms import BINDERS, EXP, ZERO, Node, make
+from symsig.checker.kernel.terms import BINDERS, EXP, ZERO, G, Node, Refused, make
 from symsig.checker.tactics.instances import atoms
 from symsig.checker.tactics.logic import parts
 
@@ -30,6 +30,10 @@ def background(prover: Prover, formulas: Sequence[Node]) -> list[Theorem]:
             if expanded := prover.attempt(lambda: prover.discharged(expectation.linear(atom.args[0]))):
                 found.append(expanded)
                 pending += atoms([expanded.conclusion])
+        elif atom.op == "mean" and atom.args[0].gaussians != {G}:
+            if rewritten := prover.attempt(lambda: _in_fewer_gaussians(prover, atom.args[0])):
+                found.append(rewritten)
+                pending += atoms([rewritten.conclusion])
         elif atom.op == "apply" and atom.args[0] == EXP:
             found.append(logic.specialize(parts(calculus.exponential())[2], atom.args[1]))
     for mean in dict.fromkeys(mean for formula in formulas for mean in _written_means(formula)):
@@ -43,6 +47,18 @@ def _is_simple(term: Node) -> bool:
     return (
         len(summands) == 1 and summands[0][1] == 1 and all(u.gaussians for u in summands[0][0]) and bool(term.gaussians)
     )
+
+
+def _in_fewer_gaussians(prover: Prover, product: Node) -> Theorem:
+    """A mean over one Gaussian is the same over G, and one over several may split into independent factors."""
+    first, *others = sorted(product.gaussians, key=lambda gaussian: gaussian.key)
+    if not others:
+        return prover.discharged(expectation.law(product, {first: G}))
+    ((factors, _),) = polynomial(product)
+    left, right = ([u for u in factors if (u.gaussians == {first}) == is_first] for is_first in (True, False))
+    if not left:
+        raise Refused("no factor holds the first Gaussian alone")
+    return prover.discharged(expectation.independent(make("multiply", *left), make("multiply", *right)))
 
 
 def _written_means(node: Node) -> Iterator[Node]:

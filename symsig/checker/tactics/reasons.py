@@ -183,6 +183,8 @@ def _averaged(prover: Prover, theorem: Theorem) -> Theorem:
     """Each comparison of a fact passes to the means of its sides."""
     if theorem.conclusion.op == "implies":
         theorem = prover.discharged(theorem)
+    if theorem.conclusion.op == "all":
+        raise Refused("the fact starts with 'for all'; give it a value, as in expect(name(G))")
     results = [prover.discharged(expectation.monotone(_weakened(part))) for part in parts(theorem)]
     return arith(make("and", *(result.conclusion for result in results)), results)
 
