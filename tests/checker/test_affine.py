@@ -9,7 +9,9 @@ from symsig import InputError
 
 
 def encloses(value, number):
-    return value.lower <= number <= value.upper and value.upper - value.lower <= 1e-15 * max(abs(number), 1e-15)
+    """`number` itself is good to 28 decimals."""
+    is_narrow = value.upper - value.lower <= 1e-15 * abs(number)
+    return is_narrow and value.lower - number <= 1e-28 and number - value.upper <= 1e-28
 
 
 @pytest.mark.parametrize(("a", "mean"), [(2, 0), (-2, 0.5)])

@@ -56,7 +56,7 @@ def test_a_false_claim_is_rejected(formula):
         ("for all t: selu'(t) >= 0 implies t != 0", "not shown to be defined everywhere"),
         ("for all t: t/t == 1", "undefined"),
         ("for all t: selu'(t) > 0", "undefined"),
-        ("selu' is a primitive of selu''", "kink"),
+        ("selu' is a primitive of selu''", "is false"),
         ("tanh is a primitive of sigmoid'", "its own derivative"),
         ("sin(x)/sin(x) tends to 1 as x -> oo", "defined far out"),
         ("E[exp(G^2)] > 1", "tame"),
