@@ -201,9 +201,7 @@ class Cutter:
         try:
             found = list(_signed(part))
         except roots.Oscillating:
-            weak_sign = roots.value_range(smooth(part.expr), part.left, part.right).weak_sign
-            if weak_sign and 0 in allowed and weak_sign in allowed:
-                return [part._replace(expr=S(weak_sign))]
+            # That it stays in the domain is not enough: each touch of the edge is a kink, as in asin(sin(x)).
             self._require(term, _window(part), allowed, need)
             raise Undecided("could not show that the formula is defined far out") from None
         for signed in found:
