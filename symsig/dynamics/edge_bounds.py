@@ -7,6 +7,7 @@ mean, whose sign the rule of `descartes` decides.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import sympy
 from sympy import Expr
@@ -17,17 +18,22 @@ from symsig.certified.engines import Engine
 from symsig.certified.primitives import x
 from symsig.coordinates import asymptotics
 from symsig.dynamics.descartes import Folded
-from symsig.dynamics.equilibria import octave_below_bias
+from symsig.dynamics.equilibria import has_jump, octave_below_bias
+from symsig.errors import Undecided
 
 _OCTAVES = (2, 6, 10, 14)  # how far out Q = 2**octave is tried
 
 
 def clear_below(activation: Activation, sigma_b: Expr, engine: Engine) -> int | None:
     """An octave below which e has no zero, or None."""
-    if (octave := octave_below_bias(sigma_b)) is not None:
-        return octave
-    octaves = (-octave for octave in _OCTAVES)
-    return next((k for k in octaves if _frozen(activation, sigma_b, engine, k).sign_beyond(k, -1) > 0), None)
+    least = octave_below_bias(sigma_b)
+    # With a bias the search starts there, unless φ jumps: M and G may then be too small for it to tell their sizes.
+    if least is None or has_jump(activation):
+        with suppress(Undecided):
+            for octave in (-each for each in _OCTAVES if least is None or -each > least):
+                if _frozen(activation, sigma_b, engine, octave).sign_beyond(octave, -1) > 0:
+                    return octave
+    return least
 
 
 def clear_above(activation: Activation, sigma_b: Expr, engine: Engine) -> int | None:

@@ -80,8 +80,10 @@ def legend(picture: Figure, handles: Sequence[Artist], labels: Sequence[str], is
     widths = [10 + max(map(len, label.splitlines())) for label in labels]
     room = picture.get_figwidth() * _LETTERS_PER_INCH
     columns = len(labels) if sum(widths) <= room else max(1, int(room / max(widths)))
-    place, columns = ("outside right center", 1) if is_beside else ("outside upper center", columns)
-    box = picture.legend(handles, ["-"] * len(labels), loc=place, ncols=columns, handlelength=2.6)
+    place: dict[str, Any] = (
+        {"loc": "outside right center"} if is_beside else {"loc": "outside upper center", "ncols": columns}
+    )
+    box = picture.legend(handles, ["-"] * len(labels), handlelength=2.6, **place)
     for text, label in zip(box.get_texts(), labels, strict=True):
         text.set(text=label, parse_math=False)
 

@@ -86,7 +86,9 @@ def test_a_far_edge_of_chaos_is_not_ruled_out():
     assert float(far.q) == pytest.approx(900 * float(near.q), rel=1e-14)
 
 
-@pytest.mark.parametrize(("text", "bias"), [("softplus", "0.3"), ("x + 1", 0), ("hardshrink", None)])
+@pytest.mark.parametrize(
+    ("text", "bias"), [("softplus", "0.3"), ("x + 1", 0), ("hardshrink", None), ("threshold", "0.1")]
+)
 def test_there_may_be_no_critical_point_at_any_variance(text, bias):
     result = symsig.critical(text, bias)
     assert result.complete and not result
