@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from symsig.activation import Activation
+from symsig.api.networks import activation_of
 from symsig.api.signatures import Act, Progress, Real
 from symsig.checker import blocks, instances
 from symsig.checker.library import Entry, Library
@@ -27,7 +27,7 @@ def instantiated(
 ) -> Instances:
     """The theorems that the user chose; of the shipped ones, those that ask only for continuity, growth and slopes."""
     settings = Settings.of(digits, engine, timeout)
-    activation = Activation(act.reading if isinstance(act, Activation) else act, parameters)
+    activation = activation_of(act, parameters)
     theorems = [entry for entry in entries if entry.block.kind == "theorem" and _applies(entry, is_chosen)]
     if not theorems:
         raise InputError("No theorem here is about an activation. Declare one function in it, or call one phi.")

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping
 
 from sympy import S
 
-from symsig.activation import Activation
 from symsig.activation.function import exact_number
+from symsig.api.networks import activation_of
 from symsig.api.signatures import Act, Progress, Real, several
 from symsig.certified import constants
 from symsig.certified.bivariate import Pair
@@ -35,10 +35,7 @@ Parameters = Mapping[str, Real] | None
 
 def _averages(act: Act, digits: int, engine: str, parameters: Parameters, timeout: float | None) -> Averages:
     request = Request.of(1, 0, digits, engine, timeout)
-    if isinstance(act, Activation) and parameters:
-        raise InputError("An Activation already has all its values. Leave out the parameters.")
-    activation = act if isinstance(act, Activation) else Activation(act, parameters or None)
-    return Averages(activation, Ingredients(request.accuracy, request.seconds), request.engine)
+    return Averages(activation_of(act, parameters), Ingredients(request.accuracy, request.seconds), request.engine)
 
 
 def _pair(sigma1: Real, sigma2: Real, c: Real, names: tuple[str, str] = ("sigma1", "sigma2")) -> Pair:

@@ -29,7 +29,7 @@ USUAL_LAYERS = 10
 
 def activation_of(act: Act, parameters: Mapping[str, Real] | None) -> Activation:
     if isinstance(act, Activation) and parameters:
-        raise InputError("an Activation already has its parameter values: give them when you make it")
+        raise InputError("An Activation already has its parameter values. Give them when you make it.")
     return act if isinstance(act, Activation) else Activation(act, parameters or None)
 
 
