@@ -28,7 +28,7 @@ from symsig.errors import Undecided
 
 def add_average(line: Curve, tally: Tally, law: Gaussian, engine: Engine) -> bool:
     """Adds the expectation over the whole line, if the integrand has that form and the bound is small enough."""
-    if enclose(law.sigma).exponent < 5 or (form := _periodic_form(line, tally.integrand, law)) is None:
+    if enclose(law.sigma).exponent < 3 or (form := _periodic_form(line, tally.integrand, law)) is None:
         return False
     frequency, profiles = form
     s = enclose(frequency * law.sigma)
@@ -39,6 +39,7 @@ def add_average(line: Curve, tally: Tally, law: Gaussian, engine: Engine) -> boo
     if error > tally.allowance:
         return False
     tally.add_error(error)
+    tally.largest = max(tally.largest, min(0, sizes.exponent))  # a value near zero is one whose parts cancel
     for k in range(0, len(profiles), 2):
         moment = int(sympy.factorial2(k - 1))
         tally.add(_period_mean(profiles[k], tally.allowance - moment.bit_length(), tally.depth, engine) * moment)

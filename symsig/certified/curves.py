@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache, lru_cache, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from operator import mul
 
 import sympy
@@ -20,7 +20,7 @@ from symsig.certified.ends import End
 from symsig.certified.envelopes import Envelope
 from symsig.certified.interval import COARSE, NOTHING, ZERO, Indeterminate, Interval
 from symsig.certified.monomials import CONSTANT, T
-from symsig.certified.primitives import x
+from symsig.certified.primitives import varies, x
 from symsig.certified.program import Program
 from symsig.certified.smooth import Smooth, smooth
 from symsig.errors import Undecided
@@ -72,6 +72,19 @@ class Curve:
         self.product: Callable[[Sizes, End, int], Envelope] = remember(self._product)
         self.growth: Callable[[Sizes, End, int], tuple[int, Interval] | None] = remember(self._growth)
         self.is_regular_at: Callable[[sympy.Expr], bool] = remember(self._is_regular_at)
+
+    @cached_property
+    def keeps_waving(self) -> bool:
+        """Whether a wave is seen to last towards both infinities. It only steers the choice of a rule."""
+        try:
+            return all(self.lasting_waves(End(side * sympy.oo, side)) for side in (-1, 1))
+        except Undecided:
+            return False
+
+    def lasting_waves(self, end: End) -> list[sympy.Expr]:
+        """The envelopes' coefficients that oscillate, and fade no faster than a power."""
+        terms = (term for f in self.functions if f.form.has(sympy.sin, sympy.cos) for term in f.leading(end).terms)
+        return [coefficient for monomial, coefficient in terms if varies(coefficient) and monomial.degree != -sympy.oo]
 
     def annuls(self, powers: Sequence[int]) -> bool:
         """Whether the product has a factor that is zero."""

@@ -194,7 +194,8 @@ def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadratu
         return
     # The bound on a tail holds for every part of it, so a cut towards infinity may be moved outward.
     walls = [None if end.is_infinite else cut for end, cut in zip(stretch.ends, cuts, strict=True)]
-    if not (evenly and trapezoid.add_integrals(curve, cuts, walls, tallies, law, quadrature.engine)):
+    is_even = evenly or (walls == [None, None] and curve.keeps_waving)
+    if not (is_even and trapezoid.add_integrals(curve, cuts, walls, tallies, law, quadrature.engine)):
         quadrature.add_integrals(curve, cuts[0], cuts[1], tallies)
 
 
@@ -202,11 +203,9 @@ def _refuse_endless_turns(curve: Curve, end: End, law: Gaussian) -> None:
     """Gives up at once where the panels would run out, because a wave that lasts turns too often under the bell."""
     mean, sigma = law.floats
     near, far = (max(_SETTLED, round(end.side * mean + k * sigma)) for k in (-_BELL, _BELL))
-    if end.is_infinite and near < far:
-        terms = (term for function in curve.functions for term in function.leading(end).terms)
-        lasting = (coefficient for monomial, coefficient in terms if monomial.degree != -sympy.oo)
-        if not turns_at_most(lasting, near, far, _TURN_PER_PANEL * MOST_PANELS):
-            raise Undecided("the function oscillates too often within a few σ of the mean for quadrature")
+    waves = curve.lasting_waves(end) if end.is_infinite and near < far else []
+    if not turns_at_most(waves, near, far, _TURN_PER_PANEL * MOST_PANELS):
+        raise Undecided("the function oscillates too often within a few σ of the mean for quadrature")
 
 
 def _cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gaussian) -> Fraction:

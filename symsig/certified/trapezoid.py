@@ -29,8 +29,9 @@ from symsig.certified.interval import COARSE, ONE, Indeterminate, Interval
 from symsig.certified.measures import Gaussian, bell_size
 from symsig.certified.quadrature import Tally, combined, rounded_up
 
-_HEIGHTS = (3.0, 2.0, 1.5, 1.0, 0.5, 0.25, 0.125)
+_HEIGHTS = (3.0, 2.0, 1.5, 1.0, 0.75, 0.5, 0.375, 0.25, 0.125)
 _NODES_PER_BIT = 10  # with more, Gauss–Legendre panels are cheaper
+_NODES_PER_BIT_OF_A_WAVE = 400  # panels cannot widen far out
 _MOST_BITS = 1600  # beyond this, the values would take too much memory to keep
 _FURTHEST = 1 << 12
 
@@ -65,6 +66,8 @@ def add_integrals(
         return False
     for total, tally in zip(sums, tallies, strict=True):
         tally.add(total + Interval.within(tally.integrand.size(plan.sizes, error_size)))
+        if not total.has_bits(4) and all(wall is None for wall in walls) and curve.keeps_waving:  # its parts cancel
+            tally.largest = max(tally.largest, min(0, tally.integrand.size(plan.sizes, (0, 0))))
     return True
 
 
@@ -86,7 +89,9 @@ def _plan(
             rise = min(height, reach)
             step = _round_step(2 * math.pi * rise / (bits * math.log(2) + (rise / sigma) ** 2 / 2))
             indices = range(math.floor((mean - reach) / step), math.ceil((mean + reach) / step))
-            if max(-indices.start, indices.stop) >> 48 or indices.stop - indices.start > _NODES_PER_BIT * bits:
+            per_bit = (indices.stop - indices.start) / bits
+            is_dear = per_bit > _NODES_PER_BIT and not (per_bit <= _NODES_PER_BIT_OF_A_WAVE and curve.keeps_waving)
+            if is_dear or max(-indices.start, indices.stop) >> 48:
                 return None
             first, last = indices.start * step, indices.stop * step  # exact, as a step has four bits
             span = min(low, math.floor(first)), max(high, math.ceil(last))
