@@ -30,4 +30,4 @@ def prove(
     with progress_bar() as progress:
         result = claims.prove(claim, digits, engine.value, parameters=parameters, timeout=timeout, progress=progress)
     show(result, form)
-    raise typer.Exit({"proved": Status.DONE, "refuted": Status.REJECTED, "unknown": Status.UNKNOWN}[result.verdict])
+    raise typer.Exit({"proved": Status.DONE, "refuted": Status.REFUTED, "unknown": Status.UNKNOWN}[result.verdict])

@@ -1,4 +1,4 @@
-"""Covers written by hand: the verifier accepts the right ones, and rejects a gap or a wrong reason."""
+"""Covers that no search proposed: the verifier accepts the right ones, and rejects a gap or a wrong reason."""
 
 import random
 from dataclasses import replace

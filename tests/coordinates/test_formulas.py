@@ -1,4 +1,4 @@
-"""Formulas outside the catalogue, against values worked out by hand or by mpmath's own quadrature."""
+"""Formulas outside the catalogue, against known closed forms or mpmath's own quadrature."""
 
 import pytest
 import sympy
