@@ -146,9 +146,9 @@ def _is_an_equation(expr: Expr) -> bool:
 
 
 @lru_cache(maxsize=1 << 12)
-def _term_count(expr: Expr) -> int:
+def term_count(expr: Expr) -> int:
     """At most how many terms it has when multiplied out; too many if an argument or a divisor has."""
-    counts = [_term_count(argument) for argument in expr.args]
+    counts = [term_count(argument) for argument in expr.args]
     if expr.is_Add or expr.is_Mul:
         return sum(counts) if expr.is_Add else math.prod(counts)
     if expr.is_Pow and expr.exp.is_Rational and counts[0] > 1:
@@ -160,8 +160,9 @@ def _term_count(expr: Expr) -> int:
 
 
 def _expanded(expr: Expr) -> Expr:
-    """Multiplied out, unless that gives too many terms."""
-    return sympy.expand(expr) if _term_count(expr) <= _MOST_TERMS else expr
+    """Multiplied out, unless that gives too many terms. Those of rationals and their roots gather into few."""
+    is_long = term_count(expr) > _MOST_TERMS and expr.has(sympy.Function, Implicit, x)
+    return expr if is_long else sympy.expand(expr)
 
 
 def _normal_forms(expr: Expr) -> Iterator[Expr]:

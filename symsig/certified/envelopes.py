@@ -44,8 +44,11 @@ class Envelope:
     @staticmethod
     def of(terms: Iterable[Term], size: int, rests: Iterable[Rest] = (), start: int = EARLIEST) -> Envelope:
         """The sum of terms and rests. What is not kept moves into one rest, under the largest of its monomials."""
-        ordered = [(m, oscillation.simplified(c)) for m, c in monomials.collected(terms)]
-        ordered = [(m, c) for m, c in ordered if c != 0]
+        ordered: list[Term] = []
+        for monomial, coefficient in monomials.collected(terms):
+            # Past the term that may become the weight, a coefficient is only bounded.
+            if (coefficient := coefficient if len(ordered) > size else oscillation.simplified(coefficient)) != 0:
+                ordered.append((monomial, coefficient))
         rests = [(m, bound) for m, bound in rests if not bound.is_zero]
         candidates = [m for m, _ in (*rests, *ordered[size : size + 1])]
         if not candidates:

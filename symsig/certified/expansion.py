@@ -140,8 +140,6 @@ def sqrt(u: Envelope) -> Envelope:
     if u.is_zero:
         return u
     if not u.sign and u.relative(u.settled).weak_sign > 0:
-        if len(u.terms) == 1 and u.weight is None:
-            return u.like([(u.order**S.Half, sympy.sqrt(u.terms[0][1]))])
         return u.from_on(u.settled).like(rests=[(u.order**S.Half, u.relative(u.settled).sqrt())])
     return _settling("sqrt", _normalised(u)).times(u.order**S.Half)
 

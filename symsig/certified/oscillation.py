@@ -22,6 +22,7 @@ from symsig.certified.program import Program
 from symsig.errors import Undecided
 
 _SLICES = 128
+_MOST_TERMS = 40  # of a nonzero constant that is worth multiplying out
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,8 @@ def recurring_values(coefficient: Expr) -> list[Interval]:
 def simplified(coefficient: Expr) -> Expr:
     """The same coefficient, expanded; 0 if it is shown to vanish, and a constant if it is shown not to oscillate."""
     if coefficient.is_Atom:
+        return coefficient
+    if not varies(coefficient) and constants.term_count(coefficient) > _MOST_TERMS and enclose(coefficient).sign:
         return coefficient
     # A divisor that was multiplied out might no longer be seen to stay away from zero.
     powers = coefficient.atoms(sympy.Pow) if varies(coefficient) else ()

@@ -52,9 +52,6 @@ class Switch(Function):
 class Size(Function):
     """|u|, in place of u·Switch(u), for an arithmetic that would not see that the product is continuous."""
 
-    def fdiff(self, argindex: int = 1) -> Expr:
-        return Switch(self.args[0])
-
 
 PLAIN = {
     Sigmoid: lambda u: 1 / (1 + exp(-u)),

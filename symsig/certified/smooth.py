@@ -18,7 +18,7 @@ from symsig.certified.ends import End
 from symsig.certified.envelopes import Envelope
 from symsig.certified.interval import COARSE, ONE, Indeterminate, Interval
 from symsig.certified.monomials import CONSTANT
-from symsig.certified.primitives import Size, Switch, plain, stable, varies, with_sizes, x
+from symsig.certified.primitives import Switch, plain, stable, varies, with_sizes, x
 from symsig.certified.program import Program
 from symsig.errors import Undecided
 
@@ -61,8 +61,6 @@ class Smooth:
 
     @cached_property
     def derivative(self) -> Smooth:
-        if self.is_rough:  # sympy would give the derivative of (u·Switch(u))**1.5 a factor 1/u
-            return smooth(sympy.diff(with_sizes(self.form), x).replace(Size, lambda u: u * Switch(u)))
         return smooth(sympy.diff(self.form, x))
 
     @cached_property

@@ -19,10 +19,10 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
-from tests.campaign import signatures, texts
+from tests.campaign import scripts, signatures, texts
 
-# A formula has no time limit of its own, so one that is stopped counts as unknown. A text has one, and must keep it.
-PARTS = {"formulas": (signatures, 30, "stopped"), "texts": (texts, 15, "hang")}
+# A formula has no time limit of its own, so one that is stopped counts as unknown. The others must keep theirs.
+PARTS = {"formulas": (signatures, 30, "stopped"), "texts": (texts, 15, "hang"), "scripts": (scripts, 30, "hang")}
 FAULTS = ("wrong", "crash", "hang")
 MOST_BYTES = 2 << 30
 MOST_UNKNOWN = 0.02
@@ -75,9 +75,9 @@ def main():
     parser.add_argument("results", type=Path, help="a file of JSON lines")
     parser.add_argument("--start", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=5000, help="how many seeds; 0 only prints the counts")
-    parser.add_argument("--part", choices=PARTS, action="append", help="both, if left out")
+    parser.add_argument("--part", choices=PARTS, action="append", help="all, if left out")
     parser.add_argument("--again", action="append", default=[], metavar="OUTCOME", help="such as unknown or stopped")
-    parser.add_argument("--seconds", type=float, help="the cap on a case's CPU time; 30 for a formula, 15 for a text")
+    parser.add_argument("--seconds", type=float, help="the cap on a case's CPU time; 30, or 15 for a text")
     options = parser.parse_args()
     gc.set_threshold(200_000)
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))

@@ -90,6 +90,8 @@ def shape(formula):
         "tv": reaching(np.maximum(abs(np.diff(at.slope)) - noise[1:] - noise[:-1], 0).sum(), at.slope),
         "lipschitz": ((abs(at.slope) - noise).max(), np.inf),
     }
+    if "sign" in formula.text:  # at a kink it is 0, which the grid does not see
+        found |= {"supremum": (found["supremum"][0], np.inf), "infimum": (-np.inf, found["infimum"][1])}
     before, after = formula.at(low), formula.at(high)
     if (abs(after.value - before.value) > 1e-6 * (1 + before.size) ** 2)[abs(low) < 5].any() and is_plain:
         found["continuous"] = False

@@ -7,9 +7,10 @@ import pytest
 from symsig.certified.interval import Interval
 from symsig.certified.outcomes import Accuracy, enclosure_of
 from symsig.coordinates import moments
-from tests.campaign import signatures, texts
+from tests.campaign import scripts, signatures, texts
 from tests.campaign.__main__ import summary
 
+VERDICTS = {"proved", "refuted", "rejected", "unknown", "refused"}
 SMOOTH = 4  # tanh(softplus(x)) at 5 digits, with no closed form
 
 
@@ -22,6 +23,10 @@ def test_a_random_formula_is_decided_and_contradicts_nothing(seed):
 
 def test_random_texts_are_answered_or_refused():
     assert {texts.trial(seed)["outcome"] for seed in range(80)} == {"answered", "refused"}
+
+
+def test_damaged_scripts_get_a_verdict_or_are_refused():
+    assert {"rejected", "refused"} <= {scripts.trial(seed)["outcome"] for seed in range(8)} <= VERDICTS
 
 
 def test_an_enclosure_that_is_slightly_off_is_found_by_the_other_engine(monkeypatch):

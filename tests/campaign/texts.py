@@ -66,7 +66,7 @@ def _filled(rng, pattern, depth):
     return pattern.format(*(_expression(rng, depth if k == 0 else rng.randint(0, depth)) for k in range(4)))
 
 
-def _damaged(rng, text):
+def damaged(rng, text):
     start = rng.randint(0, len(text))
     end = min(len(text), start + rng.choice((0, 1, 1, 3, 9)))
     roll, many = rng.random(), rng.choice((3, 20, 60, 500, 5000))
@@ -83,7 +83,7 @@ def case(seed):
     command, patterns = rng.choices((("signature", _FORMULAS), ("prove", _CLAIMS), ("eval", _TERMS)), (5, 4, 1))[0]
     text = _filled(rng, rng.choice(patterns), rng.choice((1, 1, 2, 2, 3)))
     for _ in range(rng.choice((0, 0, 1, 1, 2, 4))):
-        text = _damaged(rng, text)[:50_000]
+        text = damaged(rng, text)[:50_000]
     return command, text
 
 

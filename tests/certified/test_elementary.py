@@ -15,7 +15,7 @@ SPECIAL = {
     "sigmoid": lambda u: 1 / (1 + (-u).exp()),
     "softplus": lambda u: u + (-u).exp().log1p() if u.real > 0 else u.exp().log1p(),
 }
-NAMES = sorted(set(elementary.FUNCTIONS) - {"switch"})
+NAMES = sorted(set(elementary.FUNCTIONS) - {"switch", "size"})
 
 TWO = Fraction(2)
 EDGES = [

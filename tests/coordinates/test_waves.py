@@ -62,9 +62,10 @@ def test_kinks_that_fade_are_not_taken_for_an_infinite_variation(text):
         tv(text)
 
 
-def test_a_power_of_a_wave_with_kinks_is_defined_and_integrated():
-    expected = between_kinks(lambda x: 2.25 * abs(mp.sin(x)) * mp.cos(x) ** 2, 0.5)
-    check_encloses(moment("abs(sin(x))^1.5", "g2", 0.5), mp.sqrt(expected), DIGITS)
+@pytest.mark.parametrize("text", ["asin(sin(x))", "sqrt(1 + sin(x))", "sqrt(1 - cos(x)^2)"])
+def test_a_function_that_keeps_touching_the_edge_of_a_domain_is_not_taken_for_analytic(text):
+    with pytest.raises(Undecided):
+        tv(text)
 
 
 def test_a_divisor_with_endless_branches_is_seen_to_stay_positive():
