@@ -74,10 +74,12 @@ def _with_sign(expr: Expr, switch: Expr, sign: int) -> Expr:
 
 
 def _values(expr: Expr, points: list[Interval]) -> list[Interval]:
+    """At those of the points that lie on no kink, so that nearby points have nearly the same values."""
     found = []
     for point in points:
         try:
-            found.append(_over(expr, point))
+            if all(_over(switch.args[0], point).sign for switch in _switches(expr)):
+                found.append(_over(expr, point))
         except Indeterminate:
             continue
     return found
@@ -86,6 +88,15 @@ def _values(expr: Expr, points: list[Interval]) -> list[Interval]:
 @lru_cache(maxsize=1 << 10)
 def _program(expr: Expr) -> Program:
     return Program([with_sizes(expr)])
+
+
+def _advances(phase: Expr) -> bool:
+    """Whether a sum of unbounded monomials is shown to have a coefficient other than 0."""
+    coefficients: dict[Expr, Expr] = {}
+    for term in sympy.Add.make_args(phase):
+        coefficient, monomial = term.as_independent(x, as_Add=False)
+        coefficients[monomial] = coefficients.get(monomial, 0) + coefficient
+    return any(varies(monomial) and constants.sign(coefficient) for monomial, coefficient in coefficients.items())
 
 
 def outer_waves(expr: Expr) -> set[Expr]:
@@ -118,6 +129,8 @@ def as_wave(coefficient: Expr) -> Wave | None:
     unit = sympy.Rational(math.gcd(*(r.p for r in ratios.values())), math.lcm(*(r.q for r in ratios.values())))
     if not varies(phases[0] / x):
         unit *= constants.sign(phases[0] / x)
+    elif not _advances(phases[0]):
+        return None
 
     def rewritten(part: Expr) -> Expr:
         if part in parts:

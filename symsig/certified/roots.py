@@ -91,11 +91,12 @@ def sample_points(left: Expr, right: Expr) -> Iterator[Fraction]:
 
 
 def is_somewhere_nonzero(function: Smooth, left: Expr, right: Expr, order: int = 0) -> bool:
-    """Whether derivative number `order` is shown to be nonzero at some point of the interval."""
+    """Whether derivative number `order` is shown to be nonzero at some point of the interval that is no kink."""
+    length = max(order, function.is_rough) + 1  # at a kink, a series has no second term
     for prec in (COARSE, 1024):
         for point in sample_points(left, right):
             try:
-                if function.series(Interval.of(point, prec + point.denominator.bit_length()), order + 1)[order].sign:
+                if function.series(Interval.of(point, prec + point.denominator.bit_length()), length)[order].sign:
                     return True
             except Indeterminate:
                 continue

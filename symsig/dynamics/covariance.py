@@ -75,6 +75,8 @@ class Layer:
         ingredients = self.averages.ingredients
         if (state := continuity(self.averages)).kind == "unknown":
             return state
+        if pair.is_degenerate and not self._has_price_at_the_end(pair):
+            return ingredients.accuracy.unknown("at c = ±1 the slope is known only where g2 is finite")
         derivative = self._kernel(pair, 1)
         if state.kind == "undefined":
             derivative += ingredients.symbol(("jumps", pair), partial(_jump_terms, self.averages, pair))
@@ -82,12 +84,22 @@ class Layer:
         unbounded = [value for part in derivative.free_symbols if (value := ingredients.value(part)).kind == "infinite"]
         if len(unbounded) > 1 and len({float(value) for value in unbounded}) > 1:
             return ingredients.accuracy.unknown("its terms diverge, and may cancel")
-        if unbounded and ingredients.value(self._kernel(pair, 1)).kind in ("unknown", "undefined"):
-            return ingredients.accuracy.unknown("the kernel of φ′ is not known")
+        if unbounded and {ingredients.value(part).kind for part in derivative.free_symbols} & {"unknown", "undefined"}:
+            return ingredients.accuracy.unknown("one of its terms diverges, and another is not known")
         if unbounded:
             scale = self._normalised(S.One, pair)
             return unbounded[0] if scale.kind in ("exact", "certified") else scale
         return self._normalised(scaled, pair)
+
+    def _has_price_at_the_end(self, pair: Pair) -> bool:
+        """Without a finite g2, two singularities of φ′ that face each other add a term that its kernel misses.
+
+        For equal inputs the slope is a sum of squared Hermite coefficients, and is infinite together with g2.
+        """
+        if not constants.compare(pair.c * pair.sigma1, pair.sigma2):
+            return True
+        gains = (self.kernel(Pair(sigma, sigma, S.One), 1) for sigma in (pair.sigma1, pair.sigma2))
+        return all(gain.kind in ("exact", "certified") for gain in gains)
 
     def point(self, pair: Pair) -> KernelPoint:
         return KernelPoint(pair.c, self.kernel(pair, 0), self.kernel(pair, 1), self.correlation(pair), self.slope(pair))

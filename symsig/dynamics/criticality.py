@@ -100,7 +100,12 @@ def _search(activation: Activation, sigma_b: Expr | None, request: Request) -> S
     if sigma_b is None:
         is_clear = _if_quick(partial(_jumps_agree, activation, request), seconds)
         return Search(high=None) if is_clear else search(equation, None, seconds)
-    if not constants.sign(sigma_b) and continuous and equilibria.fixes_zero(activation):
+    if (
+        not constants.sign(sigma_b)
+        and continuous
+        and equilibria.fixes_zero(activation)
+        and equilibria.is_bent(activation)
+    ):
         # Cauchy–Schwarz gives φ(x)² <= x·∫₀ˣ φ′², whose mean is q·G. Equality needs φ′ constant on each side of 0.
         return Search(high=None)
     below = _if_quick(partial(edge_bounds.clear_below, activation, sigma_b, request.engine), seconds)

@@ -29,7 +29,7 @@ from symsig.values import Value
 Stability = Literal["stable", "unstable", "marginal", "unknown"]
 Phase = Literal["ordered", "chaotic", "critical", "unknown"]
 
-EVERY_VARIANCE = "every q >= 0 is a fixed point"
+EVERY_VARIANCE = "every q > 0 is a fixed point"
 JUMP_NOTE = "φ jumps, and χ leaves the jumps out: nearby inputs may move apart although χ < 1."
 
 
@@ -85,13 +85,23 @@ def has_jump(activation: Activation) -> bool:
 
 
 def homogeneous_gain(activation: Activation) -> Expr | None:
-    """If φ is a·x on one side of 0 and b·x on the other, (a² + b²)/2, which is g2² and m2/σ² at every σ."""
-    if any(constants.sign(point.point) for point in activation.breakpoints):
+    """If φ is a·x on one side of 0 and b·x on the other, (a² + b²)/2, which is g2² and m2/σ² at every σ.
+
+    None says only that this is not shown.
+    """
+    if is_bent(activation) or any(piece.function.is_rough for piece in activation.pieces):
         return None
     for piece in activation.pieces:
-        if piece.function.is_rough or not roots.vanishes(smooth(piece.phi - x * piece.dphi), piece.left, piece.right):
+        if not roots.vanishes(smooth(piece.phi - x * piece.dphi), piece.left, piece.right):
             return None
+    if any(constants.sign(point.jump) for point in activation.breakpoints):
+        return None
     return origin(activation).gain if fixes_zero(activation) else None
+
+
+def is_bent(activation: Activation) -> bool:
+    """Whether φ is shown to follow no line through the origin on some interval."""
+    return any(roots.is_somewhere_nonzero(smooth(p.phi - x * p.dphi), p.left, p.right) for p in activation.pieces)
 
 
 def has_constant_square(activation: Activation) -> bool:

@@ -10,6 +10,7 @@ import sympy
 from sympy import S
 
 from symsig.activation import Activation
+from symsig.certified import constants
 from symsig.certified.interval import ONE, ZERO, Interval
 from symsig.coordinates.request import Request
 from symsig.dynamics import equilibria
@@ -63,7 +64,7 @@ def _at_unit_variance(name: str, near: Neighbourhood) -> dict[str, Callable[[], 
 
 
 def unit_gains(activation: Activation, request: Request) -> Iterator[Gain]:
-    accuracy, homogeneous = request.accuracy, equilibria.homogeneous_gain(activation) is not None
+    accuracy, homogeneous = request.accuracy, constants.sign(equilibria.homogeneous_gain(activation) or S.Zero) > 0
 
     def value(name: str, quantity: str) -> Value:
         if homogeneous and (quantity in ("slope", "sigma_b2") or (quantity == "chi" and name != "1/std")):

@@ -103,7 +103,8 @@ class _Listing:
             self.intervals.append(FixedInterval(self.accuracy.exact(piece.left), self.accuracy.exact(piece.right)))
             return
         for point in self._zeros(gap, piece):
-            slope = piece.function.derivative.exact_at(point)
+            may_kink = piece.function.is_rough and not piece.function.is_regular_at(point)
+            slope = sympy.nan if may_kink else piece.function.derivative.exact_at(point)
             self._add(point, slope, slope)
 
     def _zeros(self, gap: Expr, piece: Piece) -> Iterator[Expr]:
@@ -125,7 +126,7 @@ class _Listing:
     def _add(self, point: Expr, left: Expr, right: Expr) -> None:
         """`left` and `right` are the one-sided slopes."""
         if sympy.nan in (left, right):
-            slope, verdict = self.accuracy.unknown("T′ has no limit there"), _VERDICTS[None]
+            slope, verdict = self.accuracy.unknown("T′ is not shown to have limits there"), _VERDICTS[None]
         elif compare(left, right):
             sides = (self.accuracy.exact(side).text for side in (left, right))
             slope = self.accuracy.exact(sympy.nan, "T has a kink, with the slopes {} and {}".format(*sides))

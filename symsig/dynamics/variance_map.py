@@ -246,6 +246,6 @@ class VarianceMap:
                 raise Undecided("the iteration loses its digits too fast")
 
     def _mean(self, near: Neighbourhood, q: Interval) -> Value:
-        if equilibria.is_odd(self.activation):
+        if equilibria.is_odd(self.activation) and near[SQUARE].over(q).finite:  # so the mean exists
             return self.accuracy.exact(S.Zero)
         return self.accuracy.certified(near[MEAN].over(q))
