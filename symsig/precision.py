@@ -9,6 +9,7 @@ same result, in a context that belongs to the thread.
 from __future__ import annotations
 
 import threading
+from contextlib import suppress
 from types import FunctionType
 from typing import Any
 
@@ -49,7 +50,7 @@ def _integral(*arguments: Any) -> Any:
 
 
 def _evaluated(call: sympy.Function, prec: int) -> sympy.Expr | None:
-    """None where an argument is no number, or has no significant bit."""
+    """None where an argument is no number, has no significant bit, or is too large for mpmath."""
     if call.func.__name__ not in _FUNCTIONS:
         return sympy.Function._eval_evalf(call, prec)
     try:
@@ -59,8 +60,9 @@ def _evaluated(call: sympy.Function, prec: int) -> sympy.Expr | None:
     if any(map(_is_noise, arguments)):
         return None
     context = _own_context()
-    with context.workprec(prec):
+    with context.workprec(prec), suppress(OverflowError):
         return sympy.Expr._from_mpmath(getattr(context, call.func.__name__)(*arguments), prec)
+    return None
 
 
 def _is_noise(number: object) -> bool:

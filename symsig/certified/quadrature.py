@@ -38,6 +38,7 @@ MOST_PANELS = 12_000
 _SHARE = 9  # each panel may spend 2**-_SHARE of the tolerance
 _ELLIPSES = [Ellipse(Fraction(rho)) for rho in ("2", "17/6", "4", "17/3", "8", "16", "64")]
 _COUNTS = (2, 4, 6, 8, 12, 16, 20, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 256, 320, 384, 512, 640, 768)
+_HOPELESS = 1 << 60  # bits; a larger number may not fit in a float
 _FAR = 4  # from here on, an envelope's terms may stand in for the functions
 
 
@@ -220,7 +221,8 @@ class Quadrature:
         most = min(self.engine.most_nodes, 24 + depth / 2.6)
 
         def needed(sizes: Sizes, measure: tuple[int, int], ellipse: Ellipse) -> float:
-            return (max([t.integrand.size(sizes, measure) - t.allowance for t in panel.tallies]) + 4) / ellipse.gain
+            bits = max([t.integrand.size(sizes, measure) - t.allowance for t in panel.tallies]) + 4
+            return max(-_HOPELESS, min(bits, _HOPELESS)) / ellipse.gain
 
         best: tuple[float, Ellipse, Sizes] | None = None
         for ellipse in _ELLIPSES:

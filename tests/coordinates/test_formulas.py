@@ -162,6 +162,11 @@ def test_an_undecided_coordinate_keeps_its_bounds_and_spares_the_others():
     check_encloses(result.g1, expectation(lambda x: x * mp.sin(x) / (1 + x * x), mp.linspace(-2, 2, 9)), 15)
 
 
+@pytest.mark.parametrize("text", ["min(x, 1e999)", "-1 if x < -1e400 else x"])
+def test_a_breakpoint_beyond_the_floats_changes_no_digit(text):
+    check_encloses(signature(text).m2, 1, 15)
+
+
 def test_no_time_means_unknown_and_never_a_guess():
     result = signature("x*tanh(softplus(x) + 1/7)", digits=300, timeout=1e-9)
     assert {value.kind for value in result.coordinates.values()} == {"unknown"}
