@@ -17,6 +17,7 @@ from tests.campaign.formulas import formula
 from tests.enclosures import check_digits
 from tests.random_formulas import number
 
+_INTEGRALS = (*moments.GAUSSIAN_COORDINATES, *moments.GAUSSIAN_PROPERTIES)
 _NO_CLOCK = 10**6  # the campaign limits CPU time itself, so that a busy machine gives the same counts
 
 
@@ -39,8 +40,7 @@ def described(seed):
 
 def _without_closed_forms(activation, request, first):
     """Quadrature and root isolation alone, for what the first run decided."""
-    integrals = (*moments.GAUSSIAN_COORDINATES, *moments.GAUSSIAN_PROPERTIES)
-    decided = [name for name in integrals if first[name].kind != "unknown"]
+    decided = [name for name in _INTEGRALS if first[name].kind != "unknown"]
     jobs = {
         "tv": lambda: shape.slope_variation(activation, request.accuracy),
         "C": lambda: compensation(activation, request.accuracy, request.engine),
@@ -70,6 +70,10 @@ def _contradicts(value, other):
     return b < c or d < a or ("undefined" in kinds and bool(kinds - {"undefined", "unknown"}))
 
 
+def _diverges(name, value):
+    return name in _INTEGRALS and value.kind in ("infinite", "undefined")
+
+
 def trial(seed):
     function, sigma, mean, digits, engines = case(seed)
     activation = Activation(function.text)
@@ -83,6 +87,8 @@ def trial(seed):
     second = _without_closed_forms(activation, Request.of(sigma, mean, digits + 10, engines[1]), first)
     with np.errstate(all="ignore"):
         floats = oracle.moments(function, float(sigma), float(mean)) | oracle.shape(function)
+    if "fast" in function.traits:  # an integral may diverge beyond the range that floats cover
+        floats = {name: found for name, found in floats.items() if not _diverges(name, first[name])}
     pairs = [*second.items(), *floats.items()]
     wrong = [f"{name}: {first[name]} against {other}" for name, other in pairs if _contradicts(first[name], other)]
     unknown = {name: value.reason for name, value in values.items() if value.kind == "unknown"}
