@@ -72,13 +72,16 @@ def value_of(constant: Expr, accuracy: Accuracy) -> Value:
 
 
 def _simplest(constant: Expr) -> Expr:
-    """A small fraction, if identities reduce the constant to the one that its digits suggest."""
+    """A small fraction or the root of one, if identities reduce the constant to the one that its digits suggest."""
     if not constant.is_Atom:
         with suppress(Undecided):
             enclosure = first_look(constant, 96)
-            guess = enclosure.middle.fractions()[0].limit_denominator(10**6) if enclosure.exponent < 40 else Fraction(0)
-            if guess and not (enclosure - guess).sign and constants.reduces_to_zero(constant - rational(guess)):
-                return rational(guess)
+            for power in (1, 2) if enclosure.sign and enclosure.exponent < 40 else ():
+                guess = (abs(enclosure) ** power).middle.fractions()[0].limit_denominator(10**6)
+                if guess and not (abs(enclosure) ** power - guess).sign:
+                    simple = enclosure.sign * sympy.root(rational(guess), power)
+                    if constants.reduces_to_zero(constant - simple):
+                        return simple
     return constant
 
 
