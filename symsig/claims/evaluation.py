@@ -10,6 +10,7 @@ from dataclasses import dataclass, fields
 from decimal import Decimal
 from fractions import Fraction
 
+import sympy
 from sympy import Expr
 
 from symsig import deadline
