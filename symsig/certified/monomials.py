@@ -90,12 +90,12 @@ LOG = Monomial(((2, sympy.S.One),))
 T = Monomial(((LOG, sympy.S.One),))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 10)
 def value(monomial: Monomial, t: int) -> Interval:
     return monomial.over(Interval.of(t, 96))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def compare(first: Monomial, second: Monomial) -> int:
     """1 if first/second tends to infinity, -1 if to zero, and 0 if they are the same function."""
     return 0 if first == second else (first / second).trend
@@ -130,12 +130,12 @@ def exponential(terms: Iterable[tuple[Monomial | int, Expr]]) -> Monomial:
     return Monomial(tuple((base, factor) for base, factor in merged if constants.sign(factor)))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def _product(first: Monomial, second: Monomial) -> Monomial:
     return exponential(first.exponent + second.exponent)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 10)
 def _power(monomial: Monomial, power: Expr) -> Monomial:
     return exponential((base, sympy.expand_mul(factor * power)) for base, factor in monomial.exponent)
 
@@ -152,7 +152,7 @@ def collected(terms: Iterable[tuple[Monomial, Expr]]) -> list[tuple[Monomial, Ex
     return merged
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 9)
 def log_derivative(monomial: Monomial) -> tuple[tuple[Monomial, Expr], ...]:
     """The terms of m′/m = Σ aᵢ·Bᵢ′."""
     terms = []
@@ -171,7 +171,7 @@ def later(t: int) -> int:
     return 2 * t if t < 1 << 40 else t << (t.bit_length() // 4)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 10)
 def monotone_from(monomial: Monomial) -> int:
     """A point beyond which the monomial is monotone.
 

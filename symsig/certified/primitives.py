@@ -68,7 +68,7 @@ def varies(expr: Expr) -> bool:
     return bool(expr == x) or any(map(varies, expr.args))
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 11)
 def plain(expr: Expr) -> Expr:
     if not varies(expr) or expr == x:
         return expr

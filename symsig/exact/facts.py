@@ -134,7 +134,7 @@ class Facts:
 NO_FACTS = Facts()
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 10)
 def _possible(expr: Expr, facts: Facts) -> Signs:
     if not expr.free_symbols:
         return frozenset((constants.sign(sealed(expr)),))

@@ -35,7 +35,7 @@ _ARCSINE = Step("arcsine", "Centred normals are all negative with a probability 
 _OWEN = Step("Owen's T", "The joint distribution function of two normals is written in Φ and Owen's T.")
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 10)
 def simple(expr: Expr) -> Expr:
     return expr if expr.is_Atom else sympy.factor(expr) if not expr.has(I) else sympy.expand(expr)
 

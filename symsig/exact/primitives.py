@@ -41,7 +41,7 @@ class Primitive:
     steps: tuple[Step, ...] = ()
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def primitive(expr: Expr, left: Expr, right: Expr) -> Primitive:
     """An antiderivative of an expression that has no parameters and is analytic on the interval."""
     if is_covered(expr):

@@ -38,7 +38,7 @@ class Scaled:
         return point * self.direction if is_infinite(point) else (point - self.offset) / self.slope
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def scaled(expr: Expr, facts: Facts) -> Scaled:
     """Raises `NoClosedForm` if the parameters are entangled with x."""
     for slope, offset in dict.fromkeys(((S.One, S.Zero), *_changes(expr, facts))):

@@ -22,7 +22,7 @@ Groups = dict[Expr, Expr]
 """A sum: for each product of transcendental factors and roots, its coefficient."""
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 11)
 def size(expr: Expr) -> int:
     """About the number of signs that it takes to write."""
     if expr.is_Rational:
@@ -34,12 +34,12 @@ def shortest(candidates: Iterable[Expr]) -> Expr:
     return min(candidates, key=size)
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 10)
 def _factored(expr: Expr) -> Expr:
     return expr if expr.is_Atom else sympy.factor(expr)
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 11)
 def _is_rational(expr: Expr) -> bool:
     """Whether it is a rational function of symbols, with rational coefficients."""
     if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer):
