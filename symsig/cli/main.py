@@ -65,5 +65,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # On Windows the `*` of a formula would otherwise be expanded as a file pattern.
-    app(prog_name="symsig", windows_expand_args=False)
+    try:
+        # On Windows the `*` of a formula would otherwise be expanded as a file pattern.
+        app(prog_name="symsig", windows_expand_args=False)
+    finally:
+        gc.freeze()  # collecting the caches on the way out would add a fifth to the time

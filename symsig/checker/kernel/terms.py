@@ -56,19 +56,22 @@ class Node:
     data: Fraction | int | str | None = field(default=None, compare=False)
     hint: str = field(default="x", compare=False)
     key: str = field(init=False)
+    loose: frozenset[int] = field(init=False, compare=False)  # the bound variables whose binders lie outside the node
 
     def __post_init__(self) -> None:
-        expected = _SORTS[self.op][1:]
-        if "".join(arg.sort for arg in self.args) != (expected[0] * len(self.args) if "*" in expected else expected):
+        expected, keys = _SORTS[self.op][1:], ",".join([arg.key for arg in self.args])
+        if "".join([arg.sort for arg in self.args]) != (expected[0] * len(self.args) if "*" in expected else expected):
             raise Refused(f"'{self.op}' is given a number, a function or a formula where another belongs")
         if self.op == "if" and not self.args[0].is_plain:
             raise Refused("the condition of a conditional may only compare numbers")
-        if isinstance(self.data, Fraction) and max(map(int.bit_length, self.data.as_integer_ratio())) > MOST_BITS:
+        if type(self.data) is Fraction and max(map(int.bit_length, self.data.as_integer_ratio())) > MOST_BITS:
             raise GaveUp("a number grew past the size limit")
-        if sum(len(arg.key) for arg in self.args) > LONGEST_KEY:
+        if len(keys) > LONGEST_KEY:
             raise GaveUp("a formula grew past the size limit")
-        label = "" if self.data is None else repr(str(self.data))
-        object.__setattr__(self, "key", f"{self.op}{label}({','.join(arg.key for arg in self.args)})")
+        own = [int(self.data or 0)] if self.op in ("bound", "bound_function") else []
+        inside = frozenset(own).union(*[arg.loose for arg in self.args])
+        loose = frozenset([index - 1 for index in inside if index]) if self.op in BINDERS else inside
+        vars(self).update(key=f"{self.op}{'' if self.data is None else repr(str(self.data))}({keys})", loose=loose)
 
     @property
     def sort(self) -> str:
@@ -90,14 +93,6 @@ class Node:
         own = [self] if self.op == "gaussian" else []
         return frozenset(own).union(*(arg.gaussians for arg in self.args if self.op not in AVERAGING))
 
-    @cached_property
-    def loose(self) -> frozenset[int]:
-        """The indices of the bound variables whose binders lie outside the node."""
-        if self.op in ("bound", "bound_function"):
-            return frozenset([int(self.data or 0)])
-        inside = frozenset[int]().union(*(arg.loose for arg in self.args))
-        return frozenset(index - 1 for index in inside if index) if self.op in BINDERS else inside
-
     def walk(self) -> Iterator[Node]:
         yield self
         for arg in self.args:
@@ -109,10 +104,9 @@ class Node:
             return Node("apply", (self, value))
 
         def opened(leaf: Node, depth: int) -> Node:
-            index = min(leaf.loose, default=-1)
-            return shifted(value, depth) if index == depth else shifted(leaf, -1) if index > depth else leaf
+            return shifted(value, depth) if leaf.data == depth else shifted(leaf, -1)
 
-        return _rewritten(self.args[0], opened)
+        return _rewritten(self.args[0], opened, only_loose=True)
 
     def __add__(self, other: Node) -> Node:
         return Node("add", (self, other))
@@ -165,10 +159,13 @@ ZERO, ONE, PI = number(0), number(1), Node("pi")
 TRUE, FALSE = make("and"), make("or")
 X, G = Node("bound", data=0), Node("gaussian", data=0)
 EXP, LOG = Node("known", data="exp(x)"), Node("known", data="log(x)")
+Change = Callable[[Node, int], Node]
 
 
-def _rewritten(node: Node, change: Callable[[Node, int], Node], depth: int = 0, averaged: bool = False) -> Node:
+def _rewritten(node: Node, change: Change, only_loose: bool, depth: int = 0, averaged: bool = False) -> Node:
     """`node` with `change(leaf, binders above it)` for each leaf. A lambda put for a function is applied at once."""
+    if only_loose and max(node.loose, default=-1) < depth:
+        return node
     if not node.args:
         new = change(node, depth)
         if new.sort != node.sort and (new.sort, node.sort) != ("l", "h"):
@@ -177,7 +174,7 @@ def _rewritten(node: Node, change: Callable[[Node, int], Node], depth: int = 0, 
             raise Refused("a Gaussian would be captured by an expectation or a claim of tameness")
         return new
     depth, averaged = depth + (node.op in BINDERS), averaged or node.op in AVERAGING
-    args = tuple(_rewritten(arg, change, depth, averaged) for arg in node.args)
+    args = tuple([_rewritten(arg, change, only_loose, depth, averaged) for arg in node.args])
     if args == node.args:
         return node
     return args[0](args[1]) if node.op == "apply" else Node(node.op, args, hint=node.hint)
@@ -185,17 +182,12 @@ def _rewritten(node: Node, change: Callable[[Node, int], Node], depth: int = 0, 
 
 def shifted(node: Node, by: int) -> Node:
     """`node` as it reads under `by` more binders."""
-
-    def moved(leaf: Node, depth: int) -> Node:
-        index = min(leaf.loose, default=-1)
-        return Node(leaf.op, data=index + by) if index >= depth else leaf
-
-    return _rewritten(node, moved) if node.loose and by else node
+    return _rewritten(node, lambda leaf, _: Node(leaf.op, data=min(leaf.loose) + by), True) if by else node
 
 
 def substituted(node: Node, values: Mapping[Node, Node]) -> Node:
     """`node` with all the values put for their variables at once."""
-    return _rewritten(node, lambda leaf, depth: shifted(values.get(leaf, leaf), depth) if leaf in values else leaf)
+    return _rewritten(node, lambda leaf, depth: shifted(values[leaf], depth) if leaf in values else leaf, False)
 
 
 def bind(op: str, variable: Node, body: Node) -> Node:
