@@ -1,4 +1,4 @@
-"""Tails that oscillate ever faster or slower, or with kinks, against values from mpmath and by hand."""
+"""Tails that oscillate ever faster or slower, or with kinks, against values from mpmath and known closed forms."""
 
 from itertools import pairwise
 
