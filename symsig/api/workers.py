@@ -54,7 +54,8 @@ class Workers(Executor):
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Ends all processes now. Tasks that are not finished fail."""
         self._abort()
-        for thread in self._threads if wait else ():
+        # Once the interpreter is exiting, daemon threads are frozen, and Python 3.13 would wait for them for ever.
+        for thread in self._threads if wait and not sys.is_finalizing() else ():
             thread.join()
 
 
