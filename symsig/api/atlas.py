@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import as_completed
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +15,7 @@ from symsig.api.cross_check import Disagreement, contradictions, count_decided, 
 from symsig.api.derivations import derive
 from symsig.api.networks import critical
 from symsig.api.signatures import Progress, signature
-from symsig.api.workers import Workers
+from symsig.api.workers import Workers, some_done
 from symsig.certified.engines import engine_named
 from symsig.coordinates import Request, moments
 from symsig.errors import InputError, Undecided
@@ -66,10 +65,12 @@ def atlas(
         settings = _Settings(digits, each, request.seconds, cross_check)
         with Workers(count, _RESULTS * request.seconds + _GRACE) as workers:
             pending = {workers.submit(_survey, entry, settings): entry.name for entry in chosen}
-            for future in as_completed(pending):
-                surveys[each, pending[future]] = future.result()
-                if progress:
-                    progress(f"{pending[future]} on {each}", len(surveys) / len(engines) / len(chosen))
+            while pending:
+                for future in some_done(pending):
+                    name = pending.pop(future)
+                    surveys[each, name] = future.result()
+                    if progress:
+                        progress(f"{name} on {each}", len(surveys) / len(engines) / len(chosen))
     compared = _compared(surveys, [entry.name for entry in chosen]) if cross_check else None
     return Atlas(
         {

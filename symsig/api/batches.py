@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import Executor, Future
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any
 
+from symsig import interrupts
 from symsig.activation import Activation
 from symsig.activation.reading import Reading, given_values, read
 from symsig.api.signatures import Act, Real, estimator_named, require_used, several, share_of
-from symsig.api.workers import WorkerLost, Workers
+from symsig.api.workers import WorkerLost, Workers, some_done
 from symsig.coordinates import Request, compute
 from symsig.errors import InputError
 from symsig.report.results import Row
@@ -153,22 +154,24 @@ def _streamed(executor: Executor, tasks: Iterator[_Task | Row], window: int, ord
     pending: dict[Future[Row], Row] = {}
 
     def finished(in_order: bool) -> Iterator[Row]:
-        for future in list(pending):
-            if future.done():
-                yield _outcome(future.result, pending.pop(future))
-            elif in_order:
-                return
+        with interrupts.postponed():
+            done = list(takewhile(_is_done, pending) if in_order else filter(_is_done, pending))
+        for future in done:
+            with interrupts.postponed():
+                row = _outcome(future.result, pending[future])
+            del pending[future]  # no call stands between this and the yield, so Ctrl-C cannot lose the row
+            yield row
 
     def wait_for_one() -> None:
-        # The timeout lets Ctrl-C through on Windows.
-        wait(list(islice(pending, 1 if ordered else None)), timeout=0.5, return_when=FIRST_COMPLETED)
+        some_done(islice(pending, 1 if ordered else None))
 
     try:
         for task in tasks:
             if isinstance(task, Row):
                 pending[_already(task)] = task
             else:
-                pending[executor.submit(task)] = task.blank
+                with interrupts.postponed():
+                    pending[executor.submit(task)] = task.blank
             yield from finished(ordered)
             while len(pending) >= window:
                 wait_for_one()
@@ -180,8 +183,13 @@ def _streamed(executor: Executor, tasks: Iterator[_Task | Row], window: int, ord
         yield from finished(in_order=False)
         raise
     finally:
-        for future in pending:
-            future.cancel()
+        with interrupts.postponed():
+            for future in pending:
+                future.cancel()
+
+
+def _is_done(future: Future[Row]) -> bool:
+    return future.done()
 
 
 def _already(row: Row) -> Future[Row]:

@@ -16,12 +16,13 @@ import subprocess
 import sys
 import threading
 import weakref
-from collections.abc import Callable
-from concurrent.futures import Executor, Future
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import suppress
 from functools import partial
 from typing import IO, Any, TypeVar, cast
 
+from symsig import interrupts
 from symsig.errors import SymsigError
 
 T = TypeVar("T")
@@ -29,6 +30,7 @@ T = TypeVar("T")
 _TASKS_PER_PROCESS = 200  # a fresh process then takes over, which frees all that the old one had cached
 _LONGEST_WAIT = 1e6
 _GRACE_FOR_AN_ORPHAN = 5
+_SECONDS_PER_WAIT = 0.1  # how long Ctrl-C may be kept waiting
 
 
 class WorkerLost(SymsigError):
@@ -42,9 +44,10 @@ class Workers(Executor):
         self._tasks: queue.SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = queue.SimpleQueue()
         self._slots = [_Slot(min(seconds, _LONGEST_WAIT)) for _ in range(count)]
         self._threads = [threading.Thread(target=slot.serve, args=[self._tasks], daemon=True) for slot in self._slots]
-        for thread in self._threads:
-            thread.start()
         self._abort = weakref.finalize(self, _abort, self._slots, self._tasks)
+        with interrupts.postponed():
+            for thread in self._threads:
+                thread.start()
 
     def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
         future: Future[T] = Future()
@@ -53,10 +56,17 @@ class Workers(Executor):
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Ends all processes now. Tasks that are not finished fail."""
-        self._abort()
+        with interrupts.postponed():
+            self._abort()
         # Once the interpreter is exiting, daemon threads are frozen, and Python 3.13 would wait for them for ever.
         for thread in self._threads if wait and not sys.is_finalizing() else ():
             thread.join()
+
+
+def some_done(futures: Iterable[Future[T]]) -> set[Future[T]]:
+    """Those that are done, after a short wait for the first. Unlike `wait` and `as_completed`, it survives Ctrl-C."""
+    with interrupts.postponed():
+        return wait(futures, _SECONDS_PER_WAIT, FIRST_COMPLETED).done
 
 
 def _abort(slots: list[_Slot], tasks: queue.SimpleQueue[Any]) -> None:

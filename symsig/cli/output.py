@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import typer
 from rich.console import Console
 
+from symsig import interrupts
 from symsig.cli.options import Format
 from symsig.report.tables import printable
 
@@ -62,11 +63,14 @@ def progress_bar(delay: float = _SECONDS_BEFORE_PROGRESS) -> Iterator[Callable[[
     )
     task = bar.add_task("reading", total=1)
     timer = Timer(delay, bar.start)
-    timer.start()
     try:
+        with interrupts.postponed():
+            timer.start()
         yield lambda stage, fraction: bar.update(task, description=printable(stage), completed=fraction)
     finally:
-        timer.cancel()
-        timer.join()
-        if bar.live.is_started:
-            bar.stop()
+        with interrupts.postponed():
+            timer.cancel()
+            if timer.is_alive():
+                timer.join()
+            if bar.live.is_started:
+                bar.stop()
