@@ -10,6 +10,7 @@ signal gives the watcher its turn. Compiled code that heeds neither is not stopp
 from __future__ import annotations
 
 import ctypes
+import gc
 import signal
 import sys
 import threading
@@ -21,12 +22,17 @@ from symsig.errors import Undecided
 
 T = TypeVar("T")
 
-_REPEAT = 0.1  # seconds between attempts: Python discards an exception that lands in a finaliser
+_REPEAT = 0.1  # seconds between exceptions: Python discards one that lands in a callback
+_SOON = 0.002  # seconds before another look at a thread that could not be interrupted
 _TICK = 0.02  # seconds of processor time
 
 # Until a new thread runs, it bears its parent's identity. An exception that is meant for the parent would then kill
 # it, and leave the parent waiting for ever. So no watcher raises while another is being started.
 _STARTING = threading.Lock()
+
+# An exception here would leave a lock held, a module half imported or a reference miscounted, or would be swallowed.
+_DELICATE_FUNCTIONS = frozenset({"__enter__", "__exit__", "__del__", "from_param"})
+_DELICATE_PACKAGES = frozenset({"importlib", "_frozen_importlib", "threading", "weakref", "_weakrefset"})
 
 
 class OutOfTime(Undecided):
@@ -49,11 +55,12 @@ def within(seconds: float, work: Callable[[], T]) -> T:
     def watch() -> None:
         delay = min(seconds, threading.TIMEOUT_MAX)
         while not finished.wait(delay):
-            delay = _REPEAT
+            delay = _SOON
             with _STARTING:
                 # The interpreter does not switch threads between the second test and the call, which keeps the GIL.
-                if not _is_importing(worker.value, caller) and running[0]:
+                if _is_interruptible(worker.value, caller) and running[0]:
                     raise_in(worker, interruption)
+                    delay = _REPEAT
 
     raise_in, interruption = ctypes.pythonapi.PyThreadState_SetAsyncExc, ctypes.py_object(Interruption)
     ticking = _start_ticking()
@@ -97,11 +104,23 @@ def _tick(number: int, frame: FrameType | None) -> None:
     """Entering any Python function lets other threads run, and raises an exception that is waiting."""
 
 
-def _is_importing(thread: int, outermost: FrameType) -> bool:
-    """sympy imports as it goes, and a module that is left half imported stays broken."""
-    frame = sys._current_frames().get(thread)
-    while frame is not None and frame is not outermost:
-        if frame.f_code.co_name == "<module>":
-            return True
-        frame = frame.f_back
-    return False
+def _is_interruptible(thread: int, outermost: FrameType) -> bool:
+    """Python 3.11 can deadlock if it collects garbage inside `sys._current_frames` (CPython's gh-106883)."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        frame = sys._current_frames().get(thread)
+        while frame is not None and frame is not outermost:
+            if _is_delicate(frame):
+                return False
+            frame = frame.f_back
+        return True
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _is_delicate(frame: FrameType) -> bool:
+    """A constructor of z3 takes the reference that its finaliser gives back."""
+    package, function = str(frame.f_globals.get("__name__")).partition(".")[0], frame.f_code.co_name
+    return package in _DELICATE_PACKAGES or function in _DELICATE_FUNCTIONS or (package, function) == ("z3", "__init__")
