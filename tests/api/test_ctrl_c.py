@@ -1,5 +1,6 @@
 """Ctrl-C may come at any moment. Here it comes at each one in turn, and must never leave a future locked."""
 
+import gc
 import itertools
 import signal
 import sys
@@ -42,11 +43,13 @@ def ctrl_c_at(moment, executor):
             signal.raise_signal(signal.SIGINT)
 
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.disable()  # Python discards what is raised in a callback of the collector
     sys.setprofile(watch)
     try:
         yield has_waited
     finally:
         sys.setprofile(None)
+        gc.enable()
         signal.signal(signal.SIGINT, before)
 
 

@@ -12,6 +12,7 @@ from fractions import Fraction
 from functools import lru_cache
 from types import MappingProxyType
 
+from symsig import interrupts
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.kernel.terms import FALSE, TRUE, GaveUp, Node, Refused
 
@@ -84,7 +85,7 @@ def _counter_model(script: str) -> Mapping[str, str] | None:
     for attempt, (method, budget) in enumerate(METHODS):
         # A new context is slow to make, but keeps a hard question independent of those before it.
         solver = z3.Tactic(method, z3.Context() if attempt else _THREAD.context).solver()
-        solver.set(rlimit=budget, timeout=_BACKSTOP)
+        solver.set(rlimit=budget, timeout=_BACKSTOP, ctrl_c=False)
         solver.from_string(script)
         if (answer := solver.check()) != z3.unknown:
             return None if answer == z3.unsat else {key.name(): str(solver.model()[key]) for key in solver.model()}
@@ -102,5 +103,7 @@ def require_entailed(goal: Node, facts: Sequence[Node]) -> None:
     sorts = {name: "Real" if node.sort == "r" else "Bool" for node, name in problem.unknowns.items()}
     script = [f"(declare-const {name} {sort})" for name, sort in sorts.items()]
     script += [f"(assert {claim})" for claim in claims + problem.assertions]
-    if (values := _counter_model("".join(script))) is not None:
+    with interrupts.postponed():  # z3's finalisers would swallow Ctrl-C
+        values = _counter_model("".join(script))
+    if values is not None:
         raise DoesNotFollow({node: values[name] for node, name in problem.unknowns.items() if name in values})
