@@ -55,40 +55,40 @@ __all__ = [
 _HOMES = MappingProxyType(
     {
         "Activation": "symsig.activation",
-        "Comparison": "symsig.report.results",
+        "Comparison": "symsig.report.signatures.results",
         "NoNumberError": "symsig.values",
-        "Signature": "symsig.report.results",
+        "Signature": "symsig.report.signatures.results",
         "Value": "symsig.values",
         "affine": "symsig.api.affine_maps",
-        "audit": "symsig.api.audits",
-        "check": "symsig.api.checks",
+        "audit": "symsig.api.proofs.audits",
+        "check": "symsig.api.proofs.checks",
         "compare": "symsig.api.signatures",
-        "critical": "symsig.api.networks",
-        "gains": "symsig.api.networks",
-        "propagate": "symsig.api.networks",
+        "critical": "symsig.api.networks.fixed_points",
+        "gains": "symsig.api.networks.fixed_points",
+        "propagate": "symsig.api.networks.fixed_points",
         "evaluate": "symsig.api.claims",
         "prove": "symsig.api.claims",
         "Decision": "symsig.report.claims",
         "Evaluation": "symsig.report.claims",
-        "Derivation": "symsig.report.derivations",
+        "Derivation": "symsig.report.derivations.derived",
         "derive": "symsig.api.derivations",
         "signature": "symsig.api.signatures",
-        "Row": "symsig.report.results",
-        "batch": "symsig.api.batches",
-        "correlation_map": "symsig.api.kernels",
-        "gated": "symsig.api.kernels",
-        "hermite": "symsig.api.kernels",
-        "hessian_bounds": "symsig.api.kernels",
-        "kernel": "symsig.api.kernels",
-        "kernels": "symsig.api.kernels",
+        "Row": "symsig.report.signatures.results",
+        "batch": "symsig.api.parallel.batches",
+        "correlation_map": "symsig.api.networks.kernels",
+        "gated": "symsig.api.networks.kernels",
+        "hermite": "symsig.api.networks.kernels",
+        "hessian_bounds": "symsig.api.networks.kernels",
+        "kernel": "symsig.api.networks.kernels",
+        "kernels": "symsig.api.networks.kernels",
         "literal": "symsig.api.literals",
         "load": "symsig.api.loading",
         "loads": "symsig.api.loading",
         "to_numpy": "symsig.api.arrays",
-        "solve": "symsig.api.solutions",
-        "recursion": "symsig.api.networks",
-        "plot": "symsig.api.plots",
-        "sweep": "symsig.api.sweeps",
+        "solve": "symsig.api.networks.solutions",
+        "recursion": "symsig.api.networks.fixed_points",
+        "plot": "symsig.api.networks.plots",
+        "sweep": "symsig.api.networks.sweeps",
     }
 )
 
@@ -96,22 +96,22 @@ if TYPE_CHECKING:
     from symsig.activation import Activation
     from symsig.api.affine_maps import affine
     from symsig.api.arrays import to_numpy
-    from symsig.api.audits import audit
-    from symsig.api.batches import batch
-    from symsig.api.checks import check
     from symsig.api.claims import evaluate, prove
     from symsig.api.derivations import derive
-    from symsig.api.kernels import correlation_map, gated, hermite, hessian_bounds, kernel, kernels
     from symsig.api.literals import literal
     from symsig.api.loading import load, loads
-    from symsig.api.networks import critical, gains, propagate, recursion
-    from symsig.api.plots import plot
+    from symsig.api.networks.fixed_points import critical, gains, propagate, recursion
+    from symsig.api.networks.kernels import correlation_map, gated, hermite, hessian_bounds, kernel, kernels
+    from symsig.api.networks.plots import plot
+    from symsig.api.networks.solutions import solve
+    from symsig.api.networks.sweeps import sweep
+    from symsig.api.parallel.batches import batch
+    from symsig.api.proofs.audits import audit
+    from symsig.api.proofs.checks import check
     from symsig.api.signatures import compare, signature
-    from symsig.api.solutions import solve
-    from symsig.api.sweeps import sweep
     from symsig.report.claims import Decision, Evaluation
-    from symsig.report.derivations import Derivation
-    from symsig.report.results import Comparison, Row, Signature
+    from symsig.report.derivations.derived import Derivation
+    from symsig.report.signatures.results import Comparison, Row, Signature
     from symsig.values import NoNumberError, Value
 else:
 

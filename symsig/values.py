@@ -12,8 +12,9 @@ import sympy
 from mpmath import libmp
 from sympy.printing.str import StrPrinter
 
-from symsig import decimals, floats, precision
 from symsig.errors import SymsigError
+from symsig.numerals import decimals, floats
+from symsig.runtime import precision
 
 precision.isolate()
 

@@ -10,10 +10,10 @@ import pytest
 import sympy
 
 import symsig
-from symsig.activation.catalogue import entries
-from symsig.api.cross_check import contradictions, paired
-from symsig.report.atlas import Atlas, findings, label
-from symsig.report.saved import restored
+from symsig.api.parallel.cross_check import contradictions, paired
+from symsig.language.names.catalogue import entries
+from symsig.report.atlas.entries import Atlas, findings, label
+from symsig.report.signatures.saved import restored
 
 FOLDER = Path(__file__).parents[1] / "docs" / "atlas"
 DATA = json.loads((FOLDER / "atlas.json").read_text(encoding="utf-8"))

@@ -11,7 +11,8 @@ import pytest
 import sympy
 from mpmath import libmp
 
-from symsig import NoNumberError, SymsigError, Value, decimals
+from symsig import NoNumberError, SymsigError, Value
+from symsig.numerals import decimals
 
 
 def binary(mantissa, exponent):

@@ -10,12 +10,12 @@ from typing import Any
 import sympy
 from sympy import Expr
 
-from symsig import deadline
-from symsig.activation.continuity import may_jump
-from symsig.activation.cuts import Cutter
-from symsig.activation.pieces import Breakpoint, Piece, Structure, structure_of
-from symsig.activation.reading import Reading, read, read_number
+from symsig.activation.pieces.continuity import may_jump
+from symsig.activation.pieces.cuts import Cutter
+from symsig.activation.pieces.structure import Breakpoint, Piece, Structure, structure_of
+from symsig.activation.reading.sources import Reading, read, read_number
 from symsig.errors import DomainError, InputError, Undecided
+from symsig.runtime import deadline
 
 _FIRST_LOOK = 1.5  # seconds for the domain check on reading; a slower one goes on under the caller's own time limit
 

@@ -10,7 +10,7 @@ from symsig.api.signatures import Act, Real, checked
 from symsig.claims import Settings
 from symsig.claims.affine import AffineMap
 from symsig.coordinates import Request
-from symsig.report.predictions import Prediction
+from symsig.report.networks.predictions import Prediction
 
 
 class Affine:

@@ -15,20 +15,20 @@ import sympy
 from numpy.typing import ArrayLike, NDArray
 
 from symsig.activation import Activation
-from symsig.activation.reading import read
+from symsig.activation.reading.sources import read
 from symsig.api.derivations import derive
 from symsig.api.signatures import Act, Real
-from symsig.certified.ends import End
-from symsig.certified.primitives import x as VARIABLE
+from symsig.certified.expressions.stable_forms import x as VARIABLE
 from symsig.certified.smooth import Smooth
-from symsig.coordinates.derivation import Derivation, Quantity
-from symsig.coordinates.derivation_plan import FUNCTIONS
-from symsig.coordinates.moments import GAUSSIAN_COORDINATES
-from symsig.coordinates.result import COORDINATES
+from symsig.certified.tails.ends import End
+from symsig.coordinates.derivation.plan import FUNCTIONS
+from symsig.coordinates.derivation.record import Derivation, Quantity
+from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
+from symsig.coordinates.signature.result import COORDINATES
 from symsig.errors import InputError, Undecided
 from symsig.estimate.accurate import evaluate
 from symsig.estimate.vectorised import Array, as_float
-from symsig.report.derivations import NoFormulaError
+from symsig.report.derivations.derived import NoFormulaError
 
 QUANTITIES = (*FUNCTIONS, *COORDINATES, "lipschitz")
 

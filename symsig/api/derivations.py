@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from symsig.api.signatures import Act, Real
-from symsig.coordinates.derivation_plan import compute
-from symsig.report.derivations import Derivation
+from symsig.coordinates.derivation.plan import compute
+from symsig.report.derivations.derived import Derivation
 
 
 def derive(

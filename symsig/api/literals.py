@@ -6,12 +6,12 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from symsig import floats
 from symsig.api.claims import evaluate
 from symsig.api.signatures import Real
-from symsig.certified.outcomes import Accuracy
-from symsig.certified.special import exact_value
+from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.quantities.special import exact_value
 from symsig.errors import InputError, Undecided
+from symsig.numerals import floats
 from symsig.report.literals import Literals
 from symsig.values import NoNumberError, Value
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from symsig.errors import InputError
-from symsig.report.saved import restored
+from symsig.report.signatures.saved import restored
 
 
 def loads(text: str | bytes) -> Any:

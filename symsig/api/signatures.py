@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import sympy
 
 from symsig.activation import Activation
-from symsig.activation.reading import read
+from symsig.activation.reading.sources import read
 from symsig.coordinates import Request, compute
 from symsig.errors import InputError
-from symsig.report.results import Comparison, Signature
+from symsig.report.signatures.results import Comparison, Signature
 
 if TYPE_CHECKING:
     from symsig.estimate.methods import Method

@@ -3,6 +3,6 @@
 Every function here returns something that holds, or raises `Undecided`. docs/guarantees.md gives the arguments.
 """
 
-from symsig.certified import sympy_signs
+from symsig.certified.expressions import sympy_signs
 
 sympy_signs.install()

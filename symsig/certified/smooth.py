@@ -11,15 +11,17 @@ from typing import TypeVar
 import sympy
 from sympy import Expr
 
-from symsig.certified import boxes, constants, elementary, expansion, taylor
-from symsig.certified.boxes import Box
-from symsig.certified.constants import enclose
-from symsig.certified.ends import End
-from symsig.certified.envelopes import Envelope
-from symsig.certified.interval import COARSE, ONE, Indeterminate, Interval
-from symsig.certified.monomials import CONSTANT
-from symsig.certified.primitives import Switch, plain, stable, varies, with_sizes, x
-from symsig.certified.program import Program
+from symsig.arithmetic import elementary, taylor
+from symsig.arithmetic.interval import COARSE, ONE, Indeterminate, Interval
+from symsig.certified.expressions import boxes, constants
+from symsig.certified.expressions.boxes import Box
+from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.program import Program
+from symsig.certified.expressions.stable_forms import Switch, plain, stable, varies, with_sizes, x
+from symsig.certified.tails import expansion
+from symsig.certified.tails.ends import End
+from symsig.certified.tails.envelopes import Envelope
+from symsig.certified.tails.monomials import CONSTANT
 from symsig.errors import Undecided
 
 Answer = TypeVar("Answer")

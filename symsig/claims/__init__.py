@@ -4,7 +4,7 @@ docs/claims.md says which claims are accepted, and which modules a verdict rests
 """
 
 from symsig.claims.decision import Decision, decide
-from symsig.claims.evaluation import Evaluation, evaluate
-from symsig.claims.settings import Settings
+from symsig.claims.terms.evaluation import Evaluation, evaluate
+from symsig.claims.terms.settings import Settings
 
 __all__ = ["Decision", "Evaluation", "Settings", "decide", "evaluate"]

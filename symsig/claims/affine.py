@@ -9,11 +9,11 @@ import sympy
 from sympy import Expr
 
 from symsig.activation import Activation
-from symsig.certified import constants
-from symsig.certified.interval import NONNEGATIVE
-from symsig.certified.outcomes import enclosure_of
-from symsig.claims.evaluation import evaluate
-from symsig.claims.settings import Settings
+from symsig.arithmetic.interval import NONNEGATIVE
+from symsig.certified.expressions import constants
+from symsig.certified.expressions.accuracy import enclosure_of
+from symsig.claims.terms.evaluation import evaluate
+from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError
 from symsig.syntax import parse, terms, to_text
 from symsig.syntax.terms import Term

@@ -11,25 +11,28 @@ from typing import Literal, TypeVar
 
 from sympy import Expr
 
-from symsig import deadline
-from symsig.certified import constants
+from symsig.certified.expressions import constants
 from symsig.certified.smooth import Smooth
-from symsig.claims import cells, explanation, gaps, goals, witnesses
-from symsig.claims.covers import Cover, Goal
-from symsig.claims.evaluation import value_of
-from symsig.claims.evaluator import Evaluator
-from symsig.claims.explanation import Step
-from symsig.claims.gaps import Gap
-from symsig.claims.goals import Layout, Refutation
-from symsig.claims.measured import Average, Between
+from symsig.claims.account import explanation, gaps
+from symsig.claims.account.explanation import Step
+from symsig.claims.account.gaps import Gap
+from symsig.claims.account.wording import formula_text, point_text
 from symsig.claims.reading import Claim, Link, Unsupported, read_claim
+from symsig.claims.regions import goals
+from symsig.claims.regions.covers import Cover, Goal
+from symsig.claims.regions.goals import Layout, Refutation
+from symsig.claims.regions.verifier import Proof
 from symsig.claims.scopes import Mean, Quantity, free_variables
-from symsig.claims.search import Search
-from symsig.claims.settings import Settings
-from symsig.claims.splitting import Counterexample
-from symsig.claims.verifier import Proof
-from symsig.claims.wording import formula_text, point_text
+from symsig.claims.search import witnesses
+from symsig.claims.search.splitting import Counterexample
+from symsig.claims.search.strategies import Search
+from symsig.claims.terms import cells
+from symsig.claims.terms.evaluation import value_of
+from symsig.claims.terms.evaluator import Evaluator
+from symsig.claims.terms.measured import Average, Between
+from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError, Undecided
+from symsig.runtime import deadline
 from symsig.syntax.traversal import walk
 from symsig.values import Value
 

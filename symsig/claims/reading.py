@@ -10,22 +10,23 @@ from types import MappingProxyType
 
 import sympy
 
-from symsig.activation import variables, vocabulary
-from symsig.activation.arguments import CallSite
-from symsig.activation.cuts import Known
-from symsig.activation.frameworks import Path
-from symsig.activation.lowering import lower
-from symsig.activation.magnitudes import check_magnitudes
-from symsig.activation.reading import given_values
-from symsig.activation.resolving import Binding, Resolver, Scope
+from symsig.activation.pieces.cuts import Known
+from symsig.activation.reading.sources import given_values
 from symsig.claims.scopes import Mean, Quantity, free_variables
 from symsig.errors import InputError
+from symsig.language import variables
+from symsig.language.calls.arguments import CallSite
+from symsig.language.calls.frameworks import Path
+from symsig.language.lowering import lower
+from symsig.language.magnitudes import check_magnitudes
+from symsig.language.names import vocabulary
+from symsig.language.resolving import Binding, Resolver, Scope
 from symsig.syntax import parse, parse_claim, to_text
-from symsig.syntax.characters import GREEK
-from symsig.syntax.ranges import INFINITY
+from symsig.syntax.lexing.characters import GREEK
+from symsig.syntax.lexing.ranges import INFINITY
+from symsig.syntax.lexing.words import Role
 from symsig.syntax.terms import Call, Comparison, Derivative, Expectation, Function, Logic, Name, Number, Ranged, Term
 from symsig.syntax.traversal import check_extent, map_children, mentions, names, walk
-from symsig.syntax.words import Role
 
 MOMENTS = ("m1", "g1", "g2", "g4", "m2", "eta")
 EXTREMES = ("sup", "inf", "lipschitz")

@@ -10,8 +10,8 @@ from dataclasses import replace
 from symsig.cli.command import Status
 from symsig.cli.options import Format
 from symsig.cli.output import progress_bar, tell
-from symsig.report.results import Row
-from symsig.report.streams import stream_for
+from symsig.report.signatures.results import Row
+from symsig.report.signatures.streams import stream_for
 
 
 def write_rows(

@@ -8,23 +8,23 @@ from typing import Annotated
 import typer
 
 from symsig import __version__
-from symsig.cli.atlas import atlas
-from symsig.cli.audit import audit
-from symsig.cli.catalogue import catalogue
-from symsig.cli.check import check
 from symsig.cli.command import Command, FormulaCommand
-from symsig.cli.critical import critical
-from symsig.cli.derive import derive
-from symsig.cli.evaluate import evaluate
-from symsig.cli.gated import gated
-from symsig.cli.kernel import kernel
-from symsig.cli.literal import literal
-from symsig.cli.plot import PlotCommand, plot
-from symsig.cli.propagate import propagate
-from symsig.cli.prove import prove
-from symsig.cli.recursion import recursion
-from symsig.cli.signature import signature
-from symsig.cli.solve import solve
+from symsig.cli.commands.atlas import atlas
+from symsig.cli.commands.audit import audit
+from symsig.cli.commands.catalogue import catalogue
+from symsig.cli.commands.check import check
+from symsig.cli.commands.critical import critical
+from symsig.cli.commands.derive import derive
+from symsig.cli.commands.evaluate import evaluate
+from symsig.cli.commands.gated import gated
+from symsig.cli.commands.kernel import kernel
+from symsig.cli.commands.literal import literal
+from symsig.cli.commands.plot import PlotCommand, plot
+from symsig.cli.commands.propagate import propagate
+from symsig.cli.commands.prove import prove
+from symsig.cli.commands.recursion import recursion
+from symsig.cli.commands.signature import signature
+from symsig.cli.commands.solve import solve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("signature", cls=FormulaCommand)(signature)

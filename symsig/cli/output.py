@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import typer
 from rich.console import Console
 
-from symsig import interrupts
 from symsig.cli.options import Format
-from symsig.report.tables import printable
+from symsig.report.formats.tables import printable
+from symsig.runtime import interrupts
 
 if TYPE_CHECKING:
-    from symsig.report.document import Report
+    from symsig.report.formats.document import Report
 
 _SECONDS_BEFORE_PROGRESS = 1.0
 

@@ -10,21 +10,21 @@ import sympy
 from sympy import Expr, S
 
 from symsig.activation import Activation
-from symsig.certified import constants
-from symsig.certified.bivariate import Pair, along_line
-from symsig.certified.engines import Engine
-from symsig.certified.measures import Gaussian
-from symsig.certified.outcomes import Accuracy, enclosure_of
-from symsig.certified.primitives import Switch
-from symsig.certified.special import exact_value
-from symsig.coordinates.confirmation import ACCURACY, KERNELS, Witness, as_function, enclosed_kernel
+from symsig.arithmetic.engines import Engine
+from symsig.certified.expressions import constants
+from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.stable_forms import Switch
+from symsig.certified.integrals.measures import Gaussian
+from symsig.certified.quantities.bivariate import Pair, along_line
+from symsig.certified.quantities.special import exact_value
+from symsig.coordinates.signature.confirmation import ACCURACY, KERNELS, Witness, as_function, enclosed_kernel
 from symsig.errors import Undecided
-from symsig.exact import bivariate, moments
-from symsig.exact.bivariate import SYMBOLIC
-from symsig.exact.expectations import expectation
-from symsig.exact.facts import NO_FACTS
-from symsig.exact.forms import Form, Stretch, require_overlap
-from symsig.exact.tidy import in_tails, size
+from symsig.exact.algebra.facts import NO_FACTS
+from symsig.exact.algebra.forms import Form, Stretch, require_overlap
+from symsig.exact.algebra.tidy import in_tails, size
+from symsig.exact.integrals import kernel_rules, moments
+from symsig.exact.integrals.expectations import expectation
+from symsig.exact.integrals.kernel_rules import SYMBOLIC
 from symsig.values import Value
 
 _LONGEST = 300  # of a formula that is worth showing beside its digits
@@ -75,7 +75,7 @@ def kernel_constant(activation: Activation, order: int, pair: Pair, engine: Engi
 def kernel_form(activation: Activation, order: int, engine: Engine) -> Form | None:
     """A closed form in `SYMBOLIC` with no conditions, long constants or Owen's T, confirmed at one pair."""
     with suppress(Undecided, RecursionError):
-        form = bivariate.kernel(activation.structure, order, SYMBOLIC, allows_owen=False)
+        form = kernel_rules.kernel(activation.structure, order, SYMBOLIC, allows_owen=False)
         if not form.conditions and not form.names:
             Witness(activation, {}, Gaussian(S.Zero, S.One), engine).confirm_kernel(order, form, SYMBOLIC)
             return form

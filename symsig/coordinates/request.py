@@ -12,10 +12,10 @@ import sympy
 from sympy import Expr
 
 from symsig.activation.function import exact_number
-from symsig.certified import constants
-from symsig.certified.engines import Engine, engine_named
-from symsig.certified.measures import Gaussian
-from symsig.certified.outcomes import Accuracy
+from symsig.arithmetic.engines import Engine, engine_named
+from symsig.certified.expressions import constants
+from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.integrals.measures import Gaussian
 from symsig.errors import InputError, Undecided
 
 MOST_DIGITS = 2000

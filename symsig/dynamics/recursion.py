@@ -15,19 +15,20 @@ from typing import TypeVar
 import sympy
 from sympy import Expr, S
 
-from symsig import deadline
 from symsig.activation import Activation
-from symsig.activation.pieces import Breakpoint, Piece
-from symsig.certified import constants, roots
-from symsig.certified.constants import compare, enclose, is_infinite
-from symsig.certified.outcomes import Accuracy, enclosure_of
-from symsig.certified.primitives import x
+from symsig.activation.pieces.structure import Breakpoint, Piece
+from symsig.certified.expressions import constants
+from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.constants import compare, enclose, is_infinite
+from symsig.certified.expressions.stable_forms import x
+from symsig.certified.quantities.special import exact_value, sealed
 from symsig.certified.smooth import smooth
-from symsig.certified.special import exact_value, sealed
-from symsig.coordinates import closed_forms, shape
+from symsig.certified.zeros import roots
 from symsig.coordinates.request import Request
-from symsig.dynamics.equilibria import Stability, side_of_one
+from symsig.coordinates.signature import closed_forms, shape
+from symsig.dynamics.variance.equilibria import Stability, side_of_one
 from symsig.errors import Undecided
+from symsig.runtime import deadline
 from symsig.values import Value
 
 Answer = TypeVar("Answer")

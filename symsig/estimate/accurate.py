@@ -17,10 +17,12 @@ import numpy as np
 import sympy
 from sympy import Expr
 
-from symsig.certified import constants, elementary, special
-from symsig.certified.interval import ZERO, Indeterminate, Interval
-from symsig.certified.primitives import Erfc, x
-from symsig.certified.program import Program
+from symsig.arithmetic import elementary
+from symsig.arithmetic.interval import ZERO, Indeterminate, Interval
+from symsig.certified.expressions import constants
+from symsig.certified.expressions.program import Program
+from symsig.certified.expressions.stable_forms import Erfc, x
+from symsig.certified.quantities import special
 from symsig.errors import Undecided
 from symsig.estimate.vectorised import FUNCTIONS, Array, as_float
 from symsig.values import nearest_float

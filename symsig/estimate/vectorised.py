@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from sympy import Expr
 
 from symsig.activation import Activation
-from symsig.certified.constants import enclose
-from symsig.certified.curves import curve
-from symsig.certified.ends import End
+from symsig.certified.expressions.constants import enclose
+from symsig.certified.integrals.curves import curve
 from symsig.certified.smooth import SIZES, Smooth
+from symsig.certified.tails.ends import End
 from symsig.values import nearest_float
 
 Array = NDArray[np.float64]

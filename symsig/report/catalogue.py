@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from symsig.activation.catalogue import entries
-from symsig.report.document import Report
-from symsig.report.tables import Block, Formula, Table
+from symsig.language.names.catalogue import entries
+from symsig.report.formats.document import Report
+from symsig.report.formats.tables import Block, Formula, Table
 
 
 class Catalogue(Report):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import asdict, fields
 
-from symsig.claims import decision, evaluation
-from symsig.report.document import Report
-from symsig.report.tables import Block, Formula, Notes, Number, Table
+from symsig.claims import decision
+from symsig.claims.terms import evaluation
+from symsig.report.formats.document import Report
+from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
 from symsig.values import Value, expression_text
 
 _LONGEST_FORM = 200

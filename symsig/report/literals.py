@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from symsig.floats import FloatFormat
-from symsig.report.document import Report
-from symsig.report.tables import Block, Formula, Notes, Number, Table
+from symsig.numerals.floats import FloatFormat
+from symsig.report.formats.document import Report
+from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
 from symsig.values import NoNumberError, Value
 
 _HEADER = ("format", "literal", "hexadecimal")

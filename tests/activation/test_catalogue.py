@@ -3,8 +3,8 @@ from math import erf, exp, expm1, log, log1p, sin, sqrt, tanh
 import mpmath
 import pytest
 
-from symsig.activation.catalogue import entries
-from symsig.activation.reading import read
+from symsig.activation.reading.sources import read
+from symsig.language.names.catalogue import entries
 from tests.activation.float_values import agrees, gelu_tanh, leaky, normal_cdf, sigmoid, value
 
 # The constants that Klambauer et al. (2017) give, as PyTorch's documentation prints them.

@@ -6,8 +6,8 @@ import sympy
 from sympy import Rational, oo
 
 from symsig import Activation
-from symsig.certified.constants import enclose
-from symsig.certified.primitives import x
+from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.stable_forms import x
 from symsig.errors import DomainError
 from tests.enclosures import check_encloses
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import sympy
 
-from symsig.activation.reading import read, read_number
+from symsig.activation.reading.sources import read, read_number
 from symsig.errors import InputError
 from symsig.syntax.terms import Call, Name, Number, Product, Quotient
 from symsig.syntax.traversal import walk

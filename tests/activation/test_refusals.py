@@ -2,7 +2,7 @@
 
 import pytest
 
-from symsig.activation.reading import read
+from symsig.activation.reading.sources import read
 from symsig.errors import InputError
 from symsig.syntax.limits import MAX_DEPTH
 from tests.activation.float_values import agrees

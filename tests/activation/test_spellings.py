@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from symsig.activation.reading import read
+from symsig.activation.reading.sources import read
 from symsig.errors import InputError
 from symsig.syntax.traversal import walk
 from tests.activation.float_values import agrees, gelu_tanh, leaky, normal_cdf, sigmoid, value

@@ -10,8 +10,8 @@ import pytest
 import sympy
 
 import symsig
-from symsig.activation.reading import read
-from symsig.activation.tracer import _NUMERIC
+from symsig.activation.reading.sources import read
+from symsig.activation.reading.tracer import _NUMERIC
 from tests.activation.float_values import agrees
 
 

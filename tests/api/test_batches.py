@@ -14,7 +14,7 @@ import pytest
 import sympy
 
 import symsig
-from symsig.api.workers import WorkerLost, Workers
+from symsig.api.parallel.workers import WorkerLost, Workers
 
 
 class Manual(Executor):
@@ -101,7 +101,7 @@ def test_endless_input_is_read_only_a_window_ahead_and_no_row_is_kept():
 
 
 def test_a_fault_in_the_computation_is_unknown_and_no_bad_input(monkeypatch):
-    monkeypatch.setattr("symsig.api.batches.compute", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("symsig.api.parallel.batches.compute", lambda *_, **__: 1 / 0)
     with ThreadPoolExecutor(1) as pool:
         (row,) = symsig.batch(["x"], executor=pool)
     assert (row.error, row.m1.kind) == (None, "unknown")
@@ -137,7 +137,7 @@ def test_a_task_that_hangs_outside_python_is_killed_and_the_next_one_runs():
 
 
 def test_workers_pass_on_errors_are_renewed_and_leave_nothing_behind(monkeypatch):
-    monkeypatch.setattr("symsig.api.workers._TASKS_PER_PROCESS", 3)
+    monkeypatch.setattr("symsig.api.parallel.workers._TASKS_PER_PROCESS", 3)
     threads = set(threading.enumerate())
     with Workers(1, seconds=600) as workers:
         assert isinstance(workers.submit(int, "x").exception(), ValueError)

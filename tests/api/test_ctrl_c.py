@@ -11,7 +11,7 @@ from contextlib import contextmanager
 import pytest
 
 import symsig
-from symsig.api import atlas
+from symsig.api.parallel import atlas
 
 
 class Idle(Executor):
@@ -55,7 +55,7 @@ def ctrl_c_at(moment, executor):
 
 @pytest.mark.parametrize("work", ["batch", "atlas"])
 def test_ctrl_c_at_any_moment_stops_the_work_and_leaves_no_future_locked(work, monkeypatch):
-    monkeypatch.setattr("symsig.api.workers._SECONDS_PER_WAIT", 1e-4)
+    monkeypatch.setattr("symsig.api.parallel.workers._SECONDS_PER_WAIT", 1e-4)
     for moment in itertools.count():
         executor = Idle()
         monkeypatch.setattr(atlas, "Workers", lambda count, seconds, executor=executor: executor)

@@ -12,8 +12,8 @@ import pytest
 from typer.testing import CliRunner
 
 import symsig
-from symsig import floats
 from symsig.cli.main import app
+from symsig.numerals import floats
 
 
 @pytest.mark.parametrize(("name", "reach"), [("float64", 1090), ("float32", 160), ("float16", 30)])

@@ -11,7 +11,7 @@ import pytest
 import sympy
 
 import symsig
-from symsig import precision
+from symsig.runtime import precision
 
 MP = mpmath.MPContext()
 MP.dps = 130

@@ -12,12 +12,12 @@ import time
 
 import sympy
 
-from symsig import deadline
 from symsig.activation import Activation
 from symsig.api.derivations import derive
-from symsig.certified.primitives import x
-from symsig.exact.forms import SIGMA
-from symsig.exact.moments import integrands
+from symsig.certified.expressions.stable_forms import x
+from symsig.exact.algebra.forms import SIGMA
+from symsig.exact.integrals.moments import integrands
+from symsig.runtime import deadline
 
 ACTIVATIONS = (
     *("relu", "leaky_relu", "gelu", "elu", "selu", "hardswish", "relu6", "relu2", "snake"),

@@ -12,7 +12,7 @@ import sys
 from rich.console import Console
 from rich.table import Table
 
-from symsig.activation.catalogue import entries
+from symsig.language.names.catalogue import entries
 
 MOST_SECONDS, MOST_MEGABYTES, MOST_IMPORTS = 3, 300, 4
 ROUNDS = 7

@@ -39,9 +39,9 @@ SERIES = {
 def case(formula, sigma, digits):
     """The seconds of the signature and of its Gaussian integrals, and the megabytes."""
     from symsig import Activation
-    from symsig.certified.engines import engine_named
-    from symsig.coordinates.assembly import compute
-    from symsig.coordinates.result import COORDINATES
+    from symsig.arithmetic.engines import engine_named
+    from symsig.coordinates.signature.assembly import compute
+    from symsig.coordinates.signature.result import COORDINATES
 
     engine_named("flint")
     marks, start = [], time.process_time()

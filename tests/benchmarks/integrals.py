@@ -16,7 +16,7 @@ from rich.table import Table
 
 from symsig import Activation
 from symsig.coordinates import Request
-from symsig.coordinates.moments import GAUSSIAN_COORDINATES, moments
+from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES, moments
 from tests.benchmarks.peers import DIGITS, FORMS, with_arb_integral, with_mpmath_quad
 
 FIRST = Fraction(1)

@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.table import Table
 
 import symsig
-from symsig.activation.catalogue import entries
+from symsig.language.names.catalogue import entries
 
 MOST_SECONDS, MOST_SWEEP_SECONDS, MOST_ERROR = 10, 2, 1e-10
 COMMANDS = ("propagate --sigma-w 1.3 --sigma-b 0.3", "critical", "critical --sigma-b 0.3")

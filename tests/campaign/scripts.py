@@ -8,9 +8,9 @@ import re
 from functools import cache
 
 from symsig import InputError
-from symsig.checker.library import Library, scripts_in, shipped_folder
-from symsig.checker.scripts import read_script
-from symsig.report.checks import Checks
+from symsig.checker.elaboration.scripts import read_script
+from symsig.checker.replay.library import Library, scripts_in, shipped_folder
+from symsig.report.proofs.checks import Checks
 from tests.campaign.texts import damaged
 
 _SECONDS = 5

@@ -7,17 +7,18 @@ import mpmath
 import numpy as np
 
 from symsig import Activation
-from symsig.coordinates import Request, moments, shape
-from symsig.coordinates.assembly import compute
-from symsig.coordinates.compensation import compensation
-from symsig.coordinates.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES
+from symsig.coordinates import Request
+from symsig.coordinates.signature import gaussian_values, shape
+from symsig.coordinates.signature.assembly import compute
+from symsig.coordinates.signature.compensation import compensation
+from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES
 from symsig.errors import Undecided
 from tests.campaign import oracle
 from tests.campaign.formulas import formula
 from tests.enclosures import check_digits
 from tests.random_formulas import number
 
-_INTEGRALS = (*moments.GAUSSIAN_COORDINATES, *moments.GAUSSIAN_PROPERTIES)
+_INTEGRALS = (*gaussian_values.GAUSSIAN_COORDINATES, *gaussian_values.GAUSSIAN_PROPERTIES)
 _NO_CLOCK = 10**6  # the campaign limits CPU time itself, so that a busy machine gives the same counts
 
 
@@ -48,7 +49,7 @@ def _without_closed_forms(activation, request, first):
     found = {}
     try:
         found |= {name: job() for name, job in jobs.items() if first[name].kind != "unknown"}
-        found.update(moments.moments(activation, decided, request) if decided else ())
+        found.update(gaussian_values.moments(activation, decided, request) if decided else ())
     except Undecided:
         pass
     return found

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from symsig.certified.interval import Interval
-from symsig.certified.outcomes import Accuracy, enclosure_of
-from symsig.coordinates import moments
+from symsig.arithmetic.interval import Interval
+from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.coordinates.signature import gaussian_values
 from tests.campaign import scripts, signatures, texts
 from tests.campaign.__main__ import summary
 
@@ -46,7 +46,7 @@ def test_an_enclosure_that_is_slightly_off_is_found_by_the_other_engine(monkeypa
 
 
 def test_a_fault_that_both_engines_share_is_found_by_floats(monkeypatch):
-    monkeypatch.setitem(moments._UNWEIGHTED, "m2", moments._UNWEIGHTED["m1"])
+    monkeypatch.setitem(gaussian_values._UNWEIGHTED, "m2", gaussian_values._UNWEIGHTED["m1"])
     result = signatures.trial(SMOOTH)
     assert (result["outcome"], [detail.split(":")[0] for detail in result["details"]]) == ("wrong", ["m2"])
 

@@ -6,7 +6,7 @@ A formula that is read must also read back, from the text that is shown for it, 
 import random
 
 import symsig
-from symsig.activation.catalogue import entries
+from symsig.language.names.catalogue import entries
 
 _SECONDS = 2
 _NUMBERS = (

@@ -6,12 +6,12 @@ import pytest
 import sympy
 
 from symsig import signature
-from symsig.certified import legendre
-from symsig.certified.curves import curve
-from symsig.certified.engines import engine_named
-from symsig.certified.measures import Length
-from symsig.certified.primitives import Switch, x
-from symsig.certified.quadrature import Integrand, Quadrature, Tally
+from symsig.arithmetic import legendre
+from symsig.arithmetic.engines import engine_named
+from symsig.certified.expressions.stable_forms import Switch, x
+from symsig.certified.integrals.curves import curve
+from symsig.certified.integrals.measures import Length
+from symsig.certified.integrals.quadrature import Integrand, Quadrature, Tally
 from symsig.certified.smooth import smooth
 from symsig.errors import Undecided
 from tests.enclosures import bounds, check_encloses, check_overlap, mp

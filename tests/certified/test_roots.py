@@ -4,9 +4,10 @@ import pytest
 import sympy
 from sympy import Rational, S, cos, exp, log, oo, pi, sin, sqrt
 
-from symsig.certified import constants, roots, signs
-from symsig.certified.primitives import x
+from symsig.certified.expressions import constants
+from symsig.certified.expressions.stable_forms import x
 from symsig.certified.smooth import smooth
+from symsig.certified.zeros import roots, signs
 from symsig.errors import Undecided
 
 

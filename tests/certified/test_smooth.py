@@ -8,11 +8,11 @@ import pytest
 import sympy
 
 from symsig import Activation
-from symsig.certified import monomials
-from symsig.certified.ends import End
-from symsig.certified.interval import Interval
-from symsig.certified.primitives import x
+from symsig.arithmetic.interval import Interval
+from symsig.certified.expressions.stable_forms import x
 from symsig.certified.smooth import SIZES, smooth
+from symsig.certified.tails import monomials
+from symsig.certified.tails.ends import End
 from tests.enclosures import bounds, check_encloses
 from tests.random_formulas import formula
 

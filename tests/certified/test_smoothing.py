@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from mpmath import libmp
 
-from symsig.certified.approximants import Approximant, Segment
-from symsig.certified.interval import ZERO
-from symsig.certified.smoothing import paired
+from symsig.arithmetic.interval import ZERO
+from symsig.certified.quantities.approximants import Approximant, Segment
+from symsig.certified.quantities.smoothing import paired
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(24)
 

@@ -5,8 +5,8 @@ import pytest
 import sympy
 from sympy import I, Rational, S
 
-from symsig.certified.constants import enclose
-from symsig.certified.special import OwenT, Phi, Polylog, Re, sealed
+from symsig.certified.expressions.constants import enclose
+from symsig.certified.quantities.special import OwenT, Phi, Polylog, Re, sealed
 from symsig.errors import Undecided
 
 mp = mpmath.mp.clone()

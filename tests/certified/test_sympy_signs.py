@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from symsig import Activation
-from symsig.certified.constants import enclose
+from symsig.certified.expressions.constants import enclose
 from tests.enclosures import check_encloses, mp
 
 TINY = sympy.log(1 + sympy.exp(-200))

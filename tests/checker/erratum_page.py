@@ -1,8 +1,9 @@
 """Writes docs/erratum.md from a fresh audit: `python -m tests.checker.erratum_page`."""
 
 import symsig
-from symsig.report import audits, markdown, printed_table
-from symsig.report.tables import Heading, Notes
+from symsig.report.formats import markdown
+from symsig.report.formats.tables import Heading, Notes
+from symsig.report.proofs import audits, printed_table
 from tests.transcripts import DOCS
 
 PAGE = DOCS / "erratum.md"

@@ -3,8 +3,8 @@
 from pathlib import Path
 from textwrap import dedent
 
-from symsig.checker.library import Library, scripts_in, shipped_folder
-from symsig.checker.scripts import read_script
+from symsig.checker.elaboration.scripts import read_script
+from symsig.checker.replay.library import Library, scripts_in, shipped_folder
 
 LIBRARY = Library()
 

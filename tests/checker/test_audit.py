@@ -11,8 +11,8 @@ import pytest
 from typer.testing import CliRunner
 
 from symsig import InputError
-from symsig.api import audits
-from symsig.checker.library import shipped_folder
+from symsig.api.proofs import audits
+from symsig.checker.replay.library import shipped_folder
 from symsig.cli.main import app
 from tests.checker.erratum_page import PAGE, page
 from tests.checker.replaying import LIBRARY

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import pytest
 
-from symsig.checker import blocks
 from symsig.checker.kernel.gate import Statement
 from symsig.checker.kernel.terms import TRUE, Node, curve, make, number
+from symsig.checker.replay import blocks
 from tests.checker.replaying import LIBRARY, shipped
 
 EPSILON = number(Fraction(1, 10**60))

@@ -7,8 +7,8 @@ import re
 import pytest
 
 from symsig import InputError, check
-from symsig.checker.library import shipped_folder
-from symsig.checker.scripts import MAX_BLOCK_LINES, MAX_CHARACTERS
+from symsig.checker.elaboration.scripts import MAX_BLOCK_LINES, MAX_CHARACTERS
+from symsig.checker.replay.library import shipped_folder
 from tests.checker.replaying import outcomes
 
 CLEAN = """format 1

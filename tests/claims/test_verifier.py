@@ -7,12 +7,12 @@ import pytest
 import sympy
 from sympy import Rational, S, cos, exp, oo, pi, sin, tanh
 
-from symsig.certified.primitives import Switch, x
+from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.smooth import smooth
-from symsig.claims import covers
-from symsig.claims.covers import ALLOWED, Enclosure, Goal, Region
-from symsig.claims.search import Search
-from symsig.claims.verifier import Proof, Rejected, verify
+from symsig.claims.regions import covers
+from symsig.claims.regions.covers import ALLOWED, Enclosure, Goal, Region
+from symsig.claims.regions.verifier import Proof, Rejected, verify
+from symsig.claims.search.strategies import Search
 
 PLAIN = Enclosure(0, 64)
 

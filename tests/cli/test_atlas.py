@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 
 import symsig
 from symsig import Value
-from symsig.api import atlas
-from symsig.api.cross_check import contradictions, count_decided, paired_entries
+from symsig.api.parallel import atlas
+from symsig.api.parallel.cross_check import contradictions, count_decided, paired_entries
 from symsig.cli.main import app
 
 

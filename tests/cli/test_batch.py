@@ -28,7 +28,7 @@ FORMULAS = [(2, "x²"), (4, "max(x, 0)")]
 @pytest.fixture
 def run(monkeypatch):
     """The command, with threads in place of its processes."""
-    monkeypatch.setattr("symsig.api.batches.Workers", lambda count, seconds: ThreadPoolExecutor(count))
+    monkeypatch.setattr("symsig.api.parallel.batches.Workers", lambda count, seconds: ThreadPoolExecutor(count))
     return lambda *words, **more: CliRunner().invoke(app, ["signature", *words], catch_exceptions=False, **more)
 
 

@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 
 import symsig
 from symsig.cli.command import FormulaCommand
+from symsig.cli.commands.signature import conclude
 from symsig.cli.main import app
 from symsig.cli.output import progress_bar
-from symsig.cli.signature import conclude
 from tests.report.records import relu
 
 PROGRAM = [sys.executable, "-m", "symsig"]

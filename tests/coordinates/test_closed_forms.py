@@ -7,9 +7,10 @@ import pytest
 import sympy
 
 from symsig import derive, signature
-from symsig.coordinates.closed_forms import SHAPES
-from symsig.exact import moments, rational
-from symsig.exact.forms import Form, Mismatch
+from symsig.coordinates.signature.closed_forms import SHAPES
+from symsig.exact.algebra import rational
+from symsig.exact.algebra.forms import Form, Mismatch
+from symsig.exact.integrals import moments
 
 mp = mpmath.mp.clone()
 mp.dps = 80

@@ -6,9 +6,10 @@ import mpmath
 import pytest
 
 from symsig import Activation
-from symsig.certified.constants import enclose
-from symsig.coordinates import Request, asymptotics, moments, shape
-from symsig.coordinates.compensation import compensation
+from symsig.certified.expressions.constants import enclose
+from symsig.coordinates import Request
+from symsig.coordinates.signature import asymptotics, gaussian_values, shape
+from symsig.coordinates.signature.compensation import compensation
 from tests.enclosures import bounds, check_digits, check_encloses, check_overlap, mp
 from tests.random_formulas import formula, number
 
@@ -18,7 +19,7 @@ DIGITS = 20
 def enclosures(text, sigma, mean, digits=DIGITS, engine="flint"):
     """From quadrature and root isolation alone, with no closed form."""
     activation, request = Activation(text), Request.of(sigma, mean, digits, engine)
-    found = dict(moments.moments(activation, moments.GAUSSIAN_COORDINATES, request))
+    found = dict(gaussian_values.moments(activation, gaussian_values.GAUSSIAN_COORDINATES, request))
     found["tv"] = shape.slope_variation(activation, request.accuracy)
     found["C"] = compensation(activation, request.accuracy, request.engine)
     found |= {side: request.accuracy.exact(asymptotics.slope(activation, side)) for side in (1, -1)}

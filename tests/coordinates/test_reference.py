@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from symsig import Activation, signature
-from symsig.activation.catalogue import entries
-from symsig.coordinates import Request, moments, shape
-from symsig.coordinates.compensation import compensation
-from symsig.coordinates.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES
+from symsig.coordinates import Request
+from symsig.coordinates.signature import gaussian_values, shape
+from symsig.coordinates.signature.compensation import compensation
+from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES
+from symsig.language.names.catalogue import entries
 from tests.enclosures import check_digits, check_encloses
 
 ROWS = [json.loads(line) for line in Path(__file__).with_name("signatures.jsonl").read_text().splitlines()]
@@ -34,7 +35,7 @@ def test_a_reference_row_is_enclosed_to_40_digits(row, engine):
 
     # Again from the enclosures alone, whether or not there is a closed form.
     activation, request = Activation(row["activation"]), Request.of(row["sigma"], row["mean"], 40, engine)
-    found = dict(moments.moments(activation, moments.GAUSSIAN_COORDINATES, request))
+    found = dict(gaussian_values.moments(activation, gaussian_values.GAUSSIAN_COORDINATES, request))
     found["tv"] = shape.slope_variation(activation, request.accuracy)
     found["C"] = compensation(activation, request.accuracy, request.engine)
     for name, value in found.items():

@@ -5,10 +5,11 @@ from itertools import pairwise
 import pytest
 
 from symsig import Activation
-from symsig.certified.engines import engine_named
-from symsig.certified.outcomes import Accuracy
-from symsig.coordinates import Request, asymptotics, moments, shape
-from symsig.coordinates.compensation import compensation
+from symsig.arithmetic.engines import engine_named
+from symsig.certified.expressions.accuracy import Accuracy
+from symsig.coordinates import Request
+from symsig.coordinates.signature import asymptotics, gaussian_values, shape
+from symsig.coordinates.signature.compensation import compensation
 from symsig.errors import Undecided
 from tests.enclosures import check_encloses
 from tests.enclosures import mp as fine
@@ -27,7 +28,7 @@ def c(text):
 
 
 def moment(text, name, sigma=1):
-    return dict(moments.moments(Activation(text), [name], Request.of(sigma, 0, DIGITS)))[name]
+    return dict(gaussian_values.moments(Activation(text), [name], Request.of(sigma, 0, DIGITS)))[name]
 
 
 def between_kinks(function, sigma):

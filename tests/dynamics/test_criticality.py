@@ -5,7 +5,7 @@ import sympy
 
 import symsig
 from symsig.coordinates import Request
-from symsig.dynamics.criticality import _jumps_agree
+from symsig.dynamics.variance.criticality import _jumps_agree
 from tests.dynamics.test_variance_map import GELU, TANH, check_starts_with, gelu_m2, mp
 from tests.enclosures import check_encloses
 

@@ -3,9 +3,9 @@ from fractions import Fraction
 import pytest
 
 from symsig import Activation
-from symsig.certified.engines import engine_named
-from symsig.certified.interval import Interval
-from symsig.dynamics.expansions import SQUARE, Neighbourhood
+from symsig.arithmetic.engines import engine_named
+from symsig.arithmetic.interval import Interval
+from symsig.dynamics.variance.power_series import SQUARE, Neighbourhood
 from tests.dynamics.test_variance_map import mp
 from tests.enclosures import bounds
 

@@ -6,7 +6,7 @@ import pytest
 
 import symsig
 from symsig import Comparison, Value
-from symsig.dynamics.principles import verdicts
+from symsig.dynamics.design.principles import verdicts
 from tests.report.records import certified, exact, relu
 
 

@@ -6,13 +6,13 @@ import sympy
 from typer.testing import CliRunner
 
 import symsig
-from symsig.activation.reading import read
-from symsig.certified.engines import engine_named
-from symsig.certified.interval import Interval
+from symsig.activation.reading.sources import read
+from symsig.arithmetic.engines import engine_named
+from symsig.arithmetic.interval import Interval
 from symsig.cli.main import app
-from symsig.dynamics.solving import _Contraction
-from symsig.dynamics.system import System
-from symsig.dynamics.targets import read_targets
+from symsig.dynamics.design.solving import _Contraction
+from symsig.dynamics.design.system import System
+from symsig.dynamics.design.targets import read_targets
 from symsig.errors import Undecided
 from tests.dynamics.test_variance_map import mp
 from tests.enclosures import bounds, check_encloses

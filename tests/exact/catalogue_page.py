@@ -4,11 +4,12 @@ from pathlib import Path
 
 import sympy
 
-from symsig.activation.catalogue import entries
 from symsig.api.derivations import derive
-from symsig.report import derivation_tables, terminal
-from symsig.report.formulas import shown
-from symsig.report.tables import Table
+from symsig.language.names.catalogue import entries
+from symsig.report.derivations import derivation_tables
+from symsig.report.formats import terminal
+from symsig.report.formats.formulas import shown
+from symsig.report.formats.tables import Table
 
 PAGE = Path(__file__).parents[2] / "docs" / "closed-form-catalogue.md"
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from symsig.activation.catalogue import entries
+from symsig.language.names.catalogue import entries
 from tests.exact.catalogue_page import INTRODUCTION, PAGE, section
 
 TEXT = PAGE.read_text(encoding="utf-8")

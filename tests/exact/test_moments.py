@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from sympy import Rational, asin, pi, sqrt
 
 from symsig.activation import Activation
-from symsig.certified.constants import enclose
-from symsig.certified.outcomes import enclosure_of
-from symsig.certified.special import sealed
-from symsig.coordinates.moments import moments
+from symsig.certified.expressions.accuracy import enclosure_of
+from symsig.certified.expressions.constants import enclose
+from symsig.certified.quantities.special import sealed
 from symsig.coordinates.request import Request
-from symsig.exact.forms import MU, SIGMA, NoClosedForm
-from symsig.exact.moments import moment
+from symsig.coordinates.signature.gaussian_values import moments
+from symsig.exact.algebra.forms import MU, SIGMA, NoClosedForm
+from symsig.exact.integrals.moments import moment
 from symsig.values import expression_text
 from tests.benchmarks.closed_forms import ACTIVATIONS, MOMENTS
 from tests.exact.independent import expected, number

@@ -2,9 +2,9 @@ import pytest
 import sympy
 
 from symsig import Activation
-from symsig.certified.primitives import x
-from symsig.exact import rational
-from symsig.exact.forms import NoClosedForm
+from symsig.certified.expressions.stable_forms import x
+from symsig.exact.algebra import rational
+from symsig.exact.algebra.forms import NoClosedForm
 
 
 def test_a_normal_form_shows_an_identity_of_exponentials():

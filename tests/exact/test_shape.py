@@ -6,9 +6,9 @@ import sympy
 from sympy import E, I, Rational, erf, log, oo, pi, sqrt
 
 from symsig.activation import Activation
-from symsig.certified.roots import Root
+from symsig.certified.zeros.roots import Root
 from symsig.errors import Undecided
-from symsig.exact import shape
+from symsig.exact import shape_rules
 from symsig.values import expression_text
 
 
@@ -29,7 +29,7 @@ def structure(act):
     ],
 )
 def test_the_variation_of_the_slope_is_exact(act, value):
-    assert sympy.expand(shape.variation(structure(act)).value) == sympy.expand(value)
+    assert sympy.expand(shape_rules.variation(structure(act)).value) == sympy.expand(value)
 
 
 @pytest.mark.parametrize(
@@ -49,45 +49,45 @@ def test_the_variation_of_the_slope_is_exact(act, value):
     ],
 )
 def test_the_compensation_is_the_largest_size_of_the_primitive(act, value):
-    assert shape.compensation(structure(act)).value == value
+    assert shape_rules.compensation(structure(act)).value == value
 
 
 def test_the_compensation_of_mish_is_a_dilogarithm():
-    found = sympy.sympify(expression_text(shape.compensation(structure("mish")).value))
+    found = sympy.sympify(expression_text(shape_rules.compensation(structure("mish")).value))
     reference = -mpmath.re((1 - 1j) * mpmath.polylog(2, -(1 + 1j) / 2))
     assert found.has(sympy.polylog, I)
     assert float(found.evalf(20)) == pytest.approx(float(reference), rel=1e-14)
 
 
 def test_the_variation_of_swish_is_one_less_than_a_root():
-    found = shape.variation(structure("swish")).value
+    found = shape_rules.variation(structure("swish")).value
     (root,) = found.atoms(Root)
     assert found == root - 1
     assert float(root.low) == pytest.approx(float(mpmath.findroot(lambda t: t * mpmath.tanh(t / 2) - 2, 2)))
 
 
 def test_an_extreme_comes_with_its_places():
-    least = shape.extreme(structure("hardswish"), -1)
+    least = shape_rules.extreme(structure("hardswish"), -1)
     assert (least.value, least.places) == (Rational(-3, 8), (Rational(-3, 2),))
-    assert shape.extreme(structure("tanh"), 1).places == (oo,)
-    assert shape.extreme(structure("5 if x == 1 else tanh(x)"), 1).value == 5
-    assert shape.lipschitz(structure("gelu")).places == (sqrt(2),)
+    assert shape_rules.extreme(structure("tanh"), 1).places == (oo,)
+    assert shape_rules.extreme(structure("5 if x == 1 else tanh(x)"), 1).value == 5
+    assert shape_rules.lipschitz(structure("gelu")).places == (sqrt(2),)
 
 
 def test_a_jump_makes_the_lipschitz_constant_infinite():
-    assert shape.lipschitz(structure("x if x != 1 else 0")).value == oo
+    assert shape_rules.lipschitz(structure("x if x != 1 else 0")).value == oo
 
 
 def test_a_narrow_distant_bump_is_not_missed():
-    assert shape.extreme(structure("exp(-10^6*(x - 50)^2)"), 1).value == 1
+    assert shape_rules.extreme(structure("exp(-10^6*(x - 50)^2)"), 1).value == 1
 
 
 def test_infinitely_many_critical_points_give_no_closed_form():
     with pytest.raises(Undecided):
-        shape.variation(structure("exp(-x^2)*sin(x)"))
+        shape_rules.variation(structure("exp(-x^2)*sin(x)"))
 
 
 def test_a_shifted_gate_has_a_dilogarithm_for_its_compensation():
-    found = shape.compensation(Activation("x*sigmoid(x - 1)").structure).value
+    found = shape_rules.compensation(Activation("x*sigmoid(x - 1)").structure).value
     reference = mpmath.quad(lambda t: t / (1 + mpmath.exp(t - 1)), [0, 10, 80])
     assert float(found.evalf(15)) == pytest.approx(float(reference), rel=1e-12)

@@ -6,8 +6,8 @@ import mpmath
 import sympy
 from mpmath import libmp
 
-from symsig.coordinates.result import Jump
-from symsig.report.results import Signature
+from symsig.coordinates.signature.result import Jump
+from symsig.report.signatures.results import Signature
 from symsig.values import Value
 
 

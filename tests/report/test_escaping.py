@@ -10,8 +10,8 @@ import string
 import pytest
 from markdown_it import MarkdownIt
 
-from symsig.report import latex, markdown, notebook, spreadsheet, terminal
-from symsig.report.tables import Formula, Notes, Number, Table
+from symsig.report.formats import latex, markdown, notebook, spreadsheet, terminal
+from symsig.report.formats.tables import Formula, Notes, Number, Table
 
 
 def holding(text):

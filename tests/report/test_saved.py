@@ -12,8 +12,9 @@ import pytest
 import sympy
 
 import symsig
-from symsig import Comparison, InputError, Value, decimals
-from symsig.report.exact_text import read_exact
+from symsig import Comparison, InputError, Value
+from symsig.numerals import decimals
+from symsig.report.signatures.exact_text import read_exact
 from symsig.values import expression_text
 from tests.report.records import certified, relu
 

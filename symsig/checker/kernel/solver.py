@@ -12,9 +12,9 @@ from fractions import Fraction
 from functools import lru_cache
 from types import MappingProxyType
 
-from symsig import interrupts
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.kernel.terms import FALSE, TRUE, GaveUp, Node, Refused
+from symsig.runtime import interrupts
 
 # Each method with its budget in z3's own units of work, which do not depend on the machine or its load.
 METHODS = (("qfnra-nlsat", 60_000), ("smt", 60_000), ("qfnra-nlsat", 1_500_000), ("smt", 1_500_000))

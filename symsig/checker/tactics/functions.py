@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from symsig.checker.derivatives import formal_derivative, primed
+from symsig.checker.elaboration.derivatives import formal_derivative, primed
+from symsig.checker.elaboration.printing import text
 from symsig.checker.kernel import calculus, expectation, logic
 from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.kernel.terms import COMPARISONS, EXP, ZERO, Node, Refused, X, curve, equal, make, substituted
-from symsig.checker.printing import text
 from symsig.checker.tactics.logic import detached, parts, transported
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _HOLE_CURVE = curve(_HOLE(X))
 
 def certified(formula: Node) -> Theorem:
     """A claim about concrete functions. One made of several comparisons is decided from the truth of each."""
-    from symsig.checker import concrete
+    from symsig.checker.elaboration import concrete
 
     if not formula.is_plain or (formula.args[0] if formula.op == "not" else formula).op in COMPARISONS:
         return logic.certify(formula, concrete.holds)

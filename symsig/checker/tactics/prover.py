@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import count
 
+from symsig.checker.elaboration.printing import text
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.kernel.terms import FALSE, ONE, TRUE, ZERO, GaveUp, Node, Refused, X, curve, make
-from symsig.checker.printing import text
 from symsig.checker.tactics import functions, means
 from symsig.checker.tactics.instances import atoms, instances
 from symsig.checker.tactics.logic import UNIVERSAL, detached, generalized, negated, parts, pushed_in, witnessed

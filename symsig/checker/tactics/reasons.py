@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
 
+from symsig.checker.elaboration.scope import Scope, Template
 from symsig.checker.kernel import calculus, expectation, logic
 from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.kernel.terms import G, Node, Refused, X, make
-from symsig.checker.scope import Scope, Template
 from symsig.checker.tactics import functions
 from symsig.checker.tactics.logic import UNIVERSAL, is_existential, parts
 from symsig.checker.tactics.prover import Prover

@@ -1,0 +1,1 @@
+"""A term as analytic pieces, and the points between them."""

@@ -1,0 +1,1 @@
+"""Text, sympy expressions and Python functions as terms."""

@@ -1,0 +1,132 @@
+"""From what a user gives to a core term, together with a formula that shows how it was understood.
+
+Input that could mean two things is refused. Domains are not checked here: `log(x)` reads without complaint.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from symsig.activation.reading import from_sympy
+from symsig.errors import InputError
+from symsig.language import python_numbers, variables
+from symsig.language.lowering import lower
+from symsig.language.magnitudes import check_magnitudes
+from symsig.language.names import conventions, vocabulary
+from symsig.syntax import parse, to_text
+from symsig.syntax.lexing.characters import GREEK, fold
+from symsig.syntax.lexing.words import Role
+from symsig.syntax.limits import MAX_LENGTH
+from symsig.syntax.terms import Call, Name, Term
+from symsig.syntax.traversal import mentions
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`term` is a core term (see `lowering`) whose spans index `source`; they are None unless text was read.
+
+    Reading `formula` gives the same function. `free` lists the parameters that have no value.
+    """
+
+    source: str
+    formula: str
+    term: Term
+    free: tuple[str, ...]
+
+    def require_closed(self) -> None:
+        """Raises `InputError` at the first parameter that has no value."""
+        for node in variables.parameters_of(self.term)[:1]:
+            name = node.name[:40]
+            message = f"The parameter {name} has no value. Add --param {name}=1, or 'where {name} = 1'."
+            if name in ("sigma", "phi"):
+                message += f" For the function, type {'sigmoid' if name == 'sigma' else 'Phi'}(x)."
+            elif vocabulary.role(name) == "unknown" and (close := vocabulary.suggestions(name)):
+                message += f" For the function, type {close[0]}(x)."
+            raise InputError(message, self.source, node.span)
+
+
+def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, object] | None = None) -> Reading:
+    """Reads a name, a formula, a sympy expression or a numpy function. `parameters` are as for `read_number`."""
+    given = given_values(parameters or {})
+    if isinstance(act, str):
+        source, label, typed = act, act, parse(act, lambda name: _role(name, given))
+    elif isinstance(act, sympy.Basic):
+        source, label, typed = "", None, from_sympy.function_term(act, given)
+    elif callable(act):
+        from symsig.activation.reading import from_callable  # numpy is loaded only when it is asked for
+
+        source, label, typed = "", from_callable.name_of(act), from_callable.function_term(act, given)
+    else:
+        raise InputError(
+            f"An activation cannot be a {type(act).__name__}. "
+            "Give text such as 'x*sigmoid(x)', a sympy expression, or a function written with numpy."
+        )
+    explicit = variables.explicit_function(typed, source, given)
+    core = _core(explicit, source)
+    formula = to_text(_shown(explicit))
+    if len(formula) > MAX_LENGTH:
+        raise InputError(f"Written out, the formula passes the limit of {MAX_LENGTH:,} characters. Type a shorter one.")
+    free = tuple(node.name for node in variables.parameters_of(core))
+    return Reading(str(act) if label is None else label or formula, formula, core, free)
+
+
+def read_number(value: object, what: str) -> Term:
+    """A core term with no variable, from text, a Python, numpy or mpmath number, or a sympy constant."""
+    return _constant(value, what)[1]
+
+
+def _constant(value: object, what: str) -> tuple[Term, Term]:
+    """The explicit term and the core term of a number."""
+    source = value if isinstance(value, str) else ""
+    try:
+        if isinstance(value, str):
+            if not value.strip():
+                raise InputError("It is empty. Type a number such as 0.5, 1e-6 or sqrt(2).")
+            typed = parse(value, vocabulary.role)
+        else:
+            typed = from_sympy.constant_term(value) if isinstance(value, sympy.Basic) else python_numbers.numeral(value)
+        explicit = variables.explicit_constant(typed, source)
+        return explicit, _core(explicit, source)
+    except InputError as error:
+        raise InputError(f"Cannot read {what}: {error.message}", error.source, error.span) from None
+
+
+def _core(explicit: Term, source: str) -> Term:
+    core = lower(explicit, source)
+    check_magnitudes(core, source)
+    return core
+
+
+def given_values(parameters: Mapping[str, object]) -> dict[str, Term]:
+    """The explicit term of each value, under the plain spelling of its name. A `Name` leaves a parameter free."""
+    given: dict[str, Term] = {}
+    for spelling, value in parameters.items():
+        typed = fold(str(spelling)).strip().removeprefix("\\")
+        name = GREEK.get(typed[:1], typed[:1]) + typed[1:]
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or name in ("x", "e", "pi"):
+            raise InputError(f"'{typed[:40]}' cannot be a parameter. Use a name such as beta, other than x, e and pi.")
+        if name in given:
+            raise InputError(f"{name} is given two values. Keep one.")
+        given[name] = value if isinstance(value, Name) else _constant(value, f"the value of {name}")[0]
+    return given
+
+
+def _role(name: str, given: Mapping[str, Term]) -> Role:
+    """A name with a value multiplies a bracket. `sigma(x)` and `threshold(x)` stay calls, to be refused as unclear."""
+    role = vocabulary.role(name)
+    return "value" if name.removeprefix("self.") in given and role == "unknown" and name != "sigma" else role
+
+
+def _shown(explicit: Term) -> Term:
+    """The definition, where the formula is just a catalogue name."""
+    if isinstance(explicit, Call) and explicit.name in vocabulary.entry_named() and not explicit.primes:
+        if explicit.arguments == (Name("x"),):
+            return conventions.written_out(explicit)
+        if not mentions(explicit, "x"):
+            return _shown(body) if (body := conventions.written_out(explicit)) != explicit else body
+    return explicit

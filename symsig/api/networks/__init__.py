@@ -1,0 +1,1 @@
+"""The functions about networks: fixed points, kernels, solving, sweeps and plots."""

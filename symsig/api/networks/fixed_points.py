@@ -1,0 +1,128 @@
+"""`symsig.propagate`, `symsig.critical`, `symsig.gains` and `symsig.recursion`."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Mapping
+from dataclasses import replace
+
+from sympy import Expr
+
+from symsig.activation import Activation
+from symsig.activation.function import exact_number
+from symsig.api.signatures import Act, Progress, Real
+from symsig.arithmetic.interval import Interval
+from symsig.certified.expressions.constants import enclose
+from symsig.coordinates.request import LARGEST_POWER, Request, scale
+from symsig.dynamics import recursion as scalar
+from symsig.dynamics.variance.criticality import criticality
+from symsig.dynamics.variance.gains import critical_gain, unit_gains
+from symsig.dynamics.variance.variance_map import VarianceMap
+from symsig.errors import InputError, Undecided
+from symsig.report.networks.fixed_points import Criticality, Gains, Propagation
+from symsig.report.networks.recursions import Recursion
+from symsig.runtime import deadline
+
+MOST_LAYERS = 10_000
+USUAL_LAYERS = 10
+
+
+def activation_of(act: Act, parameters: Mapping[str, Real] | None) -> Activation:
+    if isinstance(act, Activation) and parameters:
+        raise InputError("An Activation already has its parameter values. Give them when you make it.")
+    return act if isinstance(act, Activation) else Activation(act, parameters or None)
+
+
+def propagate(
+    act: Act,
+    sigma_w: Real,
+    sigma_b: Real = 0,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    start: Real | None = None,
+    layers: int | None = None,
+    parameters: Mapping[str, Real] | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Propagation:
+    """All fixed points of q ↦ sigma_w²·m2(√q) + sigma_b², with their stability.
+
+    With `start` (default 1) or `layers` (default 10), also the variance and the mean layer by layer.
+    """
+    request = Request.of(1, 0, digits, engine, timeout)
+    weight, bias = scale(sigma_w, "sigma_w", may_be_zero=False), scale(sigma_b, "sigma_b", may_be_zero=True)
+    first = scale(1 if start is None else start, "the starting variance", may_be_zero=True)
+    if layers is None:
+        layers = 0 if start is None else USUAL_LAYERS
+    if isinstance(layers, bool) or not isinstance(layers, numbers.Integral) or not 0 <= layers <= MOST_LAYERS:
+        raise InputError(f"layers must be a whole number from 0 to {MOST_LAYERS:,}.")
+    variance_map = VarianceMap(activation_of(act, parameters), weight, bias, request)
+    return Propagation.of(
+        variance_map.propagation(first, int(layers) + 1 if layers else 0, progress or (lambda stage, fraction: None))
+    )
+
+
+def critical(
+    act: Act,
+    sigma_b: Real | None = None,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    parameters: Mapping[str, Real] | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Criticality:
+    """The initialisations with χ = 1 at a fixed point: for this `sigma_b`, or without one, those of slope 1 too.
+
+    The result is the sequence of these points, and its `gains` sets them beside the usual gains.
+    """
+    request = Request.of(1, 0, digits, engine, timeout)
+    bias = None if sigma_b is None else scale(sigma_b, "sigma_b", may_be_zero=True)
+    activation = activation_of(act, parameters)
+    if progress:
+        progress("critical points", 0)
+    found = criticality(activation, bias, replace(request, seconds=0.8 * request.seconds))
+    if progress:
+        progress("gains", 0.8)
+    try:
+        usual = deadline.within(0.2 * request.seconds, lambda: list(unit_gains(activation, request)))
+    except Undecided as failure:
+        usual, found = [], replace(found, notes=(*found.notes, f"The gains at q = 1 are unknown: {failure}."))
+    return Criticality(found, Gains((*usual, *(critical_gain(point, request) for point in found.points))))
+
+
+def gains(
+    act: Act,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    parameters: Mapping[str, Real] | None = None,
+    timeout: float | None = None,
+) -> Gains:
+    """1/√m2, 1/std, 1/g2 and the critical gains, each with the stability of its fixed point."""
+    return critical(act, None, digits, engine, parameters=parameters, timeout=timeout).gains
+
+
+def recursion(
+    act: Act,
+    a: Real = 1,
+    b: Real = 0,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    parameters: Mapping[str, Real] | None = None,
+    timeout: float | None = None,
+) -> Recursion:
+    """All fixed points of x ↦ φ(a·x + b), whether it contracts, and its Lyapunov constant if it does."""
+    request = Request.of(1, 0, digits, engine, timeout)
+    weight, bias = moderate(a, "a"), moderate(b, "b")
+    return Recursion.of(scalar.recursion(activation_of(act, parameters), weight, bias, request))
+
+
+def moderate(value: Real, what: str) -> Expr:
+    """An exact number of either sign, within the same limit as the mean."""
+    number = exact_number(value, what)
+    if Interval.of(10**LARGEST_POWER).below(abs(enclose(number))):
+        raise InputError(f"{what} is past the limit. Type a number from -1e{LARGEST_POWER} to 1e{LARGEST_POWER}.")
+    return number

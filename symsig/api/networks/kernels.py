@@ -1,0 +1,205 @@
+"""`symsig.kernel`, `kernels`, `correlation_map`, `hermite`, `hessian_bounds` and `gated`.
+
+All inputs have mean zero. A second deviation that is left out equals the first. Bad input raises `InputError`.
+"""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterable, Mapping
+
+from sympy import S
+
+from symsig.activation.function import exact_number
+from symsig.api.networks.fixed_points import activation_of
+from symsig.api.signatures import Act, Progress, Real, several
+from symsig.certified.expressions import constants
+from symsig.certified.quantities.bivariate import Pair
+from symsig.coordinates.request import Request, scale
+from symsig.dynamics.covariance import curvature
+from symsig.dynamics.covariance.correlation_map import KernelPoint, Layer
+from symsig.dynamics.covariance.gated import gate_of, gated_moments
+from symsig.dynamics.covariance.hermite_means import Averages
+from symsig.dynamics.covariance.ingredients import Ingredients
+from symsig.dynamics.covariance.limiting_correlation import fixed_correlation
+from symsig.errors import InputError, Undecided
+from symsig.report.networks.kernels import GatedUnit, Kernels, Setting
+from symsig.values import Value
+
+HIGHEST_DEGREE = 100
+MOST_CORRELATIONS = 1000
+USUAL_CORRELATIONS = ("-1", "-0.5", "0", "0.5", "1")
+
+Parameters = Mapping[str, Real] | None
+
+
+def _averages(act: Act, digits: int, engine: str, parameters: Parameters, timeout: float | None) -> Averages:
+    request = Request.of(1, 0, digits, engine, timeout)
+    return Averages(activation_of(act, parameters), Ingredients(request.accuracy, request.seconds), request.engine)
+
+
+def _pair(sigma1: Real, sigma2: Real, c: Real, names: tuple[str, str] = ("sigma1", "sigma2")) -> Pair:
+    first = scale(sigma1, names[0], may_be_zero=False)
+    second = first if sigma2 is None else scale(sigma2, names[1], may_be_zero=False)
+    correlation = exact_number(c, "c")
+    try:
+        order, sign = constants.compare(correlation**2, S.One), constants.sign(correlation)
+    except Undecided as failure:
+        raise InputError(f"c could not be compared with -1, 0 and 1: {failure}. Type a simpler number.") from None
+    if order > 0:
+        raise InputError(f"c is {str(c)[:40]}. It is a correlation, not a covariance: type a number from -1 to 1.")
+    return Pair(first, second, correlation if order and sign else S(sign))
+
+
+def _layer(averages: Averages, sigma_w: Real, sigma_b: Real) -> Layer:
+    return Layer(averages, scale(sigma_w, "sigma_w", may_be_zero=False), scale(sigma_b, "sigma_b", may_be_zero=True))
+
+
+def _degrees(degree: object) -> range:
+    if isinstance(degree, bool) or not isinstance(degree, numbers.Integral) or not 0 <= int(degree) <= HIGHEST_DEGREE:
+        raise InputError(f"The highest Hermite degree must be a whole number from 0 to {HIGHEST_DEGREE}.")
+    return range(int(degree) + 1)
+
+
+def _setting(averages: Averages) -> Setting:
+    activation = averages.activation
+    return Setting(activation.source, activation.formula, averages.ingredients.accuracy.digits, averages.engine.name)
+
+
+def kernel(
+    act: Act,
+    sigma1: Real,
+    sigma2: Real,
+    c: Real,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    derivative: bool = False,
+    parameters: Parameters = None,
+    timeout: float | None = None,
+) -> Value:
+    """E[φ(u)·φ(v)], or with `derivative` E[φ′(u)·φ′(v)], for normals with these deviations and the correlation c."""
+    pair = _pair(sigma1, sigma2, c)
+    return Layer(_averages(act, digits, engine, parameters, timeout)).kernel(pair, int(bool(derivative)))
+
+
+def correlation_map(
+    act: Act,
+    c: Real,
+    sigma1: Real = 1,
+    sigma2: Real = None,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    sigma_w: Real = 1,
+    sigma_b: Real = 0,
+    parameters: Parameters = None,
+    timeout: float | None = None,
+) -> Value:
+    """The correlation of two inputs after one wide layer, whose covariance is sigma_w²·kernel + sigma_b²."""
+    pair = _pair(sigma1, sigma2, c)
+    return _layer(_averages(act, digits, engine, parameters, timeout), sigma_w, sigma_b).correlation(pair)
+
+
+def hermite(
+    act: Act,
+    degree: int,
+    sigma: Real = 1,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    parameters: Parameters = None,
+    timeout: float | None = None,
+) -> tuple[Value, ...]:
+    """E[φ(σG)·Heₙ(G)]/√n! for n from 0 to `degree`. Their squares add up to m2 in the limit."""
+    degrees, deviation = _degrees(degree), scale(sigma, "sigma", may_be_zero=False)
+    averages = _averages(act, digits, engine, parameters, timeout)
+    return tuple(averages.hermite(deviation, n) for n in degrees)
+
+
+def hessian_bounds(
+    act: Act,
+    sigma1: Real = 1,
+    sigma2: Real = None,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    parameters: Parameters = None,
+    timeout: float | None = None,
+) -> dict[str, Value]:
+    """Bounds on ‖∇ₓ∇ᵧK‖ at ‖x‖ = sigma1 and ‖y‖ = sigma2, under the keys g4, lipschitz, tv and kappa."""
+    pair = _pair(sigma1, sigma2, 0)
+    return curvature.hessian_bounds(_averages(act, digits, engine, parameters, timeout), pair.sigma1, pair.sigma2)
+
+
+def kernels(
+    act: Act,
+    sigma1: Real = 1,
+    sigma2: Real = None,
+    c: Real | Iterable[Real] = USUAL_CORRELATIONS,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    sigma_w: Real = 1,
+    sigma_b: Real = 0,
+    hermite: int | None = None,
+    hessian: bool = False,
+    fixed_point: bool = False,
+    parameters: Parameters = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Kernels:
+    """Both kernels, the correlation map and its slope at each c, as `symsig kernel` prints them.
+
+    `hermite` adds the Hermite coefficients up to that degree, `hessian` the bounds on the mixed Hessian, and
+    `fixed_point` the correlation that the map's iterates tend to. `timeout` is for each c, and for each of those.
+    """
+    if not 0 < len(correlations := several(c)) <= MOST_CORRELATIONS:
+        raise InputError(f"Give from 1 to {MOST_CORRELATIONS:,} values of c.")
+    pairs = [_pair(sigma1, sigma2, each) for each in correlations]
+    if fixed_point and pairs[0].sigma1 != pairs[0].sigma2:
+        raise InputError("The fixed point is that of two inputs with one variance. Leave out sigma2.")
+    degrees = range(0) if hermite is None else _degrees(hermite)
+    averages = _averages(act, digits, engine, parameters, timeout)
+    layer, sigmas = _layer(averages, sigma_w, sigma_b), pairs[0][:2]
+
+    points: list[KernelPoint] = []
+    for pair in pairs:
+        if progress:
+            progress(f"c = {constants.shortened(pair.c)}", len(points) / len(pairs))
+        averages.ingredients.restart()
+        points.append(layer.point(pair))
+    if progress:
+        progress("coefficients, bounds and the fixed point", 1)
+    averages.ingredients.restart()
+    series = {sigma: tuple(averages.hermite(sigma, n) for n in degrees) for sigma in dict.fromkeys(sigmas)}
+    averages.ingredients.restart()
+    bounds = curvature.hessian_bounds(averages, *sigmas) if hessian else {}
+    averages.ingredients.restart()
+    limit = fixed_correlation(layer, sigmas[0]) if fixed_point else None
+    scales = *sigmas, layer.sigma_w, layer.sigma_b
+    return Kernels(_setting(averages), *scales, tuple(points), series[sigmas[0]], series[sigmas[1]], bounds, limit)
+
+
+def gated(
+    act: Act,
+    sigma: Real = 1,
+    c: Real = 0,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    sigma_value: Real = None,
+    parameters: Parameters = None,
+    timeout: float | None = None,
+) -> GatedUnit:
+    """The moments and gradient gains of a·φ(b). `act` is glu, reglu, geglu, swiglu, bilinear, or any gate φ.
+
+    b has the deviation `sigma`, and a too unless `sigma_value` is given. c is their correlation: 1 for equal branches.
+    """
+    gate, value, correlation = _pair(sigma, sigma_value, c, ("sigma", "sigma_value"))
+    averages = _averages(gate_of(act) if isinstance(act, str) else act, digits, engine, parameters, timeout)
+    setting = _setting(averages)._replace(
+        activation=act.strip() if isinstance(act, str) else averages.activation.source
+    )
+    branches = Pair(value, gate, correlation)
+    return GatedUnit(**vars(gated_moments(averages, branches)), setting=setting, branches=branches)

@@ -1,0 +1,79 @@
+"""`symsig.solve`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+import sympy
+
+from symsig.activation import Activation
+from symsig.activation.reading.sources import given_values, read
+from symsig.api.networks.fixed_points import moderate
+from symsig.api.signatures import Act, Progress, Real, several
+from symsig.coordinates.request import Request
+from symsig.dynamics.design.solving import Solver
+from symsig.dynamics.design.system import System
+from symsig.dynamics.design.targets import read_targets
+from symsig.errors import InputError
+from symsig.report.networks.solutions import Solution
+from symsig.syntax.terms import Name
+
+MOST_UNKNOWNS = 12
+
+
+def solve(
+    act: Act,
+    equations: str | Iterable[str],
+    start: Mapping[str, Real],
+    sigma: Real | None = None,
+    mean: Real | None = None,
+    digits: int = 15,
+    engine: str = "auto",
+    *,
+    parameters: Mapping[str, Real] | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Solution:
+    """Values of the parameters in `start` at which equations such as "m1 == 0" hold, certified to be locally unique.
+
+    The coordinates are those under N(mean, sigma²), by default N(0, 1). `start` may also name sigma or mean, to solve
+    for it. The result's `verdict` and `message` say why, if no solution is certified.
+    """
+    request = Request.of(1 if sigma is None else sigma, 0 if mean is None else mean, digits, engine, timeout)
+    if isinstance(act, Activation):
+        raise InputError("An Activation already has all its values. Give its formula, with names for the parameters.")
+    if not isinstance(start, Mapping) or not 1 <= len(start) <= MOST_UNKNOWNS:
+        raise InputError(f"Give a start for each parameter to find, such as --start a=1, for up to {MOST_UNKNOWNS}.")
+    first, fixed = _numbers(start), _numbers(parameters or {})
+    for name in sorted(first.keys() & fixed.keys()):
+        raise InputError(f"{name} has both a start and a fixed value. Keep one.")
+
+    own = {*read(act, parameters).free, *fixed}
+    law = []
+    for name, given, value in (("mean", mean, request.law.mean), ("sigma", sigma, request.law.sigma)):
+        law.append(f"the input's {name}" if name in own else name)
+        if law[-1] not in first:
+            fixed[law[-1]] = value
+        elif given is not None:
+            raise InputError(f"{name} has both a start and a fixed value. Keep one.")
+    reading = read(act, {**(parameters or {}), **{name: Name(name) for name in first if name not in law}})
+    for name in (name for name in reading.free if name not in first):
+        raise InputError(f"The parameter {name} has no value. Add --start {name}=1 to find it, or --param {name}=1.")
+
+    # `mean == 0` could mean m1, so the input's mean has a name in equations only when it is to be found.
+    usable = {*first, *fixed} - ({"mean"} - {*first, *own})
+    targets = tuple(target for text in several(equations) for target in read_targets(text, usable))
+    if len(targets) != len(first):
+        raise InputError(
+            f"The number of equations is {len(targets)}, and that of parameters to find is {len(first)} "
+            f"({', '.join(first)}). They must be equal: --param NAME=VALUE holds a parameter fixed."
+        )
+    system = System(reading, targets, tuple(first), fixed, (law[0], law[1]), request.engine)
+    solver = Solver(system, request.accuracy, progress or (lambda stage, fraction: None))
+    return Solution.of(solver.solution(list(first.values()), request.seconds))
+
+
+def _numbers(values: Mapping[str, Real]) -> dict[str, sympy.Expr]:
+    """Under the plain spelling of each name."""
+    pairs = zip(given_values(values), values.values(), strict=True)
+    return {name: moderate(value, f"the value of {name}") for name, value in pairs}

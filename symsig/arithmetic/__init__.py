@@ -1,0 +1,1 @@
+"""Intervals, their elementary functions and Taylor series, and the engines. No sympy is used."""

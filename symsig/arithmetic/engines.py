@@ -1,0 +1,174 @@
+"""The two arithmetics that evaluate an integrand at high precision: intervals on mpmath, and Arb's balls.
+
+An engine turns intervals into its own numbers and back, and supplies the elementary functions and the Gauss–Legendre
+rules. Every algorithm above it is the same for both.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import threading
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, lru_cache
+from operator import mul
+from typing import Any, Protocol
+
+from mpmath import libmp
+
+from symsig.arithmetic import elementary, legendre
+from symsig.arithmetic.fixed import Fixed, Integer, floor
+from symsig.arithmetic.interval import COARSE, DOWN, UP, Indeterminate, Interval
+from symsig.errors import InputError
+
+Number = Any
+Rule = tuple[list[Number], list[Number]]
+Matrix = Callable[[list[Integer]], list[Integer]]
+
+
+class Engine(Hashable, Protocol):
+    name: str
+    most_nodes: int
+    functions: Mapping[str, Callable[[Number], Number]]
+
+    def working(self, prec: int) -> AbstractContextManager[object]:
+        """Arithmetic on this engine's numbers happens inside this context."""
+
+    def number(self, interval: Interval) -> Number: ...
+
+    def interval(self, number: Number, prec: int) -> Interval: ...
+
+    def integer(self, value: int) -> Integer: ...
+
+    def matrix(self, rows: list[list[Integer]]) -> Matrix:
+        """The exact product of these rows with a column of their length."""
+
+    def fixed(self, numbers: list[Number], prec: int) -> Fixed: ...
+
+    def exponentials(self, column: Fixed, prec: int) -> Fixed:
+        """To `prec` places, for a column with no positive value."""
+
+    def rule(self, count: int, prec: int) -> Rule:
+        """Enclosures of the nodes and weights of the Gauss–Legendre rule on [−1, 1], for an even count."""
+
+
+class MpmathEngine:
+    name = "mpmath"
+    most_nodes = 256
+    functions: Mapping[str, Callable[[Number], Number]] = elementary.FUNCTIONS
+
+    def working(self, prec: int) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def number(self, interval: Interval) -> Number:
+        return interval
+
+    def interval(self, number: Number, prec: int) -> Interval:
+        return number
+
+    def integer(self, value: int) -> Integer:
+        return value
+
+    def matrix(self, rows: list[list[Integer]]) -> Matrix:
+        return lambda column: [sum(map(mul, row, column)) for row in rows]
+
+    def fixed(self, numbers: list[Number], prec: int) -> Fixed:
+        return Fixed.of(numbers, prec)
+
+    def exponentials(self, column: Fixed, prec: int) -> Fixed:
+        error = column.exponential_error(prec)
+        arguments = (libmp.from_man_exp(value, column.unit) for value in column.values)
+        bits = max(prec, column.size - column.unit) + elementary.GUARD
+        return Fixed([floor(libmp.mpf_exp(argument, bits), -prec) for argument in arguments], -prec, 1, error)
+
+    def rule(self, count: int, prec: int) -> Rule:
+        return _mirrored(legendre.half_rule(count, prec))
+
+
+class FlintEngine:
+    """Arb's precision is global to the process, so it is changed under a lock and always put back."""
+
+    name = "flint"
+    most_nodes = 768
+
+    def __init__(self) -> None:
+        import flint
+
+        self._arb, self._fmpz, self._context, self._lock = flint.arb, flint.fmpz, flint.ctx, threading.RLock()
+        self._matrix: Any = flint.fmpz_mat
+        self._rule = lru_cache(maxsize=128)(self._fresh_rule)
+        shared = ("sqrt", "exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "sech", "atan", "asin", "asinh")
+        self.functions: Mapping[str, Callable[[Number], Number]] = {
+            **{name: getattr(flint.arb, name) for name in (*shared, "erf", "erfc")},
+            "inverse": lambda u: 1 / u,
+            "sigmoid": lambda u: (small := u.exp()) / (1 + small) if u < 0 else 1 / (1 + (-u).exp()),
+            "softplus": lambda u: u + (-u).exp().log1p() if u > 0 else u.exp().log1p(),
+            "switch": flint.arb.sgn,
+        }
+
+    @contextmanager
+    def working(self, prec: int) -> Iterator[None]:
+        with self._lock, self._context.workprec(prec):
+            yield
+
+    def number(self, interval: Interval) -> Number:
+        if not interval.finite:
+            raise Indeterminate("no finite bound was found")
+        ends = interval.lo, interval.hi  # with gmpy2 installed, their integers are of a kind that flint refuses
+        low, high = (self._arb(((-1) ** sign * int(whole), int(power))) for sign, whole, power, _ in ends)
+        return low.union(high)
+
+    def interval(self, number: Number, prec: int) -> Interval:
+        if not number.is_finite():
+            raise Indeterminate("no finite bound was found")
+        middle, radius = (libmp.from_man_exp(*map(int, part.man_exp())) for part in (number.mid(), number.rad()))
+        radius = libmp.mpf_pos(radius, prec, UP)
+        return Interval.rounded(middle, middle, prec) + Interval(libmp.mpf_neg(radius, prec, DOWN), radius, prec)
+
+    def integer(self, value: int) -> Integer:
+        return self._fmpz(value)
+
+    def matrix(self, rows: list[list[Integer]]) -> Matrix:
+        left = self._matrix(rows)
+        return lambda column: (left * self._matrix(len(column), 1, column)).entries()
+
+    def fixed(self, numbers: list[Number], prec: int) -> Fixed:
+        size = self.interval(sum(map(abs, numbers)), COARSE).exponent + 1
+        unit = size - prec
+        scale = self._arb((1, -unit))
+        scaled = [number * scale for number in numbers]
+        radius = self.interval(sum(map(self._arb.rad, scaled)), COARSE).exponent
+        middles = (number.mid().man_exp() for number in scaled)
+        values = [whole << int(power) if power >= 0 else whole >> int(min(-power, 1 << 30)) for whole, power in middles]
+        return Fixed(values, unit, size, unit + max(radius, 0) + 1)
+
+    def exponentials(self, column: Fixed, prec: int) -> Fixed:
+        error, unit = column.exponential_error(prec), self._arb((1, column.unit))
+        found = self.fixed([(unit * value).exp() for value in column.values], prec)
+        return Fixed(found.values, found.unit, found.size, max(found.error, error) + 1)
+
+    def rule(self, count: int, prec: int) -> Rule:
+        return self._rule(count, prec)
+
+    def _fresh_rule(self, count: int, prec: int) -> Rule:
+        with self.working(prec):
+            return _mirrored([self._arb.legendre_p_root(count, k, weight=True) for k in range(count // 2)])
+
+
+def _mirrored(half: list[tuple[Number, Number]]) -> Rule:
+    nodes, weights = [node for node, _ in half], [weight for _, weight in half]
+    return nodes + [-node for node in nodes], weights * 2
+
+
+@cache
+def engine_named(name: str) -> Engine:
+    available = importlib.util.find_spec("flint") is not None
+    if name == "mpmath" or (name == "auto" and not available):
+        return MpmathEngine()
+    if name not in ("auto", "flint"):
+        raise InputError(f"there is no engine called {name!r}; type auto, mpmath or flint")
+    if not available:
+        raise InputError(
+            "the flint engine needs python-flint; run `pip install python-flint`, or use the engine mpmath"
+        )
+    return engine_named("flint") if name == "auto" else FlintEngine()

@@ -1,0 +1,1 @@
+"""Expressions compiled for enclosure, and the signs and values of exact constants."""

@@ -1,0 +1,1 @@
+"""Where a smooth function vanishes, and its signs in between."""

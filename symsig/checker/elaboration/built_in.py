@@ -1,0 +1,125 @@
+"""The functions that a script may call without defining them. This module is trusted.
+
+One that is made of arithmetic and conditionals is written out. Any other stays a name, with its formula behind it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache, reduce
+from types import MappingProxyType
+
+from symsig.checker.elaboration.derivatives import written_derivative
+from symsig.checker.kernel.normal import normal
+from symsig.checker.kernel.terms import EXP, LOG, ONE, ZERO, Node, Refused, X, bind, curve, equal, make, number
+from symsig.syntax import terms, to_text
+from symsig.syntax.terms import Term
+from symsig.syntax.traversal import names, walk
+
+MAX_POWER = 64
+
+_QUANTITIES = ("tv", "C", "lipschitz", "sup", "inf", "alpha_plus", "alpha_minus")
+_FUNCTIONS = MappingProxyType(
+    {
+        "abs": curve(abs(X)),
+        "sqrt": curve(make("root", X)),
+        "sign": curve(make("if", make("<", X, ZERO), number(-1), make("if", make("<", ZERO, X), ONE, ZERO))),
+        "exp": curve(EXP(X)),
+        "log": curve(LOG(X)),
+        "ln": curve(LOG(X)),
+    }
+)
+
+
+def power(base: Node, exponent: Node) -> Node:
+    """Whole and half powers are products. Any other is exp(r log t), which leaves negative t undefined."""
+    value = normal(exponent).data
+    if base == EXP(ONE):
+        return EXP(exponent)
+    if exponent.variables or not isinstance(value, Fraction) or value.denominator > 2:
+        at_zero = make("if", equal(exponent, ZERO), ONE, make("if", make("<", ZERO, exponent), ZERO, ONE / ZERO))
+        at_zero = ZERO if not exponent.variables and isinstance(value, Fraction) and value > 0 else at_zero
+        return make("if", equal(base, ZERO), at_zero, EXP(exponent * LOG(base)))
+    if any(part.op not in ("number", "add", "multiply", "inverse") for part in exponent.walk()) or _hides_zero(
+        exponent
+    ):
+        raise Refused("an exponent is a plain number, or a term with a variable")
+    if base.op == "number" and base.data == 10 and value.denominator == 1 and abs(value) <= 1000:
+        return number(Fraction(10) ** int(value))
+    if abs(value) > MAX_POWER:
+        raise Refused(f"a power passes the limit of {MAX_POWER}")
+    factor = make("root", base) if value.denominator == 2 else base
+    product = make("multiply", *[factor] * abs(value.numerator)) if value else ONE + ZERO * base
+    return ONE / product if value < 0 else product
+
+
+def _hides_zero(exponent: Node) -> bool:
+    return any(part.op == "inverse" and normal(part.args[0]) == ZERO for part in exponent.walk())
+
+
+def called(call: terms.Call, real: Callable[[Term], Node], declared: Collection[str]) -> Node:
+    """A call of a name that the script has not declared. `real` gives the meaning of an argument."""
+    if call.name in ("min", "max") and len(call.arguments) > 1 and not (call.keywords or call.primes):
+        return reduce(lambda u, v: _chosen(call.name, u, v), map(real, call.arguments))
+    if call.name in _QUANTITIES and call.arguments:
+        from symsig.checker.elaboration import concrete
+
+        _require_concrete(call, declared)
+        return concrete.constant(to_text(call))
+    if call.name == "E":
+        raise Refused("a mean has square brackets, as in E[phi(G)]")
+    if not call.arguments:
+        raise Refused(f"{to_text(call).removesuffix('()')} is not declared, or lacks its argument")
+    is_simple = call.name in _FUNCTIONS and len(call.arguments) == 1 and not call.keywords
+    function = _FUNCTIONS[call.name] if is_simple else _from_the_catalogue(call, real, declared)
+    for _ in range(call.primes):
+        function = written_derivative(function)
+    return function(real(call.arguments[0]))
+
+
+def _chosen(name: str, u: Node, v: Node) -> Node:
+    return make("if", make("<", v, u), *((u, v) if name == "max" else (v, u)))
+
+
+def _require_concrete(call: terms.Call, declared: Collection[str]) -> None:
+    called_names = [part.name for part in walk(call) if isinstance(part, terms.Call)]
+    for name in [*called_names, *(part.name for part in names(call))]:
+        if name != "x" and name in declared:
+            raise Refused(f"{call.name} is computed from numbers and catalogue names alone, so it cannot take {name}")
+
+
+@lru_cache(maxsize=256)
+def _written_out(call: str) -> Term:
+    from symsig.activation.reading.sources import read
+
+    return read(call).term
+
+
+def _from_the_catalogue(call: terms.Call, real: Callable[[Term], Node], declared: Collection[str]) -> Node:
+    from symsig.checker.elaboration import concrete
+    from symsig.checker.elaboration.scope import Scope
+    from symsig.language.names import vocabulary
+
+    if not vocabulary.function_name(call.name):
+        raise Refused(f"{call.name} is not declared; check its spelling, or add 'function {call.name}'")
+    settings = [*call.arguments[1:], *(value for _, value in call.keywords)]
+    named = {f"p_{index}": setting for index, setting in enumerate(settings) if not isinstance(setting, terms.Text)}
+    places = [terms.Name(f"p_{index}") if f"p_{index}" in named else setting for index, setting in enumerate(settings)]
+    keywords = tuple(
+        (name, place) for (name, _), place in zip(call.keywords, places[len(call.arguments) - 1 :], strict=True)
+    )
+    generic = terms.Call(call.name, (terms.Name("x"), *places[: len(call.arguments) - 1]), keywords)
+    core = _written_out(to_text(generic))
+    if all(part.name in ("min", "max", "abs", "sign") for part in walk(core) if isinstance(part, terms.Call)):
+        x = Node("variable", data="x")
+        meanings = {name: real(setting) for name, setting in named.items()}
+        return bind("lambda", x, Scope({"x": x, **meanings}).real(core))
+    for setting in settings:
+        _require_concrete(replace(call, arguments=(setting,), keywords=()), declared)
+        if any(part.name == "x" for part in names(setting)):
+            raise Refused(f"the parameters of {call.name} are numbers")
+    return curve(
+        concrete.function(to_text(replace(call, arguments=(terms.Name("x"), *call.arguments[1:]), primes=0)))(X)
+    )

@@ -1,0 +1,244 @@
+"""What the names of a script stand for, and so which kernel term a formula denotes. This module is trusted."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, pairwise
+
+from symsig.checker.elaboration import built_in
+from symsig.checker.elaboration.derivatives import written_derivative
+from symsig.checker.elaboration.propositions import Limit, Primitive, Quantified, Tame
+from symsig.checker.elaboration.scripts import Assignment, Parameter
+from symsig.checker.kernel.terms import (
+    EXP,
+    FALSE,
+    ONE,
+    PI,
+    TRUE,
+    Node,
+    Refused,
+    X,
+    bind,
+    curve,
+    equal,
+    make,
+    number,
+    substituted,
+)
+from symsig.syntax import terms, to_text
+from symsig.syntax.terms import Term
+
+_GAUSSIAN = re.compile(r"G(?:_?([1-9]))?")
+_CONSTANTS = {"pi": PI, "e": EXP(ONE), "true": TRUE, "false": FALSE}
+_SORT_NAMES = {"r": "a number", "p": "a formula", "l": "a function"}
+
+
+@dataclass(frozen=True)
+class Template:
+    """A term or formula with places to fill: a definition, or the statement of a theorem."""
+
+    name: str
+    parameters: tuple[tuple[Parameter, Node], ...]
+    body: Node
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A name stands for a number, a formula, a function (a lambda) or a template. `values` hold a witness."""
+
+    names: Mapping[str, Node | Template] = field(default_factory=dict)
+    values: Mapping[Node, Node] = field(default_factory=dict)
+    serials: Iterator[int] = field(default_factory=count)
+
+    def variable(self, name: str, is_function: bool = False) -> Node:
+        """A variable that differs from every other one of this proof, whatever its name."""
+        return Node("function" if is_function else "variable", data=f"{name}#{next(self.serials)}")
+
+    def with_name(self, name: str, meaning: Node | Template) -> Scope:
+        if _GAUSSIAN.fullmatch(name) or name in ("E", *_CONSTANTS) or name.endswith("'"):
+            raise Refused(f"{name} has a meaning of its own, and cannot be given another")
+        if isinstance(meaning, Node) and meaning.sort == "h":
+            meaning = curve(meaning(X))
+        return replace(self, names={**self.names, name: meaning})
+
+    def with_new_name(self, name: str, meaning: Node | Template) -> Scope:
+        if isinstance(self.names.get(name), Node):
+            raise Refused(f"{name} already has a meaning here; choose another name")
+        return self.with_name(name, meaning)
+
+    def meaning(self, assignment: Assignment) -> Node | Template:
+        parameters = tuple((p, self.variable(p.name, p.is_function)) for p in assignment.parameters)
+        inner = self
+        for parameter, variable in parameters:
+            inner = inner.with_name(parameter.name, variable)
+        if len({parameter.name for parameter, _ in parameters}) < len(parameters):
+            raise Refused(f"two parameters of {assignment.name} have one name")
+        body = inner._node(assignment.body)
+        if len(parameters) == 1 and parameters[0][1].op == "variable" and body.sort == "r":
+            return bind("lambda", parameters[0][1], body)
+        return Template(assignment.name, parameters, body) if parameters else body
+
+    def real(self, term: Term) -> Node:
+        return self._at_witness(self._sorted(term, "r"))
+
+    def formula(self, term: Term) -> Node:
+        return self._at_witness(self._sorted(term, "p"))
+
+    def function(self, term: Term) -> Node:
+        return self._at_witness(self._function(term))
+
+    def filled(
+        self, template: Template, call: terms.Call, derivative: Callable[[Node], Node] = written_derivative
+    ) -> dict[Node, Node]:
+        """The value of each variable of a template. A parameter that the call leaves out keeps its name."""
+        return _filled(template, call, self.real, self.function, derivative, self.names)
+
+    def _at_witness(self, node: Node) -> Node:
+        return substituted(node, self.values) if node.variables & self.values.keys() else node
+
+    def _sorted(self, term: Term, sort: str) -> Node:
+        node = self._node(term)
+        if node.sort != sort:
+            subject = to_text(term) if isinstance(term, terms.Name | terms.Call) else "this"
+            raise Refused(f"{subject} is {_SORT_NAMES[node.sort]}, where {_SORT_NAMES[sort]} belongs")
+        return node
+
+    def _real(self, term: Term) -> Node:
+        return self._sorted(term, "r")
+
+    def _function(self, term: Term, variable: str = "x") -> Node:
+        """The name of a function, or a formula in x."""
+        if isinstance(term, terms.Name | terms.Call) and not getattr(term, "arguments", ()):
+            meaning = self.names.get(term.name)
+            is_constant = term.name in (variable, *_CONSTANTS) or _GAUSSIAN.fullmatch(term.name)
+            if not is_constant and (meaning is None or (isinstance(meaning, Node) and meaning.sort == "l")):
+                call = term if isinstance(term, terms.Call) else terms.Call(term.name, ())
+                term = replace(call, arguments=(terms.Name(variable),))
+        bound = self.variable(variable)
+        return bind("lambda", bound, self.with_name(variable, bound)._real(term))
+
+    def _node(self, term: Term) -> Node:
+        match term:
+            case terms.Number(value):
+                return number(value)
+            case terms.Name(name):
+                return self._named(name)
+            case terms.Call():
+                return self._called(term)
+            case terms.Sum(parts) | terms.Product(parts):
+                return make("add" if isinstance(term, terms.Sum) else "multiply", *map(self._real, parts))
+            case terms.Negation(operand):
+                return -self._real(operand)
+            case terms.Quotient(numerator, denominator):
+                return self._real(numerator) / self._real(denominator)
+            case terms.Power(base, exponent):
+                return built_in.power(self._real(base), self._real(exponent))
+            case terms.Conditional(condition, then, otherwise):
+                return make("if", self._sorted(condition, "p"), self._real(then), self._real(otherwise))
+            case terms.Expectation(body):
+                return make("mean", self._real(body))
+        return self._statement(term)
+
+    def _statement(self, term: Term) -> Node:
+        match term:
+            case terms.Comparison():
+                return self._compared(term)
+            case terms.Logic(word, operands) if word in ("not", "and", "or", "implies", "iff"):
+                return make(word, *(self._sorted(operand, "p") for operand in operands))
+            case Quantified():
+                return self._quantified(term)
+            case Tame(function):
+                return make("tame", self._function(function))
+            case Primitive(function, derivative):
+                return make("primitive", self._function(function), self._function(derivative))
+            case Limit(body, value, variable, side):
+                f = self._function(body, variable)
+                return make("tends", f if side > 0 else curve(f(-X)), self._real(value))
+        raise Refused("this kind of term has no place in a script; name its parts with 'let'")
+
+    def _compared(self, comparison: terms.Comparison) -> Node:
+        operator, left, right = comparison.operator, comparison.left, comparison.right
+        if operator in (">", ">="):
+            operator, left, right = operator.replace(">", "<"), right, left
+        if operator == "<" and "oo" not in self.names:  # an end of a range such as [0, oo)
+            if right == terms.Name("oo"):
+                return equal(*[self._real(left)] * 2)
+            if left == terms.Negation(terms.Name("oo")):
+                return equal(*[self._real(right)] * 2)
+        sides = self._real(left), self._real(right)
+        return ~equal(*sides) if operator == "!=" else make(operator, *sides)
+
+    def _quantified(self, term: Quantified) -> Node:
+        variables = [self.variable(name, term.of_functions) for name in term.names]
+        inner = self
+        for name, variable in zip(term.names, variables, strict=True):
+            inner = inner.with_name(name, variable)
+        body = inner._sorted(term.body, "p")
+        if term.condition is not None:
+            body = make("implies" if term.is_universal else "and", inner._sorted(term.condition, "p"), body)
+        for name, variable in reversed(list(zip(term.names, variables, strict=True))):
+            if any(str(other.data).startswith(f"{variable.data}'") for other in body.variables):
+                raise Refused(f"the quantifier binds {name} but not {name}'; bind a second function for it")
+            body = bind("all", variable, body) if term.is_universal else ~bind("all", variable, ~body)
+        return body
+
+    def _named(self, name: str) -> Node:
+        meaning = self.names.get(name) or _CONSTANTS.get(name)
+        if gaussian := _GAUSSIAN.fullmatch(name):
+            return Node("gaussian", data=int(gaussian[1] or 0))
+        if meaning is None:
+            raise Refused(f"{name} is not declared; check its spelling, add 'real {name}', or give it an argument")
+        if isinstance(meaning, Template):
+            raise Refused(f"{name} takes {len(meaning.parameters)} arguments")
+        return meaning
+
+    def _called(self, call: terms.Call) -> Node:
+        meaning = self.names.get(call.name)
+        if meaning is None:
+            return built_in.called(call, self._real, self.names.keys())
+        if isinstance(meaning, Template):
+            if call.primes:
+                raise Refused(f"{call.name} is no function of one number, so it takes no prime")
+            values = _filled(meaning, call, self._real, self._function, written_derivative, {})
+            return substituted(meaning.body, values)
+        if meaning.sort != "l":
+            raise Refused(f"{call.name} is not a function; type {call.name}*(...) to multiply")
+        if len(call.arguments) > 1 or call.keywords:
+            raise Refused(f"{call.name} takes one argument")
+        for _ in range(call.primes):
+            meaning = written_derivative(meaning)
+        return meaning(self._real(call.arguments[0])) if call.arguments else meaning
+
+
+def _filled(
+    template: Template,
+    call: terms.Call,
+    real: Callable[[Term], Node],
+    function: Callable[[Term], Node],
+    derivative: Callable[[Node], Node],
+    defaults: Mapping[str, object],
+) -> dict[Node, Node]:
+    names = [parameter.name for parameter, _ in template.parameters]
+    given = dict(zip(names, call.arguments, strict=False)) | dict(call.keywords)
+    if len(given) < len(call.arguments) + len(call.keywords) or {name.rstrip("'") for name in given} - set(names):
+        raise Refused(f"{template.name} takes each of these once: {', '.join(names) or 'no arguments'}")
+    values = {}
+    for parameter, variable in template.parameters:
+        if parameter.name not in given and parameter.name not in defaults:
+            raise Refused(f"{template.name} needs a value for {parameter.name}")
+        term = given.get(parameter.name, terms.Name(parameter.name))
+        values[variable] = function(term) if parameter.is_function else real(term)
+        for primes, (earlier, later) in enumerate(derivatives_in(template.body, variable), 1):
+            named = given.get(parameter.name + "'" * primes)
+            values[later] = function(named) if named else derivative(values[earlier])
+    return values
+
+
+def derivatives_in(node: Node, variable: Node) -> Sequence[tuple[Node, Node]]:
+    """(f, f'), (f', f''), and so on, up to the highest derivative of a function variable that a node speaks of."""
+    names = [str(other.data) for other in node.variables if str(other.data).rstrip("'") == variable.data]
+    highest = max((name.count("'") for name in names), default=0)
+    chain = [Node(variable.op, data=str(variable.data) + "'" * primes) for primes in range(highest + 1)]
+    return list(pairwise(chain))

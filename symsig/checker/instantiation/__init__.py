@@ -1,0 +1,1 @@
+"""A theorem about every function, at one activation."""

@@ -1,0 +1,1 @@
+"""Scripts replayed step by step, with their imports, and the verdict that each block earns."""

@@ -1,0 +1,178 @@
+"""Takes one block through the statement gate. This module is trusted to hand the gate the statement as it is typed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from symsig.checker.elaboration.derivatives import written_derivative
+from symsig.checker.elaboration.scope import Scope, Template, derivatives_in
+from symsig.checker.elaboration.scripts import STATEMENT, STEPS, VALUES, Block, Line, Parameter
+from symsig.checker.kernel import gate, logic
+from symsig.checker.kernel.gate import Statement
+from symsig.checker.kernel.logic import Theorem
+from symsig.checker.kernel.normal import conjuncts
+from symsig.checker.kernel.terms import ONE, TRUE, Node, Refused, X, curve, make, substituted
+from symsig.checker.replay.outcomes import Established, Failure
+from symsig.checker.replay.proof import State, by_reasons, replay, reported
+from symsig.checker.tactics.logic import is_existential, negated
+from symsig.checker.tactics.prover import Prover
+from symsig.checker.tactics.reasons import Lookup
+
+# A theorem that rests on a citation and on these rules alone says no more than the citation.
+_LOGIC = frozenset(["assume", "discharge", "generalize", "specialize", "instantiate", "arith", "congruence", "cite"])
+
+
+@dataclass(frozen=True)
+class Header:
+    """The statement of a block, and the names that its lines declare."""
+
+    statement: Statement
+    scope: Scope
+    parameters: tuple[tuple[Parameter, Node], ...]
+    steps: tuple[Line, ...]
+
+
+def read_header(block: Block, definitions: Mapping[str, Node | Template]) -> Header:
+    start = next((index for index, line in enumerate(block.lines) if line.keyword in STEPS), len(block.lines))
+    scope, parameters, hypotheses, conclusion = Scope(definitions), [], [], TRUE
+    for line in block.lines[:start]:
+        with reported(line.number):
+            for name in line.names:
+                variable = scope.variable(name, line.keyword == "function")
+                scope = scope.with_new_name(name, variable)
+                parameters.append((Parameter(name, line.keyword == "function"), variable))
+            if line.keyword == "let":
+                scope = scope.with_new_name(line.assignments[0].name, scope.meaning(line.assignments[0]))
+            elif line.keyword == "assume":
+                hypotheses.append(Statement((), scope.formula(line.formula)).conclusion)
+            elif line.keyword == "show":
+                conclusion = Statement((), scope.formula(line.formula)).conclusion
+    steps = tuple(line for line in block.lines[start:] if line.keyword not in (*STATEMENT, *VALUES))
+    return Header(Statement(tuple(hypotheses), conclusion), scope, tuple(parameters), steps)
+
+
+def establish(block: Block, definitions: Mapping[str, Node | Template], lookup: Lookup) -> Established:
+    """Raises `Failure` unless the block holds."""
+    header = read_header(block, definitions)
+    line = next(iter(block.lines_with(*VALUES)), Line(block.number, "example", ""))
+    with reported(line.number):
+        values = _values(header, line)
+        header.statement.at(values)
+    if block.kind == "refutation":
+        theorem = _refuted(block, header, values, line, lookup)
+    else:
+        theorem = _proved(block, header, values, line, lookup)
+    parameters = () if block.kind == "refutation" else header.parameters
+    return Established(
+        header.statement, Template(block.name, parameters, theorem.conclusion), theorem, (*values.items(),)
+    )
+
+
+def _unless_only_cited(theorem: Theorem, proof: Theorem, block: Block) -> Theorem:
+    rules = {mark for kind, mark in proof.marks if kind == "rule"}
+    if "cite" in rules and rules <= _LOGIC:
+        raise Failure(block.number, "it only restates what it cites, so nothing is proved", is_open=True)
+    return theorem
+
+
+def _values(header: Header, line: Line) -> dict[Node, Node]:
+    """A number that is not given is 1, a function is x, and a derivative is the formal one."""
+    declared = {parameter.name: variable for parameter, variable in header.parameters}
+    given: dict[Node, Node] = {}
+    for assignment in line.assignments:
+        bare = assignment.name.rstrip("'")
+        if bare not in declared or (
+            declared[bare].op == "variable" and (assignment.parameters or bare != assignment.name)
+        ):
+            raise Refused(
+                f"{assignment.name} is not a {'function' if bare in declared else 'variable'} of the statement"
+            )
+        variable = Node(declared[bare].op, data=f"{declared[bare].data}{assignment.name[len(bare) :]}")
+        if variable in given:
+            raise Refused(f"{assignment.name} is given two values")
+        scope = replace(header.scope, values=dict(given))
+        if variable.op == "variable":
+            given[variable] = scope.real(assignment.body)
+        elif not assignment.parameters:
+            given[variable] = scope.function(assignment.body)
+        elif isinstance(function := scope.meaning(assignment), Node):
+            given[variable] = substituted(function, given)
+        else:
+            raise Refused(f"{assignment.name} is a function of one number")
+        if given[variable].variables:
+            raise Refused(f"the value of {assignment.name} speaks of a variable that has no value yet")
+    for variable in declared.values():
+        given.setdefault(variable, ONE if variable.op == "variable" else curve(X))
+        for earlier, later in derivatives_in(header.statement.formula, variable):
+            given.setdefault(later, written_derivative(given[earlier]))
+    return given
+
+
+def _start(goal: Node, scope: Scope) -> State:
+    return State(goal, scope, Prover(serials=scope.serials))
+
+
+def _proved(block: Block, header: Header, values: Mapping[Node, Node], line: Line, lookup: Lookup) -> Theorem:
+    statement = header.statement
+    state = first = _start(statement.conclusion, header.scope)
+    for assumed, hypothesis in zip(block.lines_with("assume"), statement.hypotheses, strict=True):
+        with reported(assumed.number):
+            state = first = state.with_fact(assumed.label, logic.assume(hypothesis))
+    if source := next((cited.text for cited in block.lines_with("source")), None):
+        proof = logic.cite(statement.conclusion, source, state.prover.hand)
+    else:
+        proof, state = replay(state, header.steps, lookup, block.lines[-1].number)
+
+    number = next((shown.number for shown in block.lines_with("show")), block.number)
+    definedness = _defined(statement, _outside_steps(state, first, statement.hypotheses), number)
+    at_example = _start(TRUE, replace(header.scope, values=values))
+    example = _hypotheses(statement.at(values), at_example, line, lookup)
+    with reported(number):
+        theorem = gate.establish(statement, proof, definedness, values, example)
+    if source:  # the rules that the gate asked for are no part of what is cited
+        return logic.cite(theorem.conclusion, source, ())
+    return _unless_only_cited(theorem, proof, block)
+
+
+def _refuted(block: Block, header: Header, values: Mapping[Node, Node], line: Line, lookup: Lookup) -> Theorem:
+    instance = header.statement.at(values)
+    goal = ~instance.conclusion if is_existential(instance.conclusion) else negated(instance.conclusion)
+    first = _start(goal, replace(header.scope, values=values))
+    denial, last = replay(first, header.steps, lookup, block.lines[-1].number)
+    state = _outside_steps(last, first, ())
+    hypotheses = _hypotheses(instance, state, line, lookup)
+    number = block.lines_with("show")[0].number
+    definedness = _defined(instance, state.with_fact(None, hypotheses), number)
+    with reported(number):
+        proof = logic.arith(instance.failure, [hypotheses, denial])
+        return _unless_only_cited(gate.refute(header.statement, values, proof, definedness), denial, block)
+
+
+def _outside_steps(last: State, first: State, allowed: Sequence[Node]) -> State:
+    """The facts of a finished proof that do not depend on anything supposed or obtained in it."""
+
+    def kept(facts: Sequence[Theorem]) -> tuple[Theorem, ...]:
+        return tuple(fact for fact in facts if fact.hypotheses.issubset(allowed))
+
+    prover = replace(first.prover, hand=kept(last.prover.hand), cited=kept(last.prover.cited))
+    return replace(first, prover=prover, named={name: fact for name, fact in last.named.items() if kept([fact])})
+
+
+def _defined(statement: Statement, state: State, number: int) -> Theorem:
+    proofs, prover = [], state.prover
+    for need in conjuncts(statement.definedness):
+        with reported(number, replace(state, goal=need), "the statement is not shown to be well defined: "):
+            proofs.append(prover.attempt(partial(prover.prove, need)) or prover.citing(prover.hand).prove(need))
+    return logic.arith(statement.definedness, proofs)
+
+
+def _hypotheses(instance: Statement, state: State, line: Line, lookup: Lookup) -> Theorem:
+    if line.text or line.reasons:
+        what = f"the {line.keyword} does not meet a hypothesis: "
+    else:
+        what = "an 'example' line has to give values that meet the hypotheses; x and 1 do not: "
+    goal = make("and", *instance.hypotheses)
+    with reported(line.number, replace(state, goal=goal), what):
+        return by_reasons(replace(state, goal=goal), line.reasons or (), lookup)

@@ -1,0 +1,73 @@
+"""What checking a block comes to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from symsig.checker.elaboration.printing import text
+from symsig.checker.elaboration.scope import Template
+from symsig.checker.elaboration.scripts import Block
+from symsig.checker.kernel.gate import Statement
+from symsig.checker.kernel.logic import Theorem
+from symsig.checker.kernel.terms import Node
+
+Verdict = Literal["proved", "refuted", "cited", "rejected", "unknown"]
+
+
+@dataclass
+class Failure(Exception):
+    """Why a block does not hold. It `is_open` if a solver gave up, so that the step may yet be right.
+
+    `model` holds values at which z3 saw the step fail. No real function need take them.
+    """
+
+    line: int
+    message: str
+    is_open: bool = False
+    goal: str | None = None
+    facts: tuple[str, ...] = ()
+    model: tuple[tuple[str, str], ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Established:
+    """`template` has the variables that a later proof fills in. `values` are those of the example or the witness."""
+
+    statement: Statement
+    template: Template
+    theorem: Theorem
+    values: tuple[tuple[Node, Node], ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`uses` names the earlier blocks that the proof refers to."""
+
+    path: str
+    block: Block
+    verdict: Verdict
+    result: Established | None = None
+    failure: Failure | None = None
+    uses: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.block.name
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        return self._marks("rule")
+
+    @property
+    def cites(self) -> tuple[str, ...]:
+        return self._marks("cite")
+
+    @property
+    def certified(self) -> tuple[str, ...]:
+        return self._marks("certify")
+
+    def _marks(self, kind: str) -> tuple[str, ...]:
+        marks = [mark for other, mark in self.result.theorem.marks if other == kind] if self.result else []
+        return tuple(sorted(mark if isinstance(mark, str) else text(mark) for mark in marks))

@@ -1,0 +1,215 @@
+"""Replays the steps of one proof. Each step acts on the innermost goal that is still open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from symsig.checker.elaboration.printing import text
+from symsig.checker.elaboration.propositions import Quantified
+from symsig.checker.elaboration.scope import Scope
+from symsig.checker.elaboration.scripts import Line
+from symsig.checker.kernel import calculus, logic
+from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.solver import DoesNotFollow
+from symsig.checker.kernel.terms import FALSE, Node, Refused, X, curve
+from symsig.checker.replay.outcomes import Failure
+from symsig.checker.tactics import logic as derived
+from symsig.checker.tactics.prover import UNSETTLED, Prover
+from symsig.checker.tactics.reasons import RESERVED, Lookup, Reasons, existence
+from symsig.errors import InputError
+from symsig.syntax.terms import Call
+from symsig.syntax.traversal import walk
+
+_MOST_VALUES_SHOWN = 24
+
+
+@dataclass(frozen=True)
+class State:
+    """A goal with what may be used for it. `closers` turn its proof into that of the goal as it was first set."""
+
+    goal: Node
+    scope: Scope
+    prover: Prover
+    named: Mapping[str, Theorem] = field(default_factory=dict)
+    closers: tuple[Callable[[Theorem], Theorem], ...] = ()
+
+    def with_fact(self, label: str | None, theorem: Theorem) -> State:
+        """A fact without a name counts as cited by every later step."""
+        if label is None:
+            return replace(self, prover=self.prover.citing([theorem]))
+        if label in RESERVED or label in self.named:
+            raise Refused(f"{label} is already the name of a {'rule' if label in RESERVED else 'fact'}")
+        prover = replace(self.prover, hand=(*self.prover.hand, *derived.parts(theorem)))
+        return replace(self, prover=prover, named={**self.named, label: theorem})
+
+    def with_goal(self, goal: Node, closer: Callable[[Theorem], Theorem]) -> State:
+        return replace(self, goal=goal, closers=(*self.closers, closer))
+
+    def closed(self, theorem: Theorem) -> Theorem:
+        for closer in reversed(self.closers):
+            theorem = closer(theorem)
+        return theorem
+
+
+@contextmanager
+def reported(number: int, state: State | None = None, what: str = "") -> Iterator[None]:
+    """Turns whatever stops a step into a `Failure` that shows the goal and the facts in hand."""
+    setbacks = state.prover.setbacks if state else []
+    setbacks.clear()
+    try:
+        yield
+    except (Refused, InputError, RecursionError, *UNSETTLED) as error:
+        is_open = any(isinstance(cause, (RecursionError, *UNSETTLED)) for cause in (error, *setbacks))
+        message = (
+            "the step is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "message", error)
+        )
+        notes = [*getattr(error, "__notes__", ()), *(_setback(cause) for cause in setbacks if cause is not error)]
+        model = error.model if isinstance(error, DoesNotFollow) else {}
+        raise Failure(
+            number,
+            f"{what}{message}",
+            is_open,
+            text(state.goal) if state else None,
+            _facts(state) if state else (),
+            tuple((text(node), value) for node, value in model.items() if node.sort == "r")[:_MOST_VALUES_SHOWN],
+            tuple(dict.fromkeys(notes)),
+        ) from None
+
+
+def _setback(cause: Exception) -> str:
+    return " ".join([f"On the way: {cause}.", *getattr(cause, "__notes__", ())[-1:]])
+
+
+def _facts(state: State) -> tuple[str, ...]:
+    standing = [text(fact.conclusion) for fact in state.prover.cited]
+    return (*standing, *(f"{label}: {text(fact.conclusion)}" for label, fact in state.named.items()))
+
+
+def by_reasons(state: State, reasons: Sequence[Call], lookup: Lookup, line: Line | None = None) -> Theorem:
+    """The goal of a state in one step. The variables of its leading quantifiers may be used in the reasons."""
+    typed = [part for term in (line.terms if line else ()) for part in walk(term) if isinstance(part, Quantified)]
+    state = replace(state, closers=())
+    is_whole = any(reason.name == "cite" or (reason.name == "certify" and not reason.arguments) for reason in reasons)
+    while state.goal.op in (*derived.UNIVERSAL, "implies") and not is_whole and not _is_cited(state, reasons):
+        if state.goal.op == "implies":
+            if state.goal.args[0].gaussians:
+                break
+            state = _supposing(state, None)
+            continue
+        name = state.goal.hint.partition("#")[0]
+        is_visible = name not in state.scope.names or any(name in part.names for part in typed)
+        state = _fixing(state, name if is_visible else None)
+    return state.closed(Reasons(state.scope, state.named, lookup).prove(state.prover, state.goal, reasons))
+
+
+def _is_cited(state: State, reasons: Sequence[Call]) -> bool:
+    return not any(reason.arguments or reason.keywords for reason in reasons) and bool(state.prover.in_hand(state.goal))
+
+
+def _fixing(state: State, name: str | None) -> State:
+    goal, prover = state.goal, state.prover
+    variable = state.scope.variable(name or goal.hint.partition("#")[0], goal.op == "all_functions")
+    if goal.op == "all":
+        prover = replace(prover, variables=(*prover.variables, variable))
+    state = replace(state, scope=state.scope.with_name(name, variable) if name else state.scope, prover=prover)
+    body = goal(variable if goal.op == "all" else curve(variable(X)))
+    return state.with_goal(body, partial(derived.generalized, goal, variable))
+
+
+def _supposing(state: State, label: str | None) -> State:
+    premise, conclusion = state.goal.args
+    return state.with_fact(label, logic.assume(premise)).with_goal(conclusion, partial(logic.discharge, premise))
+
+
+def _fix(state: State, line: Line) -> State:
+    for name in line.names:
+        state.scope.with_new_name(name, FALSE)
+        if state.goal.op == "tends":
+            goal, definition = state.goal, calculus.limit(*state.goal.args)
+            state = state.with_goal(definition.conclusion.args[1], partial(_from_facts, goal, [definition]))
+        if state.goal.op not in derived.UNIVERSAL:
+            raise Refused(f"the goal does not start with 'for all', so {name} cannot be fixed")
+        state = _fixing(state, name)
+        if state.goal.op == "implies" and state.goal.args[0].is_plain and not state.goal.args[0].gaussians:
+            state = _supposing(state, None)
+    return state
+
+
+def _from_facts(goal: Node, facts: Sequence[Theorem], last: Theorem) -> Theorem:
+    return arith(goal, [*facts, last])
+
+
+def _suppose(state: State, line: Line) -> State:
+    """The premise of an implication, or else the opposite of the goal, from which `false` is then to follow."""
+    goal, stated = state.goal, state.scope.formula(line.formula)
+    premise, rest = goal.args if goal.op == "implies" else (derived.negated(goal), FALSE)
+    fact = state.prover.citing([logic.assume(premise)]).prove(stated)
+    return state.with_fact(line.label, fact).with_goal(rest, lambda end: arith(goal, [logic.discharge(premise, end)]))
+
+
+def _take(state: State, line: Line) -> State:
+    for term in line.terms:
+        goal = state.goal
+        if not derived.is_existential(goal):
+            raise Refused("the goal does not start with 'exists'")
+        value = state.scope.real(term) if goal.args[0].op == "all" else state.scope.function(term)
+        state = state.with_goal(derived.negated(goal.args[0](value)), partial(derived.witnessed, goal, value))
+    return state
+
+
+def _obtain(state: State, line: Line, lookup: Lookup) -> State:
+    prover = Reasons(state.scope, state.named, lookup).applied(state.prover, line.reasons or ())
+    fact = existence(prover, state.prover)
+    for name in line.names:
+        if not derived.is_existential(fact.conclusion):
+            raise Refused(f"the reasons promise fewer values than are named, so none is left for {name}")
+        universal = fact.conclusion.args[0]
+        variable = state.scope.variable(name, universal.op == "all_functions")
+        chosen = derived.negated(universal(variable if universal.op == "all" else curve(variable(X))))
+        state = replace(state, scope=state.scope.with_new_name(name, variable))
+        state = state.with_goal(state.goal, partial(derived.without_choice, fact, variable, chosen))
+        fact = logic.assume(chosen)
+    return state.with_fact(line.label, prover.citing([fact]).prove(state.scope.formula(line.formula)))
+
+
+def replay(state: State, lines: Sequence[Line], lookup: Lookup, last_number: int) -> tuple[Theorem, State]:
+    """The proof of a state's goal, and the state at its last step. A missing last `qed` has no reasons."""
+    waiting: list[tuple[State, Line]] = []
+    if not lines or lines[-1].keyword != "qed" or lines[-1].indent > lines[0].indent:
+        lines = [*lines, Line(last_number, "qed", "")]
+    for index, line in enumerate(lines):
+        if line.keyword == "have":
+            with reported(line.number, state):
+                inner = replace(state, goal=state.scope.formula(line.formula), closers=())
+            if line.reasons is None and lines[index + 1].indent > line.indent:
+                waiting.append((state, line))
+                state = inner
+                continue
+            with reported(line.number, inner):
+                state = state.with_fact(line.label, by_reasons(inner, line.reasons or (), lookup, line))
+        elif line.keyword == "qed":
+            with reported(line.number, state):
+                theorem = state.closed(by_reasons(state, line.reasons or (), lookup))
+                if waiting:
+                    state, opening = waiting.pop()
+                    state = state.with_fact(opening.label, theorem)
+                elif index + 1 < len(lines):
+                    raise Refused("the proof ends here, and more steps follow")
+                else:
+                    return theorem, state
+        else:
+            with reported(line.number, state):
+                state = _stepped(state, line, lookup)
+    raise Failure(waiting[-1][1].number if waiting else last_number, "this proof has no 'qed' of its own")
+
+
+def _stepped(state: State, line: Line, lookup: Lookup) -> State:
+    if line.keyword == "let":
+        (assignment,) = line.assignments
+        return replace(state, scope=state.scope.with_new_name(assignment.name, state.scope.meaning(assignment)))
+    if line.keyword == "obtain":
+        return _obtain(state, line, lookup)
+    return {"fix": _fix, "suppose": _suppose, "take": _take}[line.keyword](state, line)

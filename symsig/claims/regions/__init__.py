@@ -1,0 +1,1 @@
+"""A claim as goals on regions, and the reasons that settle a region."""

@@ -1,0 +1,1 @@
+"""The search for a cover or a witness. Nothing here is trusted."""

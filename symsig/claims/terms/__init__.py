@@ -1,0 +1,1 @@
+"""The value of a closed term, with the quantities and means in it."""

@@ -1,0 +1,105 @@
+"""`symsig signature`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from symsig.cli import options
+from symsig.cli.command import Status
+from symsig.cli.formula_file import read_formulas
+from symsig.cli.output import progress_bar, show, tell
+from symsig.errors import InputError
+
+if TYPE_CHECKING:
+    from symsig.report.signatures.results import Signature
+
+
+def signature(
+    acts: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="ACT", help='A name, such as gelu, or a formula in x, such as "x*tanh(exp(x))".'),
+    ] = None,
+    sigma: Annotated[
+        list[str] | None,
+        typer.Option(metavar="S", show_default="1", help="The standard deviation of the Gaussian input. Repeatable."),
+    ] = None,
+    mean: options.MeanOption = "0",
+    digits: options.DigitsOption = 15,
+    engine: options.EngineOption = options.Engine.AUTO,
+    timeout: options.TimeoutOption = None,
+    form: options.FormatOption = options.Format.TABLE,
+    param: options.ParametersOption = None,
+    source: Annotated[
+        str | None,
+        typer.Option("--from", metavar="FILE", help="One formula on each line; - is standard input. Rows stream out."),
+    ] = None,
+    jobs: options.JobsOption = None,
+    ordered: Annotated[bool, typer.Option("--ordered", help="With --from, keep the rows in the file's order.")] = False,
+    method: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="certified; or gauss-hermite or monte-carlo, which only estimate the moments."
+        ),
+    ] = "certified",
+    nodes: Annotated[int | None, typer.Option(metavar="N", show_default="160", help="For gauss-hermite.")] = None,
+    samples: Annotated[int | None, typer.Option(metavar="N", show_default="300000", help="For monte-carlo.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", show_default="0", help="For monte-carlo.")] = None,
+) -> None:
+    """The nine coordinates, class and properties of activations, each with its guarantee.
+
+    Several ACT or S are shown side by side. Numbers are exact: 0.1 is 1/10, and sqrt(2) is allowed.
+
+    The exit status is 2 for bad input, and 3 if a coordinate is unknown.
+    """
+    parameters, sigmas = options.assignments(param, "--param"), sigma or ["1"]
+    if not acts and source is None:
+        raise InputError("There is no ACT. Type a name or a formula, or --from FILE.")
+    listed = [] if source is None else read_formulas(source)
+
+    from symsig.api import signatures
+
+    common = (sigmas, mean, digits, engine.value)
+    estimation: dict[str, Any] = {"method": method, "nodes": nodes, "samples": samples, "seed": seed}
+    if source is not None:
+        from symsig.api.parallel.batches import batch
+        from symsig.cli.batch import write_rows
+
+        lines, texts = zip(*((None, act) for act in acts or ()), *listed, strict=True)
+        rows = batch(texts, *common, jobs=jobs, ordered=ordered, parameters=parameters, timeout=timeout, **estimation)
+        raise typer.Exit(write_rows(rows, lines, len(texts) * len(sigmas), form, digits))
+
+    estimator = signatures.estimator_named(**estimation)
+    with _shown_together(form) as results, progress_bar() as progress:
+        activations = signatures.checked(acts, parameters, *common, timeout)
+        if jobs is None:
+            results.extend(signatures.in_turn(activations, *common, timeout, progress, estimator))
+        else:
+            from symsig.api.parallel.batches import batch
+
+            for row in batch(activations, *common, jobs=jobs, ordered=True, timeout=timeout, **estimation):
+                results.append(row)
+                progress(row.activation, len(results) / len(activations) / len(sigmas))
+    raise typer.Exit(conclude(results))
+
+
+@contextmanager
+def _shown_together(form: options.Format) -> Iterator[list["Signature"]]:
+    """A list for the results. They are shown at the end, also if Ctrl-C brings it early."""
+    from symsig.report.signatures.results import Comparison
+
+    results: list[Signature] = []
+    try:
+        yield results
+    finally:
+        if results:
+            show(Comparison(results), form)
+
+
+def conclude(results: Sequence["Signature"]) -> Status:
+    """Name all that is unknown on standard error. Only the nine coordinates decide the status."""
+    for result in results:
+        if result.unknown:
+            tell("note", result.unknown_note)
+    return Status.DONE if all(result.is_decided for result in results) else Status.UNKNOWN

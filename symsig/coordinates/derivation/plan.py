@@ -1,0 +1,214 @@
+"""Putting a derivation together. Each quantity succeeds or fails by itself, within its share of the time."""
+
+from __future__ import annotations
+
+import numbers
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count, product
+from typing import Any, TypeVar
+
+import sympy
+from sympy import Expr
+
+from symsig.activation import Activation
+from symsig.activation.reading.sources import Reading, read
+from symsig.certified.expressions.stable_forms import x
+from symsig.certified.integrals.measures import Gaussian
+from symsig.certified.quantities.bivariate import Pair
+from symsig.certified.zeros.roots import Root
+from symsig.coordinates.derivation.deriving import Deriver
+from symsig.coordinates.derivation.record import Answer, Definition, Derivation, Identity, Quantity, Series
+from symsig.coordinates.request import Request
+from symsig.coordinates.signature.confirmation import ACCURACY, KERNELS
+from symsig.coordinates.signature.result import COORDINATES
+from symsig.errors import DomainError, InputError, Undecided
+from symsig.exact.algebra import implicit
+from symsig.exact.algebra.forms import MU, SIGMA
+from symsig.language.names import vocabulary
+from symsig.runtime import deadline
+from symsig.syntax.lexing.characters import fold
+
+T = TypeVar("T")
+
+FUNCTIONS = ("phi", "dphi", "d2phi")
+MOST_TERMS = 12
+
+_SECONDS = 20
+_SHARE = 0.25  # of the time that is left, the most that one step may take
+_SPELLINGS = {SIGMA: ("sigma", "σ", "\\sigma"), MU: ("mu", "μ", "\\mu", "symbolic")}
+
+
+def compute(
+    act: str | Expr | Activation,
+    mean: object = 0,
+    series: int | None = None,
+    *,
+    sigma: object = None,
+    parameters: Mapping[str, object] | None = None,
+    kernel: bool = False,
+    engine: str = "auto",
+    timeout: float | None = None,
+) -> Derivation:
+    """Raises `InputError` for bad input, and `Mismatch` if a formula disagrees with its enclosure."""
+    if series is not None and (
+        isinstance(series, bool) or not isinstance(series, numbers.Integral) or not 0 <= series <= MOST_TERMS
+    ):
+        raise InputError(f"series is the number of terms. Type a whole number from 1 to {MOST_TERMS}.")
+    free_sigma, free_mean = sigma is None or _is_symbol(sigma, SIGMA), _is_symbol(mean, MU)
+    if series and not free_sigma:
+        raise InputError("A series is in powers of sigma. Leave out either the series or the value of sigma.")
+    request = Request.of(1 if free_sigma else sigma, 0 if free_mean else mean, engine=engine, timeout=timeout)
+    law = Gaussian(MU if free_mean else request.law.mean, SIGMA if free_sigma else request.law.sigma)
+    if kernel and law.mean != 0:
+        raise InputError("The kernels are those of inputs with mean zero. Leave out either the kernel or the mean.")
+    finish = time.monotonic() + (_SECONDS + 10 * (series or 0) if timeout is None else request.seconds)
+
+    if isinstance(act, Activation) and parameters:
+        raise InputError("An Activation already has all its values. Leave out the parameters.")
+    reading = act.reading if isinstance(act, Activation) else read(act, parameters)
+    for symbol in (law.sigma, law.mean):
+        if symbol.is_Symbol and symbol.name in reading.free:
+            raise InputError(
+                f"{symbol} names a parameter of the formula, and also one of the Gaussian input. "
+                f"Rename it in the formula, or give it a value with --param {symbol}=1."
+            )
+    activation = act if isinstance(act, Activation) else None if reading.free else Activation(reading)
+    derivation = _derived(Deriver(reading, activation, law, request.engine), int(series or 0), kernel, finish)
+    if (general := _general_reading(act, parameters)) is not None:
+        derivation = replace(
+            derivation, general=_derived(Deriver(general, None, law, request.engine), 0, kernel, finish)
+        )
+    return derivation
+
+
+def _is_symbol(given: object, symbol: sympy.Symbol) -> bool:
+    spelled = given.name if isinstance(given, sympy.Symbol) else given
+    return isinstance(spelled, str) and fold(spelled).strip().lower() in _SPELLINGS[symbol]
+
+
+def _general_reading(act: object, parameters: Mapping[str, object] | None) -> Reading | None:
+    """The formula of a bare catalogue name whose parameters all took their defaults."""
+    name = vocabulary.function_name(act.strip()) if isinstance(act, str) and not parameters else None
+    entry = vocabulary.entry_named().get(name or "")
+    return read(entry.formula) if entry and entry.parameters else None
+
+
+def _derived(deriver: Deriver, terms: int, wants_kernels: bool, finish: float) -> Derivation:
+    notes = []
+
+    def attempt(work: Callable[[], T], failed: Callable[[str], T]) -> T:
+        try:
+            return deadline.within((finish - time.monotonic()) * _SHARE, work)
+        except deadline.OutOfTime:
+            return failed("its share of the time limit ran out")
+        except Undecided as failure:
+            return failed(str(failure))
+        except RecursionError:
+            return failed("the formula is nested too deeply")
+
+    def unknown(reason: str) -> tuple[Answer, ...]:
+        return (Answer("unknown", reason=reason),)
+
+    def noted(subject: str, fallback: T, reason: str) -> T:
+        notes.append(f"{subject} unknown: {reason}.")
+        return fallback
+
+    domain = attempt(deriver.domain, partial(noted, "The values that the parameters may take are", sympy.true))
+    if domain == sympy.false:
+        raise DomainError(
+            "Whatever its parameters are, the formula is not defined at every x. Give them values, with --param, to "
+            "see where it fails."
+        )
+    answers = {name: attempt(partial(deriver.function, order), unknown) for order, name in enumerate(FUNCTIONS)}
+    answers |= {name: attempt(partial(deriver.quantity, name), unknown) for name in (*COORDINATES, "lipschitz")}
+    relations: list[Identity] = attempt(deriver.relations, partial(noted, "Relations are", []))
+    series: list[Series] = []
+    for name, limit in product(COORDINATES[:5] if terms else (), (sympy.S.Zero, sympy.oo)):
+        series += attempt(partial(deriver.expansions, name, limit, terms), partial(_no_series, name, limit))
+
+    reading, law = deriver.reading, deriver.law
+    pair = _pair(law.sigma, reading.free)
+    kernels = {
+        name: attempt(partial(deriver.kernel, order, pair, wants_kernels), unknown)
+        for order, name in enumerate(KERNELS if law.mean == 0 else ())
+    }
+    shows_kernels = wants_kernels or any(answer.kind == "closed" for answer in kernels.get("kernel", ()))
+    answers |= kernels if shows_kernels else {}
+    quantities = {name: Quantity(name, found) for name, found in answers.items()}
+    record = Derivation(
+        reading.source, reading.formula, law.sigma, law.mean, deriver.parameters, domain, quantities,
+        tuple(relations), tuple(series), tuple(deriver.definitions.values()), tuple(notes),
+        pair=tuple(pair) if shows_kernels else (),
+    )  # fmt: skip
+    return _published(record)
+
+
+def _pair(sigma: Expr, taken: Sequence[str]) -> Pair:
+    """Symbols that no parameter bears. A value of σ is that of both inputs."""
+
+    def fresh(*names: str, **assumptions: bool) -> sympy.Symbol:
+        spellings = (name + "_" * k for k in count() for name in names)
+        return sympy.Symbol(next(name for name in spellings if name not in taken), **assumptions)
+
+    first, second = (fresh(f"sigma{k}", positive=True) if sigma.is_Symbol else sigma for k in (1, 2))
+    return Pair(first, second, fresh("c", "rho", real=True))
+
+
+def _no_series(name: str, limit: Expr, reason: str) -> list[Series]:
+    return [Series(sympy.Symbol(name), limit, reason=reason)]
+
+
+def _mapped(item: Any, change: Callable[[Any], Any]) -> Any:
+    """The same records, with every sympy object in them changed."""
+    if isinstance(item, sympy.Basic):
+        return change(item)
+    if isinstance(item, tuple):
+        return tuple(_mapped(part, change) for part in item)
+    if isinstance(item, dict):
+        return {key: _mapped(part, change) for key, part in item.items()}
+    if hasattr(item, "__dataclass_fields__"):
+        return replace(item, **{name: _mapped(getattr(item, name), change) for name in item.__dataclass_fields__})
+    return item
+
+
+def _fresh(letter: str, wanted: int, taken: Iterable[str]) -> Iterator[sympy.Symbol]:
+    names = (f"{letter}{k or ''}" for k in count(int(wanted > 1)))
+    return (sympy.Symbol(name) for name in names if name not in taken)
+
+
+def _published(record: Derivation) -> Derivation:
+    """With a name for each root and each unnamed number, and with symbols that carry no assumptions."""
+    atoms: dict[Expr, None] = {}
+
+    def seen(expr: sympy.Basic) -> sympy.Basic:
+        roots = sorted(expr.atoms(Root), key=lambda root: root.low)
+        atoms.update(dict.fromkeys((*roots, *expr.free_symbols)))
+        return expr
+
+    _mapped(record, seen)
+    symbols = [atom for atom in atoms if atom.is_Symbol and not atom.is_Dummy]
+    roots = [atom for atom in atoms if isinstance(atom, Root)]
+    numbers = [each.symbol for each in record.definitions if each.symbol.is_Dummy]
+    taken = [symbol.name for symbol in symbols]
+    names = {symbol: sympy.Symbol(symbol.name) for symbol in symbols}
+    names |= dict(zip(roots, _fresh("t", len(roots), taken), strict=False))
+    names |= dict(zip(numbers, _fresh("k", 2, taken), strict=False))
+
+    definitions = list(record.definitions)
+    for root in roots:
+        try:
+            sides = deadline.within(2, partial(implicit.equation, root))
+        except Undecided:
+            sides = root.equation, sympy.S.Zero
+        left, right = (side.xreplace({x: names[root]}) for side in sides)
+        definitions.append(Definition(names[root], ACCURACY.exact(root), equation=(left, right)))
+    record = _mapped(replace(record, definitions=tuple(definitions)), lambda expr: expr.xreplace(names))
+
+    def own(quantity: Quantity) -> Quantity:
+        used = {s for answer in quantity.answers if answer.formula is not None for s in answer.formula.free_symbols}
+        return replace(quantity, definitions=tuple(each for each in record.definitions if each.symbol in used))
+
+    return replace(record, quantities={name: own(quantity) for name, quantity in record.quantities.items()})

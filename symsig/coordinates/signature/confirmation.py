@@ -1,0 +1,196 @@
+"""Comparing what the rules derived with certified enclosures, which share no step with them.
+
+A formula in symbols is compared at one point, chosen to be special in no way. That does not prove it; the rules do. It
+guards against a fault in their code. Disagreement raises `Mismatch`, and a comparison that cannot be made `Undecided`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import product
+
+import sympy
+from sympy import Expr, Rational
+
+from symsig.activation import Activation
+from symsig.activation.pieces.cuts import Known
+from symsig.activation.reading.sources import Reading
+from symsig.arithmetic.engines import Engine
+from symsig.arithmetic.interval import Interval
+from symsig.certified.expressions import constants
+from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.stable_forms import x
+from symsig.certified.integrals.curves import curve
+from symsig.certified.integrals.measures import Gaussian
+from symsig.certified.integrals.quadrature import Integrand
+from symsig.certified.quantities import bivariate, gaussian
+from symsig.certified.quantities.bivariate import Pair
+from symsig.certified.quantities.special import in_sympy, sealed
+from symsig.certified.smooth import smooth
+from symsig.coordinates.request import Request
+from symsig.coordinates.signature import asymptotics, gaussian_values, shape
+from symsig.coordinates.signature.compensation import compensation
+from symsig.errors import Undecided
+from symsig.exact.algebra.facts import NO_FACTS
+from symsig.exact.algebra.forms import MU, SIGMA, Form, Mismatch, require_overlap
+from symsig.exact.integrals.moments import NAMES, ROOTS
+from symsig.exact.integrals.reduction import Expected, Relation
+from symsig.syntax.terms import Name, Term
+from symsig.syntax.traversal import map_children
+from symsig.values import Value
+
+ACCURACY = Accuracy(15)
+KERNELS = ("kernel", "derivative_kernel")
+
+_SIGMAS = tuple(Rational(text) for text in ("13/10", "3/10", "1/23", "1/1700", "1/310000"))
+_MEANS = (Rational(-3, 7), Rational(5, 11))
+_SAMPLE_PAIR = Pair(Rational(13, 10), Rational(7, 9), Rational(-4, 11))
+_BITS = 96
+
+Values = Mapping[sympy.Symbol, Expr]
+
+
+def holds(conditions: Sequence[sympy.Rel], values: Values) -> bool:
+    """For conditions of the forms `… > 0` and `… ≠ 0`."""
+    signs = ((condition, NO_FACTS.known((condition.lhs - condition.rhs).xreplace(values))) for condition in conditions)
+    return all(sign is not None and bool(condition.func(sign, 0)) for condition, sign in signs)
+
+
+@lru_cache(maxsize=64)
+def at_values(reading: Reading, values: tuple[tuple[str, Expr], ...]) -> Activation:
+    """The activation with numbers for its parameters."""
+    known = dict(values)
+
+    def substituted(term: Term) -> Term:
+        if isinstance(term, Name) and term.name in known:
+            return Known(known[term.name], span=term.span)
+        return map_children(term, substituted)
+
+    return Activation(replace(reading, term=substituted(reading.term), free=()))
+
+
+def certified(activation: Activation, name: str, law: Gaussian, engine: Engine) -> Value:
+    """A coordinate or property by the methods of the signature, with no use of closed forms."""
+    if name in NAMES:
+        return _moment(activation, name, law, engine)
+    if name in ("alpha_plus", "alpha_minus"):
+        return ACCURACY.exact(asymptotics.slope(activation, 1 if name == "alpha_plus" else -1))
+    if name in ("infimum", "supremum"):
+        return shape.extreme(activation, 1 if name == "supremum" else -1, ACCURACY)
+    if name == "C":
+        return compensation(activation, ACCURACY, engine)
+    return (shape.slope_variation if name == "tv" else shape.lipschitz)(activation, ACCURACY)
+
+
+@lru_cache(maxsize=256)
+def _moment(activation: Activation, name: str, law: Gaussian, engine: Engine) -> Value:
+    return dict(gaussian_values.moments(activation, [name], Request(law, ACCURACY, engine, 0)))[name]
+
+
+def as_function(activation: Activation, order: int) -> bivariate.Function:
+    """φ (order 0) or φ′ (order 1)."""
+    return tuple(
+        gaussian.Stretch(curve((piece.function.derivative if order else piece.function,)), piece.left, piece.right)
+        for piece in activation.pieces
+    )
+
+
+def enclosed_kernel(
+    activation: Activation, order: int, pair: Pair, accuracy: Accuracy, engine: Engine
+) -> Iterator[Value]:
+    """The kernel of φ or φ′ each time it improves, with no use of closed forms."""
+    function = as_function(activation, order)
+    return bivariate.expectation(function, function, pair, accuracy, engine)
+
+
+@dataclass(frozen=True)
+class Witness:
+    """An activation, the `values` that its parameters were given, and a law that may hold the symbols σ and μ."""
+
+    activation: Activation
+    values: Values
+    law: Gaussian
+    engine: Engine
+
+    def _place(self, conditions: Sequence[sympy.Rel]) -> tuple[Values, Gaussian]:
+        for sigma, mean in product(_SIGMAS, _MEANS):
+            values = {**self.values, SIGMA: sigma, MU: mean}
+            if holds(conditions, values):
+                return values, Gaussian(self.law.mean.xreplace(values), self.law.sigma.xreplace(values))
+        raise Undecided("no point was found at which the formula could be confirmed")
+
+    def _enclosure(self, name: str, law: Gaussian) -> Interval:
+        return _finite(certified(self.activation, name, law, self.engine)) ** ROOTS.get(name, 1)
+
+    def _subject(self, name: str, values: Values) -> str:
+        place = ", ".join(f"{symbol} = {value}" for symbol, value in values.items())
+        return f"{name} of {self.activation.formula} ({place})"
+
+    def confirm(self, name: str, form: Form) -> Value:
+        """Returns the certified value that the form was compared with."""
+        values, law = self._place(form.conditions)
+        value = certified(self.activation, name, law, self.engine)
+        if value.kind == "unknown":
+            raise Undecided(f"a formula was found, but no enclosure to confirm it: {value.reason}")
+        formula = form.formula.xreplace(dict(form.names))
+        extended = {"undefined": sympy.nan, "infinite": sympy.oo if value.upper and value.upper > 0 else -sympy.oo}
+        if value.kind in extended or formula is sympy.nan or constants.is_infinite(formula):
+            if formula != extended.get(value.kind):
+                raise Mismatch(self._subject(name, values), formula, value)
+        else:
+            power = ROOTS.get(name, 1)
+            derived = _enclosed(formula**power, values)
+            require_overlap(derived, enclosure_of(value) ** power, self._subject(name, values))
+        return value
+
+    def confirm_kernel(self, order: int, form: Form, pair: Pair) -> None:
+        """For the kernel of φ or φ′, in the symbols of the pair."""
+        sample = {s: v for s, v in zip(pair, _SAMPLE_PAIR, strict=True) if s.is_Symbol}
+        values = {**self.values, **sample}
+        if not holds(form.conditions, values):
+            raise Undecided("no point was found at which the formula could be confirmed")
+        place = Pair(*(part.xreplace(values) for part in pair))
+        *_, value = enclosed_kernel(self.activation, order, place, ACCURACY, self.engine)
+        derived = _enclosed(form.formula.xreplace(dict(form.names)), values)
+        require_overlap(derived, _finite(value), self._subject(KERNELS[order], values))
+
+    def confirm_reduced(self, name: str, form: Form) -> None:
+        """For a closed part plus multiples of `Expected`."""
+        values, law = self._place(form.conditions)
+        parts = form.formula.atoms(Expected)
+        total = _enclosed(form.formula.xreplace(dict.fromkeys(parts, sympy.S.Zero)), values)
+        for part in parts:
+            function, left, right = in_sympy(part.xreplace(values)).args
+            cuts = ((left, 0, -1), (0, right, 1)) if function.has(sympy.Abs) else ((left, right, 1),)
+            stretches = [
+                gaussian.Stretch(curve((smooth(function.xreplace({sympy.Abs(x): side * x})),)), *map(sympy.S, (a, b)))
+                for a, b, side in cuts
+            ]
+            value = dict(gaussian.expectations(stretches, [Integrand((1,))], law, ACCURACY, self.engine))[0]
+            total += _finite(value) * _enclosed(form.formula.coeff(part), values)
+        require_overlap(total, self._enclosure(name, law), self._subject(name, values))
+
+    def confirm_relation(self, relation: Relation) -> None:
+        values, law = self._place(relation.constant.conditions)
+        total = _enclosed(relation.constant.formula, values)
+        for other, coefficient in relation.terms:
+            total += self._enclosure(other, law) * _enclosed(coefficient, values)
+        require_overlap(total, self._enclosure(relation.name, law), self._subject(relation.name, values))
+
+
+def _finite(value: Value) -> Interval:
+    if value.kind not in ("exact", "certified"):
+        raise Undecided(f"a value is {value.kind}" + (f": {value.reason}" if value.reason else ""))
+    return enclosure_of(value)
+
+
+def _enclosed(formula: Expr, values: Values) -> Interval:
+    """Narrow enough for a comparison to mean something."""
+    if formula.func is sympy.Max:
+        return _enclosed(max(formula.args, key=lambda part: _enclosed(part, values).fractions()[0]), values)
+    enclosure = constants.enclose(sealed(formula.xreplace(values)), _BITS)
+    if not (enclosure.has_bits(ACCURACY.bits) or (enclosure.finite and enclosure.width_exponent < -2 * ACCURACY.bits)):
+        raise Undecided("a formula was found, but could not be evaluated to confirm it")
+    return enclosure

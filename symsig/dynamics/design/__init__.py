@@ -1,0 +1,1 @@
+"""Choosing an activation: parameters that meet targets, and the paper's design principles."""

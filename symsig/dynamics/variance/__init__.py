@@ -1,0 +1,1 @@
+"""One input through wide layers: the variance map, its fixed points, and criticality."""

@@ -1,0 +1,193 @@
+"""Critical initialisations: fixed points of the variance map at which χ = σ_w²·g2(√q)² is 1.
+
+With M = m2 and G = g2² as functions of q, χ = 1 means σ_w² = 1/G, and then q is fixed for σ_b² = q − M/G. One more
+condition picks q: a given σ_b, or that the slope M′/G is 1 too.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import TypeVar
+
+import sympy
+from sympy import Expr, S
+
+from symsig.activation import Activation
+from symsig.activation.pieces.cuts import Part
+from symsig.arithmetic.interval import Interval
+from symsig.certified.expressions import constants
+from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.constants import enclose
+from symsig.coordinates.request import Request
+from symsig.coordinates.signature import shape
+from symsig.dynamics.variance import edge_bounds, equilibria
+from symsig.dynamics.variance.descartes import Folded
+from symsig.dynamics.variance.half_line import Search, search
+from symsig.dynamics.variance.isolation import Equation
+from symsig.dynamics.variance.power_series import SLOPE_SQUARE, SQUARE, Expansion, Neighbourhood
+from symsig.errors import Undecided
+from symsig.runtime import deadline
+from symsig.values import Value
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class CriticalPoint:
+    sigma_w: Value
+    sigma_w2: Value
+    sigma_b2: Value
+    q: Value
+    slope: Value
+    stability: equilibria.Stability
+
+
+@dataclass(frozen=True)
+class Criticality:
+    """There is no other critical point with q in `searched`, whose upper end is None for infinity."""
+
+    activation: str
+    formula: str
+    sigma_b: Expr | None
+    digits: int
+    engine: str
+    points: tuple[CriticalPoint, ...]
+    complete: bool
+    searched: tuple[Fraction, Fraction | None]
+    notes: tuple[str, ...]
+
+
+def criticality(activation: Activation, sigma_b: Expr | None, request: Request) -> Criticality:
+    """The points with q > 0 come first, in order, and then the limit q = 0 if that is one."""
+    finish = time.monotonic() + request.seconds
+    points: list[CriticalPoint] = []
+    notes: list[str] = []
+    try:
+        found = deadline.within(request.seconds * 0.7, partial(_search, activation, sigma_b, request))
+        listing = partial(points.extend, _points(activation, sigma_b, request, found, notes))
+        deadline.within(finish - time.monotonic(), listing)
+    except Undecided as failure:
+        found = Search(obstacle=str(failure))
+    if found.obstacle:
+        notes.append(f"Not every critical point may be listed: {found.obstacle}.")
+    inputs = (activation.source, activation.formula, sigma_b, request.accuracy.digits, request.engine.name)
+    return Criticality(*inputs, tuple(points), found.complete, (found.low, found.high), tuple(notes))
+
+
+def _equation(activation: Activation, sigma_b: Expr | None, request: Request) -> Equation:
+    def left_side(near: Neighbourhood) -> Expansion:
+        square, gain = near[SQUARE], near[SLOPE_SQUARE]
+        if sigma_b is None:
+            return square.derivative - gain
+        return square + gain * enclose(sigma_b**2, near.prec) - gain.times_variance()
+
+    return Equation(activation, request.engine, left_side)
+
+
+def _search(activation: Activation, sigma_b: Expr | None, request: Request) -> Search:
+    equation, seconds = _equation(activation, sigma_b, request), request.seconds * 0.65
+    if all(piece.function.derivative.form == 0 for piece in activation.pieces):  # χ = 0
+        return Search(high=None)
+    if equilibria.homogeneous_gain(activation) is not None:  # M = q·G, so σ_b = 0 and the slope is 1, at every q
+        return Search(high=None, everywhere=sigma_b is None or not constants.sign(sigma_b))
+    continuous = shape.is_continuous(activation)
+    if sigma_b is None and continuous:
+        return search(equation, partial(_curvature, activation, request), seconds)
+    if sigma_b is None:
+        is_clear = _if_quick(partial(_jumps_agree, activation, request), seconds)
+        return Search(high=None) if is_clear else search(equation, None, seconds)
+    if (
+        not constants.sign(sigma_b)
+        and continuous
+        and equilibria.fixes_zero(activation)
+        and equilibria.is_bent(activation)
+    ):
+        # Cauchy–Schwarz gives φ(x)² <= x·∫₀ˣ φ′², whose mean is q·G. Equality needs φ′ constant on each side of 0.
+        return Search(high=None)
+    below = _if_quick(partial(edge_bounds.clear_below, activation, sigma_b, request.engine), seconds)
+    above = partial(edge_bounds.clear_above, activation, sigma_b, request.engine)
+    return search(equation, None, 1.3 * seconds, below, above)
+
+
+def _if_quick(argument: Callable[[], Answer], seconds: float) -> Answer | None:
+    """For an argument that the search can do without."""
+    try:
+        return deadline.within(seconds / 6, argument)
+    except Undecided:
+        return None
+
+
+def _jumps_agree(activation: Activation, request: Request) -> bool:
+    """Whether M′ − G has one sign term by term. Where φ² jumps by J at a, it gains J·a/(2q) times the density there."""
+    signs = {sign for sign, _ in _curvature(activation, request).runs}
+    for point in activation.breakpoints:
+        signs.add(constants.sign(point.point * (point.limits[1] ** 2 - point.limits[0] ** 2)))
+    return len(signs - {0}) == 1
+
+
+def _curvature(activation: Activation, request: Request) -> Folded:
+    """For a continuous φ, M′ − G is the mean of φ·φ″, with a point mass wherever φ·φ′ jumps."""
+    if any(piece.function.is_rough for piece in activation.pieces) or any(
+        limit is sympy.nan or constants.is_infinite(limit)
+        for point in activation.breakpoints
+        for limit in (*point.limits, *point.slopes)
+    ):
+        raise Undecided("φ″ is not a sum of analytic pieces and finitely many point masses")
+    masses = [
+        Part(at.point, at.point, at.limits[1] * at.slopes[1] - at.limits[0] * at.slopes[0])
+        for at in activation.breakpoints
+    ]
+    return Folded.of(activation, lambda p: p.phi * p.function.derivative.derivative.expr, masses, request.engine)
+
+
+def _points(
+    activation: Activation, sigma_b: Expr | None, request: Request, found: Search, notes: list[str]
+) -> Iterator[CriticalPoint]:
+    accuracy = request.accuracy
+    if equilibria.has_jump(activation):
+        notes.append(equilibria.JUMP_NOTE)
+    if found.everywhere:
+        if (gain := equilibria.homogeneous_gain(activation)) is None:
+            raise Undecided("χ and the slope agree at every q, so the critical points form a curve; give a σ_b")
+        notes.append("At this initialisation every q >= 0 is a fixed point.")
+        yield _exactly(gain, accuracy.exact(sympy.nan, equilibria.EVERY_VARIANCE), S.One, accuracy)
+        return
+    for box in found.boxes:
+        values = equilibria.at_solution(_equation(activation, sigma_b, request), box, _quantities(sigma_b), accuracy)
+        values |= {"slope": accuracy.exact(S.One)} if sigma_b is None else {"sigma_b2": accuracy.exact(sigma_b**2)}
+        bias = enclosure_of(values["sigma_b2"])
+        if bias.sign < 0:
+            notes.append(f"χ and the slope also agree at q = {values['q'].text}, which would need a negative σ_b².")
+            continue
+        if not bias.weak_sign:
+            notes.append(f"At q = {values['q'].text}, σ_b² was not shown to be nonnegative.")
+        yield CriticalPoint(**values, stability=equilibria.stability(values["slope"]))
+    if (sigma_b is None or not constants.sign(sigma_b)) and equilibria.fixes_zero(activation):
+        at_zero = equilibria.origin(activation)
+        if not constants.is_infinite(at_zero.gain) and constants.sign(at_zero.gain):
+            slope = at_zero.slope / at_zero.gain
+            if sigma_b is not None or not constants.compare(slope, S.One):
+                yield _exactly(at_zero.gain, accuracy.exact(S.Zero), slope, accuracy)
+
+
+def _exactly(gain: Expr, q: Value, slope: Expr, accuracy: Accuracy) -> CriticalPoint:
+    weights, rate = (accuracy.exact(1 / sympy.sqrt(gain)), accuracy.exact(1 / gain)), accuracy.exact(slope)
+    return CriticalPoint(*weights, accuracy.exact(S.Zero), q, rate, equilibria.stability(rate))
+
+
+def _quantities(sigma_b: Expr | None) -> equilibria.Quantities:
+    def weight(near: Neighbourhood, q: Interval) -> Interval:
+        return near[SLOPE_SQUARE].over(q).inverse()
+
+    shared: equilibria.Quantities = {
+        "q": lambda near, q: q,
+        "sigma_w2": weight,
+        "sigma_w": lambda near, q: weight(near, q).sqrt(),
+    }
+    if sigma_b is None:
+        return {**shared, "sigma_b2": lambda near, q: q - near[SQUARE].over(q) * weight(near, q)}
+    return {**shared, "slope": lambda near, q: near[SQUARE].derivative.over(q) * weight(near, q)}

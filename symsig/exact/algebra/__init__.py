@@ -1,0 +1,1 @@
+"""Normal forms, brief forms and signs of expressions in symbols."""

@@ -1,0 +1,1 @@
+"""Gaussian means and primitives in closed form."""

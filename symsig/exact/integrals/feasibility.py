@@ -1,0 +1,57 @@
+"""Whether the rules are likely to give a closed form at little cost, judged from the structure of a formula.
+
+Nothing rests on these guesses. A wrong one loses a closed form, or some time.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from sympy import Expr, Pow, S
+
+from symsig.activation.pieces.structure import Structure
+from symsig.certified.expressions.stable_forms import Switch, varies, x
+from symsig.exact.algebra.facts import NO_FACTS
+from symsig.exact.algebra.summands import is_covered, term_count
+from symsig.exact.algebra.tidy import size
+from symsig.exact.integrals.expectations import folded
+from symsig.exact.integrals.moments import ROOTS, abbreviated, integrands
+
+_LONGEST = 100  # of a piece that is worth a normal form
+_MOST_PIECES = 24
+_MOST_TERMS = 40
+
+
+def for_moment(structure: Structure, name: str, mean: Expr) -> bool:
+    """Either the integrand is of the Gaussian class and has few terms, or symmetry removes the rest of it."""
+    if not _is_short(structure := abbreviated(structure, NO_FACTS)[0]):
+        return False
+    power = {"m2": 2, "m2_prime": 2, **ROOTS}.get(name, 1)
+    if all(term_count(piece.phi) is not None for piece in structure.pieces):
+        functions = [piece.dphi if name in ("g1", *ROOTS) else piece.phi for piece in structure.pieces]
+        powers = (k for k in (1, 2, 4) if k <= power)
+        return all(sum(term_count(f**k) or 0 for f in functions) <= _MOST_TERMS for k in powers)
+    if power > 1:
+        # Poles do not cancel between the squares of mirror images, so it takes a square root.
+        return name not in ROOTS and any(_has_root(piece.phi) for piece in structure.pieces)
+    return not mean.free_symbols and _folds(structure, S.One if name == "m1" else x - mean, mean)
+
+
+def for_shape(structure: Structure) -> bool:
+    return _is_short(abbreviated(structure, NO_FACTS)[0])
+
+
+def _is_short(structure: Structure) -> bool:
+    pieces = structure.pieces
+    return len(pieces) <= _MOST_PIECES and all(size(p.phi) <= _LONGEST and not p.phi.has(Switch) for p in pieces)
+
+
+def _has_root(expr: Expr) -> bool:
+    return any(power.exp.is_Rational and not power.exp.is_Integer and varies(power) for power in expr.atoms(Pow))
+
+
+@lru_cache(maxsize=64)
+def _folds(structure: Structure, weight: Expr, mean: Expr) -> bool:
+    """Whether the part of weight·φ that is even about the mean is of the Gaussian class."""
+    others = [(a, b, weight * phi) for a, b, phi in integrands(structure, "m1") if term_count(phi) is None]
+    return all(is_covered(expr) for _, _, expr in folded(others, mean, NO_FACTS))

@@ -1,0 +1,1 @@
+"""The pieces, zeros and limits of a function that may have parameters."""

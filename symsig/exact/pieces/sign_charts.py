@@ -1,0 +1,187 @@
+"""Every zero of an expression on an interval, and its sign between them, where there may be parameters.
+
+That no zero is missed rests on the formula for linear and quadratic factors, and on certified root isolation.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cmp_to_key, reduce
+from itertools import pairwise
+
+import sympy
+from sympy import Expr, S, oo
+
+from symsig.certified.expressions.constants import is_infinite, shortened
+from symsig.certified.expressions.stable_forms import stable, varies, x
+from symsig.certified.smooth import smooth
+from symsig.certified.zeros import roots
+from symsig.exact.algebra import implicit, rational
+from symsig.exact.algebra.facts import POSITIVE, Facts, Split
+from symsig.exact.algebra.forms import NoClosedForm, Stretch, parameters_in
+from symsig.exact.algebra.separation import Scaled, scaled
+from symsig.exact.algebra.summands import coefficients
+
+
+def derivative(expr: Expr) -> Expr:
+    """In a form that does not cancel, so that its zeros can be isolated."""
+    return smooth(expr).derivative.expr
+
+
+def ordered(points: Iterable[Expr], left: Expr, right: Expr, facts: Facts) -> list[Expr]:
+    """The different points that lie strictly between two others."""
+    inside = [p for p in dict.fromkeys(points) if facts.compare(left, p) < 0 < facts.compare(right, p)]
+    inside.sort(key=cmp_to_key(facts.compare))
+    return [point for k, point in enumerate(inside) if k == 0 or facts.compare(inside[k - 1], point)]
+
+
+def aligned(
+    divisions: Sequence[Sequence[Stretch]], left: Expr, right: Expr, facts: Facts
+) -> Iterator[tuple[Expr, Expr, list[Expr]]]:
+    """The common refinement on (left, right) of divisions that cover it, with the expression of each."""
+    if left == right:
+        yield left, right, [division[0][2] for division in divisions]
+        return
+    cuts = ordered((part[1] for division in divisions for part in division[:-1]), left, right, facts)
+    for a, b in pairwise((left, *cuts, right)):
+        yield a, b, [next(f for _, end, f in division if facts.compare(end, a) > 0) for division in divisions]
+
+
+def _factors(expr: Expr) -> Iterator[tuple[Expr, Expr]]:
+    for factor in sympy.Mul.make_args(sympy.factor_terms(expr)):
+        base, power = factor.args if factor.is_Pow else (factor, S.One)
+        if base.is_Add and varies(base) and base.is_polynomial(x):
+            yield from ((part, k * power) for part, k in map(_power, sympy.Mul.make_args(sympy.factor(base))))
+        else:
+            yield base, power
+
+
+def _power(factor: Expr) -> tuple[Expr, Expr]:
+    return factor.args if factor.is_Pow else (factor, S.One)
+
+
+def sign_changes(expr: Expr, left: Expr, right: Expr, facts: Facts) -> list[Stretch]:
+    """The open intervals between the zeros of an analytic expression, with its sign on each; 0 if it vanishes."""
+    if not varies(expr):
+        return [(left, right, S(facts.sign(expr)))]
+    if not (parameters_in(expr) or left.free_symbols or right.free_symbols):
+        return [(a, b, S(sign)) for a, b, sign in roots.sign_changes(expr, left, right)]
+    divisions = []
+    for base, power in sorted(_factors(expr), key=lambda pair: varies(pair[0])):
+        if not varies(base):
+            if not (sign := facts.sign(base**power)):
+                return [(left, right, S.Zero)]
+            divisions.append([(left, right, S(sign))])
+        elif power.is_Integer:
+            divisions.append([(a, b, sign ** abs(power)) for a, b, sign in _factor_signs(base, left, right, facts)])
+    return [(a, b, sympy.Mul(*signs)) for a, b, signs in aligned(divisions, left, right, facts)]
+
+
+def _factor_signs(factor: Expr, left: Expr, right: Expr, facts: Facts) -> list[Stretch]:
+    if len(signs := facts.possible(factor)) == 1:
+        return [(left, right, S(min(signs)))]
+    if (found := _quadratic_signs(factor, facts)) is not None:
+        return found
+    change, function, low, high = _single(factor, left, right, facts)
+    sign = facts.sign(change.parts[0][0])
+    found = [(change.outer(a), change.outer(b), S(sign * s)) for a, b, s in roots.sign_changes(function, low, high)]
+    return found if change.direction > 0 else [(b, a, s) for a, b, s in reversed(found)]
+
+
+def _quadratic_signs(expr: Expr, facts: Facts) -> list[Stretch] | None:
+    """On the whole line, for a polynomial of degree two or less."""
+    try:
+        c, b, a = coefficients(expr, 2)
+    except NoClosedForm:
+        return None
+    if sign := S(facts.sign(a)):
+        middle, square = -b / (2 * a), (b**2 - 4 * a * c) / (4 * a**2)
+        if (count := facts.sign(square)) < 0:
+            return [(-oo, oo, sign)]
+        low, high = (sympy.expand(middle + side * count * facts.root(square)) for side in (-1, 1))
+        return [(-oo, low, sign), *([(low, high, -sign)] if count else []), (high, oo, sign)]
+    if sign := S(facts.sign(b)):
+        zero = sympy.factor(-c / b)
+        return [(-oo, zero, -sign), (zero, oo, sign)]
+    return [(-oo, oo, S(facts.sign(c)))]
+
+
+def _single(expr: Expr, left: Expr, right: Expr, facts: Facts) -> tuple[Scaled, Expr, Expr, Expr]:
+    """For c·f(k·x + h): that change, f, and an interval free of parameters on which f is analytic, around the given."""
+    change = scaled(expr, facts)
+    if len(change.parts) != 1:
+        raise NoClosedForm(f"the zeros of {shortened(expr)} depend on the parameters; give them values")
+    function = change.parts[0][1]
+    low, high = (change.inner(left), change.inner(right))[:: change.direction]
+    if (low.free_symbols or high.free_symbols) and not _is_analytic_everywhere(function, facts):
+        raise NoClosedForm(f"{shortened(function)} is not shown to be analytic for all values of the parameters")
+    return change, function, -oo if low.free_symbols else low, oo if high.free_symbols else high
+
+
+def _is_analytic_everywhere(function: Expr, facts: Facts) -> bool:
+    risky = [power for power in function.atoms(sympy.Pow) if not (power.exp.is_Integer and power.exp > 0)]
+    risky += function.atoms(sympy.log)
+    return not function.has(sympy.asin) and all(
+        facts.possible(node.args[0]) == POSITIVE for node in risky if varies(node)
+    )
+
+
+def zeros(expr: Expr, left: Expr, right: Expr, facts: Facts) -> list[Expr]:
+    """In order, points of the interval between which the analytic expression is zero nowhere or everywhere."""
+    if not (parameters_in(expr) or left.free_symbols or right.free_symbols):
+        return _free_zeros(expr, left, right, facts)
+    found = []
+    for base, power in _factors(expr):
+        if not varies(base) or not (power.is_Integer and power > 0) or len(facts.possible(base)) == 1:
+            continue
+        if (signs := _quadratic_signs(base, facts)) is not None:
+            found += [part[1] for part in signs[:-1]]
+        elif not rational.is_zero(base):
+            change, function, low, high = _single(base, left, right, facts)
+            found += map(change.outer, _free_zeros(function, low, high, facts))
+    return ordered(found, left, right, facts)
+
+
+def _free_zeros(expr: Expr, left: Expr, right: Expr, facts: Facts) -> list[Expr]:
+    if not varies(expr) or roots.vanishes(smooth(expr), left, right):
+        return []
+    try:
+        parts = [base for base, power in rational.factors(expr)[1] if power > 0 and varies(base)]
+        found = [point for base in parts for point in _algebraic_zeros(base, left, right, facts)]
+    except Split:
+        raise
+    except NoClosedForm:
+        if not facts.isolates and (is_infinite(left) or is_infinite(right)):
+            raise
+        found = list(roots.zeros(expr, left, right))
+    return implicit.mirrored(ordered(found, left, right, facts))
+
+
+def _algebraic_zeros(factor: Expr, left: Expr, right: Expr, facts: Facts) -> Sequence[Expr]:
+    """For a factor that has one sign, or is a polynomial in x or in one exponential."""
+    if facts.possible(stable(factor)) in ({1}, {-1}):
+        return ()
+    if factor.is_polynomial(x):
+        return roots.zeros(factor, left, right)
+    fractions = rational.Fractions([factor])
+    moving = [(symbol, g) for symbol, g in zip(fractions.symbols, fractions.generators, strict=True) if varies(g)]
+    (symbol, generator), *others = moving
+    if others or generator.func is not sympy.exp or varies(rate := generator.args[0] / x):
+        raise NoClosedForm("the factor is transcendental")
+    polynomial = fractions.restored(fractions.elements[0].numer.as_expr().xreplace({symbol: x}))
+    return [sympy.log(level) / rate for level in roots.zeros(polynomial, S.Zero, oo)]
+
+
+def one_period(function: Expr, left: Expr, right: Expr, facts: Facts) -> tuple[Expr, Expr] | None:
+    """One period within an unbounded interval, if x occurs only in sines and cosines that repeat together."""
+    waves = [wave for wave in function.atoms(sympy.sin, sympy.cos) if wave.args[0].is_polynomial(x) and varies(wave)]
+    rates = sorted((sympy.diff(wave.args[0], x) for wave in waves), key=sympy.default_sort_key)
+    ratios = [sympy.cancel(rate / rates[0]) for rate in rates]
+    if not waves or not (is_infinite(left) or is_infinite(right)) or any(map(varies, rates)):
+        return None
+    if varies(function.xreplace({wave: sympy.Dummy() for wave in waves})) or not all(r.is_Rational for r in ratios):
+        return None
+    unit = rates[0] * abs(reduce(sympy.gcd, ratios))
+    period = 2 * sympy.pi / (unit * facts.sign(unit)) if facts.sign(unit) else S.One
+    start = left if not is_infinite(left) else right - period if not is_infinite(right) else S.Zero
+    return start, start + period

@@ -1,0 +1,270 @@
+"""The slopes, TV(φ′), C(φ), the Lipschitz constant and the extremes of φ, exactly.
+
+A function is monotone between the zeros of its derivative, so its variation and its extremes follow from its values
+there and its limits at the ends of each piece. A zero that has no closed form stays in the result as a root.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import pairwise
+
+import sympy
+from sympy import Expr, S, nan, oo
+
+from symsig.activation.pieces.structure import Structure
+from symsig.certified.expressions.constants import Implicit, enclose, is_infinite, shortened
+from symsig.certified.expressions.stable_forms import Switch, x
+from symsig.certified.quantities.special import sealed
+from symsig.certified.tails.ends import End
+from symsig.errors import Undecided
+from symsig.exact.algebra import implicit
+from symsig.exact.algebra.facts import ANY, NO_FACTS, Facts, Split
+from symsig.exact.algebra.forms import Form, NoClosedForm, Step, Stretch, distinct, interval_text
+from symsig.exact.algebra.separation import scaled
+from symsig.exact.algebra.tidy import tidy
+from symsig.exact.integrals.moments import abbreviated
+from symsig.exact.integrals.primitives import primitive
+from symsig.exact.pieces import end_limits, sign_charts
+
+Level = tuple[Expr, Expr]
+"""A place, and the value or one-sided limit of a function there."""
+
+
+def _named(work: Callable[[Structure, Facts], Form], structure: Structure, facts: Facts) -> Form:
+    """The work, done with short names for long constants."""
+    if any(piece.phi.has(Switch) for piece in structure.pieces):
+        raise NoClosedForm("the function has infinitely many kinks")
+    structure, names = abbreviated(structure, facts)
+    return replace(work(structure, replace(facts, names=names)), names=names)
+
+
+def slope(structure: Structure, side: int, facts: Facts = NO_FACTS) -> Form:
+    """lim φ(x)/x as x → side·∞."""
+    return _named(partial(_slope, side), structure, facts)
+
+
+def variation(structure: Structure, facts: Facts = NO_FACTS) -> Form:
+    """TV(φ′)."""
+    return _named(_variation, structure, facts)
+
+
+def lipschitz(structure: Structure, facts: Facts = NO_FACTS) -> Form:
+    return _named(_lipschitz, structure, facts)
+
+
+def extreme(structure: Structure, direction: int, facts: Facts = NO_FACTS) -> Form:
+    """The supremum of φ (direction 1) or its infimum (-1)."""
+    return _named(partial(_extreme, direction), structure, facts)
+
+
+def compensation(structure: Structure, facts: Facts = NO_FACTS) -> Form:
+    """C(φ), or nan where a slope is not finite."""
+    return _named(_compensation, structure, facts)
+
+
+def _slope(side: int, structure: Structure, facts: Facts) -> Form:
+    value = tidy(
+        end_limits.limit(structure.pieces[-1 if side > 0 else 0].phi, End(side * oo, side), facts, over_x=True)
+    )
+    return Form(value, steps=(Step("envelope", f"Towards x = {side * oo}, φ(x)/x has the limit", value),))
+
+
+def _slopes(structure: Structure) -> list[Stretch]:
+    return [(piece.left, piece.right, sign_charts.derivative(piece.phi)) for piece in structure.pieces]
+
+
+@lru_cache(maxsize=256)
+def _limits(stretch: Stretch, facts: Facts) -> tuple[Level, Level]:
+    left, right, function = stretch
+    first, last = (end_limits.limit(function, end, facts) for end in (End(left, -1), End(right, 1)))
+    return (left, _tidied(first, facts)), (right, _tidied(last, facts))
+
+
+@lru_cache(maxsize=256)
+def _levels(stretch: Stretch, facts: Facts) -> list[Level]:
+    """From left to right, the values between which the function is monotone. One period stands for all."""
+    left, right, function = stretch
+    left, right = sign_charts.one_period(function, left, right, facts) or (left, right)
+    first, last = _limits((left, right, function), facts)
+    if nan in (first[1], last[1]):
+        raise NoClosedForm("the function keeps oscillating, so its critical points cannot be listed")
+    points = sign_charts.zeros(sign_charts.derivative(function), left, right, facts)
+    return [first, *((point, _value_at(function, point, facts)) for point in points), last]
+
+
+def _value_at(function: Expr, point: Expr, facts: Facts) -> Expr:
+    """A value with a root in it is shortened only for a caller who may show it."""
+    if not facts.isolates and point.has(Implicit):
+        return function.xreplace({x: point})
+    return tidy(implicit.value_at(function, point))
+
+
+def _listed(name: str, levels: list[Level]) -> list[Step]:
+    if len(levels) == 2 and levels[0][1] == levels[1][1]:
+        return [Step("monotone", f"On {interval_text(levels[0][0], levels[1][0])}, {name} is constant:", levels[0][1])]
+    places = sympy.Tuple(*(place for place, _ in levels))
+    return [
+        Step("critical points", f"No zero of its derivative is missed, so {name} is monotone between x =", places),
+        Step("values", f"There {name} has the values or limits", sympy.Tuple(*(value for _, value in levels))),
+    ]
+
+
+def _variation(structure: Structure, facts: Facts) -> Form:
+    stretches = _slopes(structure)
+    for stretch in stretches:
+        for place, value in _limits(stretch, facts):
+            if value is nan or is_infinite(value):
+                return Form(oo, steps=(Step("envelope", "φ′ has no finite limit towards x =", place),))
+    levels = [_levels(stretch, facts) for stretch in stretches]
+    values = [value for found in levels for _, value in found]
+    if not facts.isolates and any(value.has(Implicit) for value in values):
+        raise NoClosedForm("a critical point has no closed form")
+    total = tidy(sympy.Add(*(facts.magnitude(tidy(b - a)) for a, b in pairwise(values))))
+    steps = [step for found in levels for step in _listed("φ′", found)]
+    return Form(total, steps=(*steps, Step("variation", "The sizes of the changes, jumps included, add up to", total)))
+
+
+def _largest(levels: list[Level], facts: Facts) -> tuple[Expr, tuple[Expr, ...]]:
+    """The largest value and its places. Values that the facts do not order stay under a Max."""
+    kept: dict[Expr, list[Expr]] = {}
+    for place, value in levels:
+        orders = {other: _order(value, other, facts) for other in kept}
+        if equal := [other for other, order in orders.items() if order == {0}]:
+            kept[equal[0]].append(place)
+        elif not any(1 not in order for order in orders.values()):
+            kept = {other: places for other, places in kept.items() if -1 in orders[other]} | {value: [place]}
+    if len(kept) > 1:
+        return sympy.Max(*kept, evaluate=False), ()
+    ((value, places),) = kept.items()
+    return value, tuple(dict.fromkeys(places))
+
+
+def _order(first: Expr, second: Expr, facts: Facts) -> frozenset[int]:
+    if first == second or is_infinite(first) or is_infinite(second):
+        return frozenset((facts.compare(first, second),))
+    if not facts.isolates and (gap := (first - second).xreplace(dict(facts.names))).has(Implicit):
+        return frozenset((sign,)) if (sign := enclose(sealed(gap)).sign) else ANY
+    return facts.narrowed(tidy(first - second))
+
+
+def _size(value: Expr, facts: Facts) -> Expr:
+    return oo if is_infinite(value) else _tidied(facts.magnitude(value), facts)
+
+
+def _tidied(value: Expr, facts: Facts) -> Expr:
+    return value if not facts.isolates and value.has(Implicit) else tidy(value)
+
+
+def _lipschitz(structure: Structure, facts: Facts) -> Form:
+    pieces = pairwise(structure.pieces)
+    for point, (before, after) in zip(structure.breakpoints, pieces, strict=True):
+        limits = [end_limits.limit(p.phi, End(point.point, side), facts) for p, side in ((before, 1), (after, -1))]
+        if nan in limits or any(facts.compare(limit, point.value) for limit in limits):
+            return Form(oo, steps=(Step("jump", "φ is not continuous at x =", point.point),), places=(point.point,))
+    stretches = _slopes(structure)
+    for place, value in (level for stretch in stretches for level in _limits(stretch, facts)):
+        if is_infinite(value):
+            return Form(oo, steps=(Step("envelope", "φ′ is unbounded towards x =", place),), places=(place,))
+    levels = [_levels(stretch, facts) for stretch in stretches]
+    value, places = _largest([(place, _size(value, facts)) for found in levels for place, value in found], facts)
+    steps = [step for found in levels for step in _listed("φ′", found)]
+    return Form(
+        value, steps=(*steps, Step("supremum", "φ is continuous, and the largest size is", value)), places=places
+    )
+
+
+def _extreme(direction: int, structure: Structure, facts: Facts) -> Form:
+    stretches = [(piece.left, piece.right, piece.phi) for piece in structure.pieces]
+    for place, value in (level for stretch in stretches for level in _limits(stretch, facts)):
+        if value == direction * oo:
+            return Form(value, steps=(Step("envelope", "φ is unbounded towards x =", place),), places=(place,))
+    levels = [_levels(stretch, facts) for stretch in stretches]
+    everywhere = [*(level for found in levels for level in found), *((p.point, p.value) for p in structure.breakpoints)]
+    value, places = _largest([(place, _tidied(direction * value, facts)) for place, value in everywhere], facts)
+    value = _tidied(direction * value, facts)
+    steps = [step for found in levels for step in _listed("φ", found)]
+    last = Step(
+        "extreme", f"With the values at the breakpoints, the {'largest' if direction > 0 else 'least'} is", value
+    )
+    return Form(value, steps=(*steps, last), places=places)
+
+
+def _compensation(structure: Structure, facts: Facts) -> Form:
+    alphas = {side: _slope(side, structure, facts).formula for side in (1, -1)}
+    if any(alpha is nan or is_infinite(alpha) for alpha in alphas.values()):
+        return Form(nan, steps=(Step("definition", "C needs two finite slopes."),))
+    levels: list[Level] = []
+    steps: list[Step] = []
+    for side, alpha in alphas.items():
+        total, found = S.Zero, [(S.Zero, S.Zero)]
+        for stretch in _residuals(structure, side, alpha, facts):
+            gains, used = _running_integral(stretch, facts)
+            found += [(side * place, tidy(side * gain + total)) for place, gain in gains]
+            total = found[-1][1]
+            steps += used
+            if is_infinite(total):
+                step = Step("primitive", "∫(φ(t) − αt) dt is unbounded towards x =", found[-1][0])
+                return Form(oo, steps=distinct((*steps, step)))
+        steps += _listed("∫₀ˣ (φ(t) − αt) dt", found[::side])
+        levels += found
+    value, places = _largest([(place, _size(value, facts)) for place, value in levels], facts)
+    return Form(value, steps=distinct((*steps, Step("supremum", "The largest size is", value))), places=places)
+
+
+def _residuals(structure: Structure, side: int, alpha: Expr, facts: Facts) -> Iterator[Stretch]:
+    """φ(x) − αx on one half-line, as a function of the distance from 0, from 0 outward."""
+    for piece in structure.pieces[::side]:
+        near, far = (side * end for end in (piece.left, piece.right)[::side])
+        if facts.compare(far, S.Zero) > 0:
+            near = near if facts.compare(near, S.Zero) > 0 else S.Zero
+            yield near, far, piece.phi.xreplace({x: side * x}) - side * alpha * x
+
+
+def _lasting_sign(function: Expr, facts: Facts) -> int:
+    """The sign of the limit of x·f at +∞, if there is one. Unless that is 0, the integral of f diverges."""
+    try:
+        value = end_limits.limit(x * function, End(oo, 1), facts)
+    except Split:
+        raise
+    except Undecided:
+        return 0
+    return 0 if value is nan else facts.compare(value, S.Zero)
+
+
+def _running_integral(stretch: Stretch, facts: Facts) -> tuple[list[Level], list[Step]]:
+    """The integral from the left end up to each zero of the function, and up to the right end."""
+    left, right, function = stretch
+    if not all(is_infinite(end) or end_limits.is_regular(function, end, facts) for end in (left, right)):
+        raise NoClosedForm(f"{shortened(function)} is not analytic at a breakpoint")
+    if is_infinite(right) and (sign := _lasting_sign(function, facts)):
+        return [(right, sign * oo)], []
+    change = scaled(function, facts)
+    low, high = (change.direction * change.inner(end) for end in (left, right))
+    low, high = -oo if low.free_symbols else low, oo if high.free_symbols else high
+    outward = change.direction * (change.slope * x + change.offset)
+    lasting, fading = S.Zero, S.Zero
+    steps: list[Step] = []
+    for coefficient, part in change.parts:
+        found = primitive(part.xreplace({x: change.direction * x}), low, high)
+        weight = coefficient * change.direction / change.slope
+        lasting += weight * found.lasting.xreplace({x: outward})
+        fading += weight * found.fading.xreplace({x: outward})
+        steps += found.steps
+
+    def at(point: Expr) -> Expr:
+        if is_infinite(point):
+            return end_limits.limit(lasting, End(oo, 1), facts)
+        return (lasting + fading).xreplace({x: point})
+
+    if fading == 0:
+        right = (sign_charts.one_period(lasting, left, right, facts) or (left, right))[1]
+    if (last := at(right)) is nan:
+        raise NoClosedForm("the integral keeps oscillating, so its extremes cannot be listed")
+    if is_infinite(last):
+        return [(right, last)], steps
+    start = at(left)
+    inner = [(point, at(point) - start) for point in sign_charts.zeros(function, left, right, facts)]
+    return [*inner, (right, last - start)], steps

@@ -1,0 +1,71 @@
+"""One call as it was typed, and the matching of its arguments to a function's slots."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from symsig.errors import InputError
+from symsig.language.calls.frameworks import Path
+from symsig.syntax.parsing.parser import decimal_comma
+from symsig.syntax.terms import Name, Term
+from symsig.syntax.traversal import Span
+
+INPUT = "x|input|features|a|t|logits"
+_IGNORED = frozenset({"name", "device", "inplace", "requires_grad"})
+
+
+@dataclass(frozen=True)
+class CallSite:
+    """`function` is the function's own name, and `path` how it was spelled. The arguments are already resolved."""
+
+    function: str
+    path: Path
+    arguments: tuple[Term, ...]
+    keywords: tuple[tuple[str, Term], ...]
+    source: str
+    span: Span
+
+    def error(self, message: str, at: Term | None = None) -> InputError:
+        return InputError(message, self.source, at.span if at else self.span)
+
+    def comma_error(self) -> InputError | None:
+        """The error for arguments parted by what could be a decimal comma, unless the text has a decimal point."""
+        for left, right in pairwise(self.arguments):
+            end = left.span[1] if left.span else 0
+            if right.span and end and re.fullmatch("[0-9],[0-9]", self.source[end - 1 : end + 2]):
+                start = len(self.source[:end].rstrip("0123456789"))
+                return (
+                    None if re.search(r"[0-9]\.", self.source) else decimal_comma(self.source, (start, right.span[1]))
+                )
+        return None
+
+    def bound(self, slots: Sequence[str], required: int, positional: int | None = None) -> dict[str, Term]:
+        """The arguments by slot. A slot is `name|other name|...`; the first `positional` slots need no keyword."""
+        names = [slot.partition("|")[0] for slot in slots]
+        usage = f"{self.function}({', '.join(names[:positional])})"
+        if len(self.arguments) > len(names[:positional]):
+            extra = self.arguments[len(names[:positional])]
+            raise self.comma_error() or self.error(f"Too many arguments for {self.function}. Type {usage}.", extra)
+        values = dict(zip(names, self.arguments, strict=False))
+        for keyword, value in self.keywords:
+            name = next((name for name, slot in zip(names, slots, strict=True) if keyword in slot.split("|")), None)
+            if name in values:
+                raise self.error(f"{name} is given two values in this call. Keep one.", value)
+            if name is not None:
+                values[name] = value
+            elif keyword not in _IGNORED and not (keyword == "dtype" and is_float_type(value)):
+                raise self.error(f"{self.function} has no parameter '{keyword[:40]}'. Type {usage}.", value)
+        if missing := [name for name in names[:required] if name not in values]:
+            raise self.error(f"{self.function} needs a value for {missing[0]} here. Type {usage}.")
+        return values
+
+
+def is_float_type(term: Term) -> bool:
+    return isinstance(term, Name) and any(word in term.name for word in ("float", "double", ".dtype", ".device"))
+
+
+def truth_value(term: Term) -> bool | None:
+    return {"true": True, "false": False}.get(term.name.lower()) if isinstance(term, Name) else None

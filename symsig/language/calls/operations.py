@@ -1,0 +1,200 @@
+"""Calls that array libraries use in place of operators: `where`, `clamp`, `mul`, casts, `zeros_like` and the like."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from types import MappingProxyType
+
+from symsig.language.calls import case_lists
+from symsig.language.calls.arguments import INPUT, CallSite, is_float_type
+from symsig.syntax.terms import (
+    Call,
+    Comparison,
+    Conditional,
+    Items,
+    Logic,
+    Name,
+    Negation,
+    Number,
+    Power,
+    Product,
+    Quotient,
+    Sum,
+    Term,
+    Text,
+)
+
+_COMPARISONS = MappingProxyType({"gt": ">", "ge": ">=", "lt": "<", "le": "<=", "eq": "==", "ne": "!="})
+
+
+def is_condition(term: Term) -> bool:
+    """Whether a term takes only the values 0 and 1, by its form."""
+    if isinstance(term, Logic):
+        return term.operator not in ("and", "or") or all(is_condition(operand) for operand in term.operands)
+    return isinstance(term, Comparison)
+
+
+def _number(value: int | Fraction, site: CallSite) -> Number:
+    return Number(Fraction(value), span=site.span)
+
+
+def _binary(site: CallSite) -> Term:
+    values = site.bound([INPUT, "y|other|exponent"], 2)
+    left, right, span = values["x"], values["y"], site.span
+    if site.function in _COMPARISONS:
+        return Comparison(_COMPARISONS[site.function], left, right, span=span)
+    return {
+        "add": Sum((left, right), span=span),
+        "subtract": Sum((left, Negation(right, span=span)), span=span),
+        "multiply": Product((left, right), span=span),
+        "divide": Quotient(left, right, span=span),
+        "pow": Power(left, right, span=span),
+    }[site.function]
+
+
+def _one_sided_clamp(site: CallSite) -> Term:
+    side = site.function.removeprefix("clamp_")
+    values = site.bound([INPUT, side], 2)
+    return Call("max" if side == "min" else "min", (values["x"], values[side]), span=site.span)
+
+
+def _unary(site: CallSite) -> Term:
+    operand, span = site.bound([INPUT], 1)["x"], site.span
+    if site.function in ("indicator", "int", "long", "bool") and not is_condition(operand):
+        raise site.error(f"{site.function} is read only for a condition, as in {site.function}(x > 0).")
+    changed = {
+        "negative": Negation(operand, span=span),
+        "square": Power(operand, _number(2, site), span=span),
+        "reciprocal": Quotient(_number(1, site), operand, span=span),
+        "zeros_like": _number(0, site),
+        "ones_like": _number(1, site),
+    }
+    return changed.get(site.function, operand)
+
+
+def _cast(site: CallSite) -> Term:
+    values = site.bound([INPUT, "dtype"], 2)
+    if not (is_float_type(values["dtype"]) or is_condition(values["x"]) or values["dtype"] == Name("x")):
+        raise site.error("Only a cast to a floating-point type keeps the value. Remove the cast.", values["dtype"])
+    return values["x"]
+
+
+def _full_like(site: CallSite) -> Term:
+    return site.bound([INPUT, "fill_value"], 2)["fill_value"]
+
+
+def _logic(site: CallSite) -> Term:
+    if site.function == "logical_not":
+        return Logic("not", (site.bound([INPUT], 1)["x"],), span=site.span)
+    operands = _several(site)
+    if not all(is_condition(operand) for operand in operands):
+        raise site.error(f"{site.path.name} joins conditions, such as x > 0 and x < 1.")
+    return Logic(site.function.removeprefix("logical_"), operands, span=site.span)
+
+
+def _where(site: CallSite) -> Term:
+    if "method" in site.path.frameworks:
+        values = site.bound(["x", "condition", "y|other"], 3)
+    else:
+        values = site.bound(["condition|pred", "x|input|x1", "y|other|x2"], 3)
+    return Conditional(values["condition"], values["x"], values["y"], span=site.span)
+
+
+def _several(site: CallSite) -> tuple[Term, ...]:
+    """Two or more arguments, or one list of them."""
+    listed = site.arguments[0] if len(site.arguments) == 1 else None
+    operands = listed.items if isinstance(listed, Items) else site.arguments
+    if site.keywords or len(operands) < 2:
+        raise site.error(f"{site.function} of an array is not elementwise. Type two values: {site.function}(x, 0).")
+    if len(operands) > 2 and (error := site.comma_error()):
+        raise error
+    return operands
+
+
+def _extreme(site: CallSite) -> Term:
+    frameworks = set(site.path.frameworks)
+    if site.path.name == site.function and frameworks - {"math"} and len(site.arguments) == 2:
+        second = site.arguments[1].operand if isinstance(site.arguments[1], Negation) else site.arguments[1]
+        typed = site.source[slice(*second.span)] if second.span else ""
+        if "torch" not in frameworks or typed.isdigit():
+            message = f"In this library {site.function} reduces along an axis. Type {site.function}imum(x, 0) instead."
+            raise site.error(message)
+    return Call(site.function, _several(site), span=site.span)
+
+
+def _is_absent(bound: Term | None, negative: bool) -> bool:
+    if isinstance(bound, Negation) and negative:
+        return bound.operand != Name("None") and _is_absent(bound.operand, negative=False)
+    spelling = bound.name if isinstance(bound, Name) else bound.text if isinstance(bound, Text) else ""
+    return bound is None or spelling == "None" or spelling.rpartition(".")[2] == "-" * negative + "inf"
+
+
+def _clip(site: CallSite) -> Term:
+    slots = [INPUT, "min|a_min|min_value|clip_value_min|x_min", "max|a_max|max_value|clip_value_max|x_max"]
+    values = site.bound(slots, 1)
+    if site.path.name == "clamp" and site.path.frameworks == ("jax",) and len(site.arguments) == 3:
+        values["min"], values["x"], values["max"] = site.arguments  # the order of jax.lax.clamp
+    has_low, has_high = not _is_absent(values.get("min"), True), not _is_absent(values.get("max"), False)
+    if has_low and has_high:
+        return Call("clip", (values["x"], values["min"], values["max"]), span=site.span)
+    if (len(site.arguments) == 2 and not site.keywords and not site.path.frameworks) or not (has_low or has_high):
+        raise site.error("clip needs its bounds. Type clip(x, low, high), or clip(x, min=0) for one of them.")
+    return Call("max" if has_low else "min", (values["x"], values["min" if has_low else "max"]), span=site.span)
+
+
+def _log(site: CallSite) -> Term:
+    if len(site.arguments) == 2 and (error := site.comma_error()):
+        raise error
+    values = site.bound([INPUT, "base"], 1)
+    logarithm = Call("log", (values["x"],), span=site.span)
+    if "base" not in values:
+        return logarithm
+    if isinstance(values["x"], Number) and not isinstance(values["base"], Number):
+        raise site.error("Languages differ on which argument of log is the base. Type log(u)/log(base).")
+    return Quotient(logarithm, Call("log", (values["base"],), span=site.span), span=site.span)
+
+
+def _root(site: CallSite) -> Term:
+    """Odd roots are the real ones."""
+    values = site.bound([INPUT, "n"], 2)
+    operand, index, span = values["x"], values["n"], site.span
+    if not isinstance(index, Number) or index.value.denominator != 1 or index.value < 1:
+        raise site.error("The index of a root is a whole number. Type a power such as x^(1/n) otherwise.", index)
+    exponent = Quotient(_number(1, site), index, span=span)
+    if index.value % 2 == 0:
+        return Power(operand, exponent, span=span)
+    size = Power(Call("abs", (operand,), span=span), exponent, span=span)
+    return Product((Call("sign", (operand,), span=span), size), span=span)
+
+
+def _heaviside(site: CallSite) -> Term:
+    if not site.path.frameworks and (error := site.comma_error()):
+        raise error
+    values = site.bound([INPUT, "at_zero|values|H0"], 1)
+    return Call("heaviside", (values["x"], values.get("at_zero", _number(Fraction(1, 2), site))), span=site.span)
+
+
+def _logaddexp(site: CallSite) -> Term:
+    if site.path.frameworks and site.path.name == "logsumexp" and len(site.arguments) > 1:
+        raise site.error("In this library logsumexp reduces along an axis. Type logaddexp(x, 0) instead.")
+    operands = _several(site)
+    if len(operands) == 2:
+        return Call("logaddexp", operands, span=site.span)
+    powers = tuple(Call("exp", (operand,), span=site.span) for operand in operands)
+    return Call("log", (Sum(powers, span=site.span),), span=site.span)
+
+
+_UNCHANGED = ("float", "double", "clone", "copy", "contiguous", "tensor", "as_tensor", "constant", "array", "asarray")
+_PRECISIONS = ("float32", "float64", "convert_to_tensor", "indicator", "int", "long", "bool")
+
+BUILDERS: Mapping[str, Callable[[CallSite], Term]] = MappingProxyType(
+    dict.fromkeys(("add", "subtract", "multiply", "divide", "pow", *_COMPARISONS), _binary)
+    | dict.fromkeys(("negative", "square", "reciprocal", "zeros_like", "ones_like", *_UNCHANGED, *_PRECISIONS), _unary)
+    | dict.fromkeys(("cast", "astype", "to", "type", "type_as"), _cast)
+    | dict.fromkeys(("logical_and", "logical_or", "logical_not"), _logic)
+    | dict.fromkeys(("clamp_min", "clamp_max"), _one_sided_clamp)
+    | {"max": _extreme, "min": _extreme, "clip": _clip, "where": _where, "full_like": _full_like, "log": _log}
+    | {"root": _root, "heaviside": _heaviside, "logaddexp": _logaddexp, "piecewise": case_lists.conditional}
+)
+NAMES = frozenset(BUILDERS)

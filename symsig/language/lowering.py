@@ -1,0 +1,88 @@
+"""An explicit term to a core term, by writing out every definition. Nothing is simplified, so domains are kept.
+
+A core term has numbers, x, pi and parameters; sums, negations, products, quotients and powers; comparisons,
+conditionals and derivatives; and calls of `elementary.PRIMITIVES`, `min` and `max`, the last two with two arguments.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+
+from symsig.language.calls.operations import is_condition
+from symsig.language.names import conventions, mathematical
+from symsig.language.names.vocabulary import definition
+from symsig.syntax.limits import MAX_SIZE
+from symsig.syntax.terms import Call, Conditional, Derivative, Function, Logic, Name, Number, Power, Term
+from symsig.syntax.traversal import Span, check_extent, children, map_children, too_large
+
+_CORE_CALLS = mathematical.PRIMITIVES | {"min", "max"}
+
+
+def lower(explicit: Term, source: str) -> Term:
+    """Works from a stack, since definitions inside definitions can go far deeper than the limit that refuses them."""
+    lowered: dict[int, Term] = {}
+    rewritten: dict[int, Term] = {}  # also keeps every node alive, so that no id is used twice
+    stack = [explicit]
+    while stack:
+        node = stack[-1]
+        if id(node) not in rewritten:
+            rewritten[id(node)] = _rewritten(node)
+        step = rewritten[id(node)]
+        pending = [part for part in (children(node) if step is node else [step]) if id(part) not in lowered]
+        if pending:
+            stack.extend(pending)
+            continue
+        stack.pop()
+        if id(node) not in lowered:
+            lowered[id(node)] = (
+                map_children(node, lambda part: lowered[id(part)]) if step is node else lowered[id(step)]
+            )
+        if len(lowered) > 3 * MAX_SIZE:
+            raise too_large(source, explicit.span)
+    check_extent(lowered[id(explicit)], source)
+    return lowered[id(explicit)]
+
+
+def _rewritten(term: Term) -> Term:
+    """One step towards a core node; the node itself if it is one."""
+    span = term.span
+    match term:
+        case Name("e"):
+            return Call("exp", (_number(1, span),), span=span)
+        case Power(Name("e"), exponent):
+            return Call("exp", (exponent,), span=span)
+        case Logic():
+            return _conditional(term)
+        case Call(primes=primes, arguments=(argument,)) if primes:
+            inner = replace(term, arguments=(Name("x", span=span),), primes=primes - 1)
+            return Derivative(inner, argument, span=span)
+        case Call("min" | "max", arguments) if len(arguments) > 2:
+            halves = arguments[: len(arguments) // 2], arguments[len(arguments) // 2 :]
+            return replace(
+                term, arguments=tuple(half[0] if len(half) == 1 else replace(term, arguments=half) for half in halves)
+            )
+        case Call(name, arguments) if name not in _CORE_CALLS:
+            function = definition(mathematical.DERIVED[name]) if name in mathematical.DERIVED else None
+            if isinstance(function, Function):
+                return conventions.instance(
+                    function.body, dict(zip(dict(function.parameters), arguments, strict=True)), span
+                )
+            return conventions.written_out(term)
+    return term
+
+
+def _conditional(term: Logic) -> Term:
+    """Python's rules: `a and b` is b where a is not zero, and `a or b` is a there. b is looked at only if needed."""
+    span = term.span
+    first, *rest = term.operands
+    if term.operator == "not":
+        return Conditional(first, _number(0, span), _number(1, span), span=span)
+    others = rest[0] if len(rest) == 1 else replace(term, operands=tuple(rest))
+    if term.operator == "and":
+        return Conditional(first, others, _number(0, span), span=span)
+    return Conditional(first, _number(1, span) if is_condition(first) else first, others, span=span)
+
+
+def _number(value: int, span: Span) -> Number:
+    return Number(Fraction(value), span=span)

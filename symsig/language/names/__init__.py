@@ -1,0 +1,1 @@
+"""The names of the language: mathematical functions, the catalogue, and each framework's conventions."""

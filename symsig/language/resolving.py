@@ -1,0 +1,222 @@
+"""A typed term to an explicit one: the variable is x, values are put in, and every call has its own name.
+
+An explicit term depends on no framework and no definition in the text, so printing it shows what was read.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from symsig.errors import InputError
+from symsig.language.calls import operations
+from symsig.language.calls.arguments import INPUT, CallSite, truth_value
+from symsig.language.calls.frameworks import Path, split_path
+from symsig.language.names import conventions, vocabulary
+from symsig.syntax.limits import MAX_DEPTH, MAX_PRIMES, MAX_SIZE
+from symsig.syntax.terms import Call, Derivative, Expectation, Function, Let, Logic, Name, Term, Text
+from symsig.syntax.traversal import Span, check_extent, map_children, mentions, placed, too_deep, too_large
+
+
+@dataclass
+class Binding:
+    """What a name stands for: an explicit term, or a function of the text together with its scope."""
+
+    value: Term
+    scope: Mapping[str, Binding] = field(default_factory=dict)
+    is_outside: bool = False
+    is_used: bool = False
+
+
+Scope = Mapping[str, Binding]
+
+
+class Resolver:
+    """Resolves one formula. It counts its steps, since functions defined in the text can call each other."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self._steps = 0
+        self._depth = 0
+
+    def resolve(self, term: Term, scope: Scope, outermost: bool = False) -> Term:
+        """At the `outermost` place a function needs no argument, and takes parameters from the scope."""
+        self._spend(1, term.span)
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise too_deep(self.source, term.span)
+        resolved = self._resolved(term, scope, outermost)
+        self._depth -= 1
+        return resolved
+
+    def _spend(self, steps: int, span: Span) -> None:
+        self._steps += steps
+        if self._steps > 2 * MAX_SIZE:
+            raise too_large(self.source, span)
+
+    def _resolved(self, term: Term, scope: Scope, outermost: bool) -> Term:
+        match term:
+            case Name(name) if outermost and _is_function(name, scope):
+                return self._call(Call(name, (), span=term.span), scope, outermost)
+            case Name():
+                return self._name(term, scope)
+            case Call():
+                return self._call(term, scope, outermost)
+            case Let():
+                return self._let(term, scope, outermost)
+            case Function():
+                raise InputError("A function cannot stand here. Type its formula in x.", self.source, term.span)
+            case Expectation():
+                message = "An expectation cannot stand in this formula. It is for the commands eval and prove."
+                raise InputError(message, self.source, term.span)
+            case Derivative(function, argument):
+                constants = {name: bound for name, bound in scope.items() if _is_constant(bound)}
+                inner = self.resolve(function, constants | {"x": Binding(Name("x"), is_outside=True)})
+                return Derivative(inner, self.resolve(argument, scope), span=term.span)
+        resolved = map_children(term, lambda child: self.resolve(child, scope))
+        return self._logic(resolved) if isinstance(resolved, Logic) else resolved
+
+    def _name(self, term: Name, scope: Scope) -> Term:
+        name = term.name.removeprefix("self.")
+        binding = scope.get(name)
+        if binding is None:
+            if name == "x":
+                raise InputError(
+                    "x is not the variable of this function. Use one name throughout.", self.source, term.span
+                )
+            return placed(vocabulary.constant(name) or Name(name), term.span)
+        if isinstance(binding.value, Function):
+            raise InputError(f"{name} is a function, and needs an argument. Type {name}(x).", self.source, term.span)
+        return self._value(binding, term.span)
+
+    def _value(self, binding: Binding, span: Span) -> Term:
+        binding.is_used = True
+        if not binding.is_outside:
+            return binding.value
+        self._spend(check_extent(binding.value, self.source) - 1, span)
+        return placed(binding.value, span)
+
+    def _let(self, term: Let, scope: Scope, outermost: bool) -> Term:
+        earlier = scope.get(term.name)
+        if earlier and earlier.is_outside and not mentions(earlier.value, "x") and not mentions(term.value, term.name):
+            message = f"{term.name} has a value in the formula and another outside it. Keep one."
+            raise InputError(message, self.source, term.span)
+        binding = Binding(term.value if isinstance(term.value, Function) else self.resolve(term.value, scope), scope)
+        body = self.resolve(term.body, {**scope, term.name: binding}, outermost)
+        if not binding.is_used:
+            message = f"{term.name} is defined, but the formula does not use it. Remove it, or check its spelling."
+            raise InputError(message, self.source, term.span)
+        return body
+
+    def _logic(self, term: Logic) -> Term:
+        if len(term.operands) > MAX_DEPTH:
+            raise too_deep(self.source, term.span)
+        word = {"&": "and", "|": "or", "~": "not"}.get(term.operator)
+        for operand in term.operands if word else ():
+            if not operations.is_condition(operand):
+                message = f"{term.operator} applies to conditions only. Bracket each one: (x > 0) & (x < 1)."
+                raise InputError(message, self.source, operand.span)
+        return replace(term, operator=word or term.operator)
+
+    def _call(self, term: Call, scope: Scope, outermost: bool) -> Term:
+        arguments = tuple([self.resolve(argument, scope) for argument in term.arguments])
+        keywords = tuple([(name, self.resolve(value, scope)) for name, value in term.keywords])
+        variable = Name("x", span=term.span)
+        if term.name in scope:
+            arguments = arguments or ((variable,) if outermost else ())
+            site = CallSite(term.name, Path(term.name), arguments, keywords, self.source, term.span)
+            return self._own_call(site, scope[term.name], term.primes)
+
+        function = "sigmoid" if term.name == "sigma" else vocabulary.function_name(term.name)
+        path = split_path(term.name)
+        if function is None or path is None:
+            name_span = term.span and (term.span[0], term.span[0] + len(term.name))
+            is_spelled_out = name_span and self.source[slice(*name_span)] == term.name
+            raise InputError(
+                vocabulary.unknown_name(term.name), self.source, name_span if is_spelled_out else term.span
+            )
+        site = CallSite(function, path, arguments, keywords, self.source, term.span)
+        if path.name.endswith("_") and term.arguments and isinstance(term.arguments[0], Name) and not outermost:
+            raise site.error(
+                f"{path.name} overwrites its input, which changes other uses of it. Type {path.name[:-1]}."
+            )
+        if _lacks_input(site) and not (term.primes and arguments):
+            if outermost:
+                site = replace(site, arguments=(variable, *arguments))
+            elif path.is_layer and arguments:
+                raise site.error(f"This layer is not applied to anything. Type {term.name}(...)(x).")
+        if outermost and function in vocabulary.entry_named():
+            site = replace(site, keywords=keywords + self._spare_values(site, scope))
+        return _derivative(site, term.primes) if term.primes else _built(site)
+
+    def _spare_values(self, site: CallSite, scope: Scope) -> tuple[tuple[str, Term], ...]:
+        """The values that nothing has used and that name a parameter of the call, as in `swish where beta = 2`."""
+        keywords = conventions.parameter_keywords(vocabulary.entry_named()[site.function])
+        spare = [
+            name for name, bound in scope.items() if name in keywords and not bound.is_used and _is_constant(bound)
+        ]
+        return tuple((name, self._value(scope[name], site.span)) for name in spare)
+
+    def _own_call(self, site: CallSite, binding: Binding, primes: int) -> Term:
+        function = binding.value
+        if not isinstance(function, Function):
+            raise site.error(f"{site.function} has a value, and cannot be called. Type {site.function}*(...).")
+        if primes:
+            raise site.error("A prime goes on a built-in name. For any other formula, type derivative(formula, x).")
+        binding.is_used = True
+        required = sum(default is None for _, default in function.parameters)
+        values = site.bound([name for name, _ in function.parameters], required)
+        for name, default in function.parameters:
+            if default is not None and name not in values:
+                values[name] = self.resolve(default, binding.scope)
+        return self.resolve(
+            function.body, {**binding.scope, **{name: Binding(value) for name, value in values.items()}}
+        )
+
+
+def _is_function(name: str, scope: Scope) -> bool:
+    if name in scope:
+        return isinstance(scope[name].value, Function)
+    return vocabulary.function_name(name) is not None
+
+
+def _is_constant(binding: Binding) -> bool:
+    return not isinstance(binding.value, Function) and not mentions(binding.value, "x")
+
+
+def _lacks_input(site: CallSite) -> bool:
+    """Whether a call only sets parameters, as `nn.SiLU()` and `leaky_relu(0.2)` do."""
+    if not site.arguments:
+        return not any(keyword in ("x", "input", "features") for keyword, _ in site.keywords)
+    entry = vocabulary.entry_named().get(site.function)
+    first = site.arguments[0]
+    is_option = truth_value(first) is not None or isinstance(first, Text) or first == Name("tanh")
+    if entry is None or not (entry.parameters or site.path.is_layer or is_option):
+        return False
+    return not mentions(first, "x")
+
+
+def _built(site: CallSite) -> Term:
+    if site.function in operations.BUILDERS:
+        return operations.BUILDERS[site.function](site)
+    if site.function in vocabulary.entry_named():
+        return conventions.explicit_call(site)
+    slots = [INPUT, "y"] if site.function == "hypot" else [INPUT]
+    values = site.bound(slots, len(slots))
+    return Call(site.function, tuple(values[name] for name in ("x", "y") if name in values), span=site.span)
+
+
+def _derivative(site: CallSite, primes: int) -> Term:
+    if primes > MAX_PRIMES:
+        raise site.error(f"A name takes at most {MAX_PRIMES} primes.")
+    if not site.arguments or any(
+        mentions(other, "x") for other in (*site.arguments[1:], *dict(site.keywords).values())
+    ):
+        raise site.error("A prime differentiates by the first argument, and only that one may depend on x.")
+    variable = Name("x", span=site.span)
+    function = _built(replace(site, arguments=(variable, *site.arguments[1:])))
+    if isinstance(function, Call) and function.arguments == (variable,):
+        return replace(function, arguments=site.arguments[:1], primes=primes)
+    for _ in range(primes - 1):
+        function = Derivative(function, variable, span=site.span)
+    return Derivative(function, site.arguments[0], span=site.span)

@@ -1,0 +1,1 @@
+"""The atlas, as data and as pages."""

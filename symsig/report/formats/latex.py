@@ -1,0 +1,76 @@
+"""LaTeX in ASCII, to be included in a document. Tables are plain `tabular`; formulas may need `amsmath`."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+
+from pylatexenc.latexencode import RULE_DICT as BY_CHARACTER
+from pylatexenc.latexencode import UnicodeToLatexConversionRule, UnicodeToLatexEncoder
+
+from symsig.report.formats.tables import Block, Formula, Heading, Notes, Number, Sentence, Table, printable
+
+# After `\\` or `\item`, a bare `[` or `*` would be read as part of that command. A bare `|` prints as a dash.
+_OWN_RULES = (("[", "{[}"), ("]", "{]}"), ("*", "{*}"), ("|", r"\textbar"))
+_SCRIPTS = {"<super>": "^", "<sub>": "_"}
+_LONGEST_LINE, _MOST_ROWS = 60, 40  # a tabular neither wraps its text nor breaks across pages by itself
+
+
+def write(blocks: Iterable[Block]) -> str:
+    encoder = UnicodeToLatexEncoder(
+        conversion_rules=[
+            UnicodeToLatexConversionRule(BY_CHARACTER, {ord(character): code for character, code in _OWN_RULES}),
+            "defaults",
+        ],
+        unknown_char_policy=_unlisted,
+        unknown_char_warning=False,
+    )
+    parts = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            lines = [rf"\subsubsection*{{{_cell(block.text, encoder)}}}"]
+        elif isinstance(block, Notes):
+            items = (r"\item " + r"\qquad " * depth + _cell(item, encoder) for depth, item in block.nested)
+            lines = [r"\begin{itemize}", *items, r"\end{itemize}"]
+        else:
+            lines = list(_tabulars(block, encoder))
+        parts.append("".join(f"{line}\n" for line in lines))
+    return "\n".join(parts)
+
+
+def _unlisted(character: str) -> str:
+    """A raised or lowered letter is set as one. Any other character without a command is shown by its number."""
+    kind, plain = unicodedata.decomposition(character).partition(" ")[0], unicodedata.normalize("NFKC", character)
+    if kind in _SCRIPTS and plain.isascii() and plain.isalnum():
+        return rf"\ensuremath{{{_SCRIPTS[kind]}{{{plain}}}}}"
+    return rf"\ensuremath{{\langle}}\texttt{{U+{ord(character):04X}}}\ensuremath{{\rangle}}"
+
+
+def _tabulars(table: Table, encoder: UnicodeToLatexEncoder) -> Iterator[str]:
+    header, *rows = (" & ".join(_cell(cell, encoder) for cell in row) + r" \\" for row in (table.header, *table.rows))
+    columns = [_column(cells) for cells in zip(table.header, *table.rows, strict=True)]
+    step = _MOST_ROWS if set(columns) == {"l"} else _MOST_ROWS // 3
+    for start in range(0, len(rows) or 1, step):
+        yield from [""] if start else []
+        yield from (rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\hline", header, r"\hline")
+        yield from (*rows[start : start + step], r"\hline", r"\end{tabular}")
+
+
+def _column(cells: Sequence[str]) -> str:
+    is_prose = any(len(cell) > _LONGEST_LINE and not isinstance(cell, Formula | Number) for cell in cells)
+    return r"p{0.4\linewidth}" if is_prose else "l"
+
+
+def _cell(cell: str, encoder: UnicodeToLatexEncoder) -> str:
+    if not cell:
+        return ""
+    if isinstance(cell, Sentence):
+        return "".join(_cell(part, encoder) for part in cell.parts)
+    if isinstance(cell, Number):
+        number = re.sub(r"e\+?(-?\d+)", r" \\times 10^{\1}", cell)
+        return "$" + number.replace("inf", r"\infty").replace("+/-", r"\pm") + "$"
+    if isinstance(cell, Formula) and cell.latex is not None:
+        return f"${cell.latex}$"
+    text = encoder.unicode_to_latex(printable(cell))
+    return rf"\texttt{{{text}}}" if isinstance(cell, Formula) else text

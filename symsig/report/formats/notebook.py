@@ -1,0 +1,34 @@
+"""HTML for Jupyter."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Iterable
+
+from symsig.report.formats.tables import Block, Formula, Heading, Notes, Number, printable
+
+
+def write(blocks: Iterable[Block]) -> str:
+    parts = []
+    for block in blocks:
+        if isinstance(block, Heading):
+            parts.append(f"<h4>{_escape(block.text)}</h4>")
+        elif isinstance(block, Notes):
+            items = (f"<li>{'&emsp;' * depth}{_escape(item)}</li>" for depth, item in block.nested)
+            parts.append(f"<ul>{''.join(items)}</ul>")
+        else:
+            body = "".join(_row(row, "td") for row in block.rows)
+            parts.append(f"<table><thead>{_row(block.header, 'th')}</thead><tbody>{body}</tbody></table>")
+    # The class keeps MathJax from typesetting text that happens to hold dollar signs.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _row(cells: Iterable[str], tag: str) -> str:
+    return "<tr>" + "".join(f'<{tag} style="text-align: left">{_escape(cell)}</{tag}>' for cell in cells) + "</tr>"
+
+
+def _escape(cell: str) -> str:
+    text = html.escape(printable(cell))
+    if text and isinstance(cell, Number | Formula):
+        return f'<code style="overflow-wrap: anywhere">{text}</code>'
+    return text

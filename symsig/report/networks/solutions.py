@@ -1,0 +1,56 @@
+"""The parameters that solve a system of equations, in every output format."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+
+from symsig.dynamics.design import solving
+from symsig.report.formats.document import Report
+from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
+from symsig.report.networks.listings import heading
+from symsig.report.signatures.signature_data import input_text, value_cells
+from symsig.values import Value
+
+
+class Solution(Report, solving.Solution):
+    """`solution["a"]` is the value of the parameter a. It prints as a table."""
+
+    @classmethod
+    def of(cls, record: solving.Solution) -> Solution:
+        return cls(**{field.name: getattr(record, field.name) for field in fields(record)})
+
+    def __getitem__(self, name: str) -> Value:
+        return self.parameters[name]
+
+    @property
+    def is_decided(self) -> bool:
+        return all(value.kind != "unknown" for value in self.parameters.values())
+
+    def blocks(self) -> list[Block]:
+        rows = tuple((name, Number(value.text), value.kind) for name, value in self.parameters.items())
+        reasons = (value.reason for value in self.parameters.values() if value.reason)
+        return [
+            heading(self, {"sigma": self.sigma, "mean": self.mean}),
+            Table(("equation",), tuple((Formula(text),) for text in self.equations)),
+            Table(("parameter", "value", "guarantee"), rows),
+            Notes(tuple(dict.fromkeys((self.message, *reasons)))),
+        ]
+
+    def records(self) -> Table:
+        rows = tuple((name, *value_cells(value)) for name, value in self.parameters.items())
+        return Table(("parameter", "kind", "value", "lower", "upper", "exact", "reason"), rows)
+
+    def to_data(self) -> dict[str, object]:
+        return {
+            "activation": self.activation,
+            "formula": self.formula,
+            "equations": list(self.equations),
+            "sigma": None if self.sigma is None else input_text(self.sigma),
+            "mean": None if self.mean is None else input_text(self.mean),
+            "digits": self.digits,
+            "engine": self.engine,
+            "verdict": self.verdict,
+            "parameters": {name: value.to_dict() for name, value in self.parameters.items()},
+            "unique_within": None if self.unique_within is None else f"{float(self.unique_within):g}",
+            "message": self.message,
+        }

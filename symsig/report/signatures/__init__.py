@@ -1,0 +1,1 @@
+"""Signatures as tables, data and streams, and read back from saved JSON."""

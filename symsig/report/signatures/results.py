@@ -1,0 +1,123 @@
+"""The results that the Python functions return and the commands print."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self, overload
+
+from symsig.coordinates import Request
+from symsig.coordinates.signature import result
+from symsig.errors import InputError
+from symsig.report.formats.document import Report
+from symsig.report.formats.tables import Block, Table
+from symsig.report.signatures import signature_data, signature_tables
+from symsig.values import Value
+
+_NUMERIC = (*result.COORDINATES, *result.NUMERIC_PROPERTIES)
+
+
+class Signature(Report, result.Signature):
+    """The nine coordinates, class and properties of one activation under one Gaussian. It prints as a table."""
+
+    @classmethod
+    def of(cls, record: result.Signature) -> Self:
+        return cls(**{field.name: getattr(record, field.name) for field in fields(record)})
+
+    @property
+    def coordinates(self) -> dict[str, Value]:
+        """The nine coordinates by name."""
+        return {name: getattr(self, name) for name in result.COORDINATES}
+
+    @property
+    def unknown(self) -> tuple[str, ...]:
+        """The names of the coordinates and properties that were not decided."""
+        return (
+            *(name for name, value in self.coordinates.items() if value.kind == "unknown"),
+            *(["class"] if self.taxonomy is None else []),
+            *(name for name in result.NUMERIC_PROPERTIES if getattr(self, name).kind == "unknown"),
+            *(name for name in result.TRUTH_PROPERTIES if getattr(self, name) is None),
+        )
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether none of the nine coordinates is unknown."""
+        return all(value.kind != "unknown" for value in self.coordinates.values())
+
+    @property
+    def unknown_note(self) -> str:
+        sigma = signature_data.input_text(self.sigma)
+        return f"unknown for {self.activation} at sigma={sigma}: {', '.join(self.unknown)}"
+
+    def blocks(self) -> list[Block]:
+        return signature_tables.blocks([self])
+
+    def records(self) -> Table:
+        return signature_data.records([self])
+
+    def to_data(self) -> dict[str, object]:
+        return signature_data.entry(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Row(Signature):
+    """A signature in a batch: `index` is the place of its activation in the input, and `line` its line in a file.
+
+    If the activation was refused, `error` is the message, and every value is unknown.
+    """
+
+    index: int = 0
+    line: int | None = None
+    error: str | None = None
+
+    @classmethod
+    def blank(cls, index: int, activation: str, request: Request) -> Row:
+        law, digits = request.law, request.accuracy.digits
+        nothing: dict[str, Any] = dict.fromkeys(("taxonomy", *result.TRUTH_PROPERTIES))
+        nothing |= dict.fromkeys(_NUMERIC, request.accuracy.unknown("it was not computed"))
+        return cls(activation, "", law.sigma, law.mean, digits, request.engine.name, index=index, **nothing)
+
+    def given_up(self, reason: str) -> Row:
+        values: dict[str, Any] = dict.fromkeys(_NUMERIC, Value("unknown", reason=reason, digits=self.digits))
+        return replace(self, **values)
+
+    def refused(self, error: InputError) -> Row:
+        return replace(self.given_up(error.message), error=str(error))
+
+    def to_data(self) -> dict[str, object]:
+        extras = {"index": self.index, "line": self.line, "error": self.error}
+        return {**{key: extra for key, extra in extras.items() if extra is not None}, **super().to_data()}
+
+
+class Comparison(Report, Sequence[Signature]):
+    """A sequence of signatures that prints them side by side."""
+
+    def __init__(self, signatures: Iterable[result.Signature]) -> None:
+        self._signatures = tuple(each if isinstance(each, Signature) else Signature.of(each) for each in signatures)
+        if not self._signatures:
+            raise InputError("there is nothing to compare: give at least one activation and one sigma")
+
+    @overload
+    def __getitem__(self, index: int) -> Signature: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Signature, ...]: ...
+    def __getitem__(self, index: int | slice) -> Signature | tuple[Signature, ...]:
+        return self._signatures[index]
+
+    def __len__(self) -> int:
+        return len(self._signatures)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Comparison) and self._signatures == other._signatures
+
+    def __hash__(self) -> int:
+        return hash(self._signatures)
+
+    def blocks(self) -> list[Block]:
+        return signature_tables.blocks(self)
+
+    def records(self) -> Table:
+        return signature_data.records(self)
+
+    def to_data(self) -> list[dict[str, object]]:
+        return [signature.to_data() for signature in self]

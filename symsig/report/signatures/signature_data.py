@@ -1,0 +1,92 @@
+"""Signatures for programs to read: the JSON entry and the CSV rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import sympy
+
+from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, Signature
+from symsig.dynamics.design import principles
+from symsig.numerals import decimals
+from symsig.report.formats.tables import Number, Table
+from symsig.values import Value, expression_text
+
+INPUTS = ("activation", "formula", "sigma", "mean", "digits", "engine")
+JUMP_FIELDS = ("at", "phi", "dphi")
+SCHEMA = 1
+"""The version of the JSON entry. It rises when a key is removed or changes its meaning, and not when one is added."""
+
+_LONGEST_DECIMAL_INPUT = 100
+
+
+def inputs(signature: Signature) -> dict[str, str]:
+    """What the signature is of, as text, under the names in `INPUTS`."""
+    gaussian = (input_text(signature.sigma), input_text(signature.mean))
+    texts = (signature.activation, signature.formula, *gaussian, str(signature.digits), signature.engine)
+    return dict(zip(INPUTS, texts, strict=True))
+
+
+def entry(signature: Signature) -> dict[str, object]:
+    return {
+        **inputs(signature),
+        "digits": signature.digits,
+        "class": signature.taxonomy,
+        "coordinates": {name: getattr(signature, name).to_dict() for name in COORDINATES},
+        "properties": {
+            **{name: getattr(signature, name).to_dict() for name in NUMERIC_PROPERTIES},
+            **{name: getattr(signature, name) for name in TRUTH_PROPERTIES},
+        },
+        "jumps": [{name: getattr(jump, name).to_dict() for name in JUMP_FIELDS} for jump in signature.jumps],
+        "design_advice": {
+            name: {"test": principles.TESTS[name], "verdict": verdict}
+            for name, verdict in principles.verdicts(signature).items()
+        },
+        "notes": list(signature.notes),
+        "schema": SCHEMA,
+    }
+
+
+def records(signatures: Iterable[Signature]) -> Table:
+    """One row for each quantity of each signature."""
+    header = (*INPUTS, "quantity", "kind", "value", "lower", "upper", "exact", "reason")
+    return Table(header, tuple((*inputs(each).values(), *row) for each in signatures for row in _quantities(each)))
+
+
+def verdict_kind(verdict: object) -> str:
+    """The guarantee of a class or of a truth property."""
+    return "unknown" if verdict is None else "proved"
+
+
+def input_text(number: sympy.Expr) -> str:
+    """An exact number, as a decimal where it is one."""
+    if isinstance(number, sympy.Rational):
+        numeral = decimals.terminating(int(number.p), int(number.q), _LONGEST_DECIMAL_INPUT)
+        if numeral is not None:
+            return Number(numeral)
+    return expression_text(number)
+
+
+def _quantities(signature: Signature) -> Iterator[tuple[str, ...]]:
+    for name in (*COORDINATES, *NUMERIC_PROPERTIES):
+        yield name, *value_cells(getattr(signature, name))
+    yield "class", verdict_kind(signature.taxonomy), signature.taxonomy or "", "", "", "", ""
+    for name in TRUTH_PROPERTIES:
+        truth = getattr(signature, name)
+        yield name, verdict_kind(truth), "" if truth is None else str(truth).lower(), "", "", "", ""
+    for name in (*COORDINATES, *NUMERIC_PROPERTIES):
+        fields = getattr(signature, name).to_dict()
+        for key in ("standard_error", "error"):
+            if fields.get(key):
+                yield f"{name}_{key}", "estimate", Number(fields[key]), "", "", "", ""
+    for number, jump in enumerate(signature.jumps, start=1):
+        for name in JUMP_FIELDS:
+            yield f"jump_{number}_{name}", *value_cells(getattr(jump, name))
+    for note in signature.notes:
+        yield "note", "", "", "", "", "", note
+
+
+def value_cells(value: Value) -> tuple[str, ...]:
+    fields = value.to_dict()
+    numbers = (Number(fields[key] or "") for key in ("value", "lower", "upper"))
+    return value.kind, *numbers, fields["exact"] or "", fields["reason"] or ""

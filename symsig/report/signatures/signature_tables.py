@@ -1,0 +1,162 @@
+"""Signatures for people to read: one alone, or several side by side."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from types import MappingProxyType
+
+import sympy
+
+from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, Signature
+from symsig.dynamics.design import principles
+from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
+from symsig.report.signatures.signature_data import INPUTS, JUMP_FIELDS, inputs, verdict_kind
+from symsig.values import Value, expression_text
+
+PROPERTIES = ("class", *NUMERIC_PROPERTIES, *TRUTH_PROPERTIES)
+
+_SETTINGS = ("sigma", "mean", "digits", "engine")
+_LONGEST_TYPESET_FORMULA = 2000
+_JUMP_NAMES = ("position", "of phi", "of phi'")
+_ADVICE = "The design principles are advice: meeting one guarantees nothing."
+_MEANINGS = MappingProxyType(
+    {
+        "m1": "E[phi(Z)]",
+        "g1": "E[phi'(Z)]",
+        "g2": "sqrt(E[phi'(Z)^2])",
+        "m2": "E[phi(Z)^2]",
+        "eta": "E[Z phi(Z)]",
+        "alpha_plus": "slope at +inf",
+        "alpha_minus": "slope at -inf",
+        "tv": "total variation of phi'",
+        "C": "sup |integral of residual|",
+    }
+)
+
+
+def blocks(signatures: Sequence[Signature]) -> list[Block]:
+    labelled = list(zip(_labels(signatures), signatures, strict=True))
+    several = len(signatures) > 1
+    tables = (
+        _inputs(signatures),
+        _side_by_side("coordinate", COORDINATES, labelled) if several else _coordinates(signatures[0]),
+        _side_by_side("property", PROPERTIES, labelled) if several else _properties(signatures[0]),
+        *([_principles(labelled)] if several else []),
+        _listing(("estimate", "standard error", "true error"), [(label, _errors(each)) for label, each in labelled]),
+        _listing(("jump", "guarantee", "value"), [(label, _jumps(each)) for label, each in labelled]),
+        _listing(("quantity", "closed form"), [(label, _closed_forms(each)) for label, each in labelled]),
+    )
+    notes = tuple(f"{label}: {note}" if several else note for label, each in labelled for note in _notes(each))
+    notes += (_ADVICE,) if several else ()
+    return [*(table for table in tables if table.rows), *([Notes(notes)] if notes else [])]
+
+
+def _labels(signatures: Sequence[Signature]) -> list[str]:
+    """A name for each signature: its activation, and whichever inputs tell it from the others."""
+    given = [inputs(signature) for signature in signatures]
+    varying = [name for name in _SETTINGS if len({each[name] for each in given}) > 1]
+    labels = []
+    for each in given:
+        ambiguous = any(
+            other["activation"] == each["activation"] and other["formula"] != each["formula"] for other in given
+        )
+        name = each["formula" if ambiguous else "activation"]
+        labels.append(", ".join([name, *(f"{setting}={each[setting]}" for setting in varying)]))
+    return labels
+
+
+def _inputs(signatures: Sequence[Signature]) -> Table:
+    rows = tuple(
+        (Formula(each["activation"]), *(each[name] for name in _SETTINGS), Formula(each["formula"]))
+        for each in map(inputs, signatures)
+    )
+    return Table((INPUTS[0], *_SETTINGS, "read as"), rows)
+
+
+def _cells(signature: Signature, name: str) -> tuple[str, str]:
+    """The guarantee and the value of one quantity."""
+    if name == "class":
+        return verdict_kind(signature.taxonomy), signature.taxonomy or ""
+    quantity = getattr(signature, name)
+    if isinstance(quantity, Value):
+        return quantity.kind, Number(quantity.text)
+    return verdict_kind(quantity), "" if quantity is None else "yes" if quantity else "no"
+
+
+def _coordinates(signature: Signature) -> Table:
+    rows = tuple((name, Formula(_MEANINGS[name]), *_cells(signature, name)) for name in COORDINATES)
+    return Table(("coordinate", "meaning", "guarantee", "value"), rows, optional=(1,))
+
+
+def _properties(signature: Signature) -> Table:
+    return Table(("property", "guarantee", "value"), tuple((name, *_cells(signature, name)) for name in PROPERTIES))
+
+
+def _side_by_side(title: str, names: Sequence[str], labelled: Sequence[tuple[str, Signature]]) -> Table:
+    header = (title, *(cell for label, _ in labelled for cell in (label, "guarantee")))
+    rows = tuple((name, *(cell for _, each in labelled for cell in reversed(_cells(each, name)))) for name in names)
+    return Table(header, rows, group=2)
+
+
+def _principles(labelled: Sequence[tuple[str, Signature]]) -> Table:
+    columns = [principles.verdicts(each) for _, each in labelled]
+    rows = tuple((f"{name}: {test}", *(column[name] for column in columns)) for name, test in principles.TESTS.items())
+    return Table(("design principle (advice)", *(label for label, _ in labelled)), rows, group=1)
+
+
+def _listing(header: tuple[str, ...], parts: Sequence[tuple[str, list[tuple[str, ...]]]]) -> Table:
+    """The rows of each signature in turn, led by its label if there are several."""
+    if len(parts) == 1:
+        return Table(header, tuple(parts[0][1]))
+    return Table(("activation", *header), tuple((label, *row) for label, rows in parts for row in rows))
+
+
+def _jump_values(signature: Signature) -> Iterator[tuple[str, Value]]:
+    for number, jump in enumerate(signature.jumps, start=1):
+        for field, name in zip(JUMP_FIELDS, _JUMP_NAMES, strict=True):
+            yield f"jump {number} {name}", getattr(jump, field)
+
+
+def _values(signature: Signature) -> Iterator[tuple[str, Value]]:
+    yield from ((name, getattr(signature, name)) for name in (*COORDINATES, *NUMERIC_PROPERTIES))
+    yield from _jump_values(signature)
+
+
+def _jumps(signature: Signature) -> list[tuple[str, ...]]:
+    return [(name.removeprefix("jump "), value.kind, Number(value.text)) for name, value in _jump_values(signature)]
+
+
+def _errors(signature: Signature) -> list[tuple[str, ...]]:
+    estimates = ((name, value.to_dict()) for name, value in _values(signature) if value.kind == "estimate")
+    return [(name, Number(each["standard_error"] or ""), Number(each["error"] or "")) for name, each in estimates]
+
+
+def _closed_forms(signature: Signature) -> list[tuple[str, ...]]:
+    """The exact values that their decimals do not already give in full."""
+    rows: list[tuple[str, ...]] = []
+    for name, value in _values(signature):
+        fields = value.to_dict()
+        if (
+            value.kind == "exact"
+            and value.exact is not None
+            and not fields["lower"] == fields["value"] == fields["upper"]
+        ):
+            text = expression_text(value.exact)
+            rows.append(
+                (name, Formula(text, sympy.latex(value.exact) if len(text) <= _LONGEST_TYPESET_FORMULA else None))
+            )
+    return rows
+
+
+def _notes(signature: Signature) -> list[str]:
+    """Each reason once, with the quantities that it is about, and then the signature's own notes."""
+    reasons: dict[tuple[str, str], list[str]] = {}
+    for name, value in _values(signature):
+        if value.reason:
+            state = "estimated" if value.kind == "estimate" else value.kind
+            reasons.setdefault((state, value.reason), []).append(name)
+    explained = (
+        f"{', '.join(names)} {'is' if len(names) == 1 else 'are'} {state}: {reason}"
+        for (state, reason), names in reasons.items()
+    )
+    return [*explained, *signature.notes]

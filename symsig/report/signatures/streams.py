@@ -1,0 +1,122 @@
+"""Rows of a batch, written one at a time. The opening, any number of rows and the closing make a valid document."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from rich.cells import cell_len
+
+from symsig.coordinates.signature.result import COORDINATES
+from symsig.report.formats import latex, markdown, spreadsheet
+from symsig.report.formats.tables import Formula, Number, Table, printable
+from symsig.report.signatures import signature_data
+from symsig.report.signatures.results import Row
+
+_SUMMARY = ("line", "activation", "sigma", "class", *COORDINATES, "guarantee")
+_ACTIVATION_WIDTH = 28
+
+Cells = tuple[str, ...]
+
+
+class Stream(Protocol):
+    def opening(self) -> str: ...
+    def row(self, row: Row, is_first: bool) -> str: ...
+    def closing(self) -> str: ...
+
+
+def stream_for(form: str, digits: int) -> Stream:
+    streams: dict[str, Stream] = {
+        "table": _Columns(digits),
+        "json": _Json(),
+        "csv": _Framed(spreadsheet.write, 1, (*signature_data.records([]).header, "line"), _records),
+        "markdown": _Framed(lambda table: markdown.write([table]), 2, _SUMMARY, lambda row: [_summary(row)]),
+        "latex": _Framed(lambda table: latex.write([table]), 4, _SUMMARY, lambda row: [_summary(row)]),
+    }
+    return streams[form]
+
+
+class _Json:
+    """A list with one entry on each line. The comma leads, so that a line is complete as soon as its row is."""
+
+    def opening(self) -> str:
+        return "[\n"
+
+    def row(self, row: Row, is_first: bool) -> str:
+        return f"{' ' if is_first else ','}{json.dumps(row.to_data())}\n"
+
+    def closing(self) -> str:
+        return "]\n"
+
+
+@dataclass(frozen=True)
+class _Framed:
+    """One table in a format that writes `top` lines, then a line for each row, and then perhaps some more."""
+
+    write: Callable[[Table], str]
+    top: int
+    header: Cells
+    cells: Callable[[Row], Iterable[Cells]]
+
+    def _lines(self, rows: tuple[Cells, ...] = ()) -> list[str]:
+        return self.write(Table(self.header, rows)).splitlines(keepends=True)
+
+    def opening(self) -> str:
+        return "".join(self._lines()[: self.top])
+
+    def row(self, row: Row, is_first: bool) -> str:
+        rows = tuple(self.cells(row))
+        return "".join(self._lines(rows)[self.top : self.top + len(rows)])
+
+    def closing(self) -> str:
+        return "".join(self._lines()[self.top :])
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """Columns of a width fixed beforehand. A longer cell is not cut, and moves the rest of its row."""
+
+    digits: int
+
+    def _line(self, cells: Cells) -> str:
+        widths = (4, _ACTIVATION_WIDTH, 7, 7, *[max(self.digits + 5, 11)] * len(COORDINATES), 0)
+        texts = map(printable, cells)
+        padded = (text + " " * (width - cell_len(text)) for text, width in zip(texts, widths, strict=True))
+        return "  ".join(padded).rstrip() + "\n"
+
+    def opening(self) -> str:
+        return self._line(_SUMMARY)
+
+    def row(self, row: Row, is_first: bool) -> str:
+        return self._line(_summary(row))
+
+    def closing(self) -> str:
+        return ""
+
+
+def _summary(row: Row) -> Cells:
+    given = (str(row.line or ""), Formula(row.activation), signature_data.input_text(row.sigma))
+    if row.error is not None:
+        return *given, *[""] * (1 + len(COORDINATES)), f"error: {row.m1.reason}"
+    values = (Number(value.text) if value.text else value.kind for value in row.coordinates.values())
+    return *given, row.taxonomy or "unknown", *values, _guarantees(row)
+
+
+def _guarantees(row: Row) -> str:
+    """The names under each kind, with the reason for what is unknown or undefined. The largest group goes unnamed."""
+    groups: dict[str, list[str]] = {}
+    for name, value in row.coordinates.items():
+        is_explained = value.reason and value.kind in ("unknown", "undefined")
+        groups.setdefault(f"{value.kind} ({value.reason})" if is_explained else value.kind, []).append(name)
+    *others, usual = sorted(groups, key=lambda kind: len(groups[kind]))
+    named = [f"{', '.join(groups[kind])} {kind}" for kind in others]
+    return "; ".join([*named, f"{'the rest' if named else 'all'} {usual}"])
+
+
+def _records(row: Row) -> Iterable[Cells]:
+    rows = signature_data.records([row]).rows
+    if row.error is not None:
+        rows = ((*signature_data.inputs(row).values(), "error", *[""] * 5, row.m1.reason or ""),)
+    return ((*cells, str(row.line or "")) for cells in rows)

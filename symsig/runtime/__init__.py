@@ -1,0 +1,1 @@
+"""What a computation may spend, and how it is stopped."""
