@@ -1,0 +1,118 @@
+"""Work is counted, and the counts alone choose between methods. So a busy machine gives the same answers, later.
+
+Code that does work calls `spend` before it. A job has a `Budget`, and runs each of its parts with `Budget.attempt`.
+Code inside a job bounds a method that it can do without by `limited`. Only the job reads a clock: once that has run
+out, the part in hand is stopped and no other is started.
+
+Neither stop is an `Exception` on its way out. So no code in between takes it for the failure of a method, or keeps it
+in a cache.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TypeVar
+
+from symsig.errors import Undecided
+from symsig.runtime import deadline
+
+T = TypeVar("T")
+
+# A unit of work is about a microsecond on the machine of docs/performance.md. A second of the time limit buys less
+# than a second of work, so that the count ends a job before the clock does, on a slower or busier machine too.
+WORK_PER_SECOND = 600_000
+
+
+class OutOfWork(Undecided):
+    """The work that was allowed did not suffice. Unlike `deadline.OutOfTime`, this does not depend on the load."""
+
+
+class _Spent(BaseException):
+    """On its way to the attempt whose limit was reached."""
+
+
+@dataclass(slots=True)
+class _Meter:
+    spent: float = 0
+    limit: float = math.inf
+
+
+_METER: ContextVar[_Meter | None] = ContextVar("meter", default=None)
+
+
+def spend(units: float) -> None:
+    """Pays for work that is about to be done. If it costs more than the attempt has left, the attempt ends instead."""
+    meter = _METER.get()
+    if meter is not None:
+        meter.spent += units
+        if meter.spent > meter.limit:
+            meter.spent = meter.limit
+            raise _Spent
+
+
+def limited(work: Callable[[], T], share: float = 1, most: float = math.inf) -> T:
+    """The result of `work`, or `OutOfWork` if it needs more than `most` units, or more than a `share` of what is left.
+
+    If the enclosing attempt runs out first, that one ends.
+    """
+    meter = _METER.get()
+    if meter is None:
+        return _metered(lambda: limited(work, share, most))
+    outer = meter.limit
+    allowed = min(most, share * (outer - meter.spent))
+    if allowed >= outer - meter.spent:
+        return work()
+    try:
+        meter.limit = meter.spent + allowed
+        return work()
+    except _Spent:
+        pass
+    finally:
+        meter.limit = outer
+    raise OutOfWork("its share of the work that the time limit allows ran out")
+
+
+class Budget:
+    """What one job may spend: the work that `seconds` buy, and those seconds on the clock from now on.
+
+    A job inside another has no clock of its own, and its work counts for both.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self.spent = 0.0
+        self._finish = time.monotonic() + seconds
+
+    @property
+    def left(self) -> float:
+        return self.seconds * WORK_PER_SECOND - self.spent
+
+    def attempt(self, work: Callable[[], T], share: float = 1) -> T:
+        """The result of `work`, which may spend a `share` of what is left. Raises `OutOfWork` or `OutOfTime`."""
+        meter = _METER.get()
+        if meter is None:
+            return _metered(lambda: self._on_the_clock(lambda: self.attempt(work, share)))
+        before = meter.spent
+        try:
+            return limited(work, share, share * self.left)
+        finally:
+            self.spent += meter.spent - before
+
+    def _on_the_clock(self, work: Callable[[], T]) -> T:
+        try:
+            return deadline.within(self._finish - time.monotonic(), work)
+        except deadline.OutOfTime:
+            self._finish = -math.inf
+            raise deadline.OutOfTime(f"the time limit of {self.seconds:g} s ran out") from None
+
+
+def _metered(work: Callable[[], T]) -> T:
+    token = _METER.set(_Meter())
+    try:
+        return work()
+    finally:
+        _METER.reset(token)
