@@ -19,7 +19,7 @@ from symsig.language.calls.arguments import CallSite
 from symsig.language.calls.frameworks import Path
 from symsig.language.lowering import lower
 from symsig.language.magnitudes import check_magnitudes
-from symsig.language.names import vocabulary
+from symsig.language.names import moments, vocabulary
 from symsig.language.resolving import Binding, Resolver, Scope
 from symsig.syntax import parse, parse_claim, to_text
 from symsig.syntax.lexing.characters import GREEK
@@ -28,7 +28,7 @@ from symsig.syntax.lexing.words import Role
 from symsig.syntax.terms import Call, Comparison, Derivative, Expectation, Function, Logic, Name, Number, Ranged, Term
 from symsig.syntax.traversal import check_extent, map_children, mentions, names, walk
 
-MOMENTS = ("m1", "g1", "g2", "g4", "m2", "eta")
+MOMENTS = tuple(name for name, row in moments.MOMENTS.items() if not row.rate_of)
 EXTREMES = ("sup", "inf", "lipschitz")
 
 # The arguments of each quantity after its function.

@@ -11,12 +11,12 @@ import numpy as np
 from symsig.activation import Activation
 from symsig.errors import InputError
 from symsig.estimate.vectorised import Array, Vectorised
+from symsig.language.names.moments import MOMENTS
 
 MOST_NODES = 300  # numpy's weights overflow not far beyond
 MOST_SAMPLES = 10**12
 
 _CHUNK = 1 << 16
-_ROOTS = {"g2": 2, "g4": 4}
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,7 @@ class Estimate:
 def _integrands(activation: Activation, mean: float, sigma: float, g: Array) -> dict[str, Array]:
     z = mean + sigma * g
     phi, slope = Vectorised(activation)(z), Vectorised(activation, 1)(z)
-    return {
-        "m1": phi,
-        "g1": slope,
-        "g2": slope**2,
-        "m2": phi**2,
-        "eta": z * phi,
-        "g4": slope**4,
-        "m2_prime": phi**2 * (g**2 - 1) / sigma,
-    }
+    return {name: row.integrand(phi, slope, z, mean, sigma) for name, row in MOMENTS.items()}
 
 
 def _check_whole(value: object, name: str, least: int, most: int) -> None:
@@ -59,7 +51,7 @@ class GaussHermite:
         g, weights = np.polynomial.hermite_e.hermegauss(self.nodes)
         weights /= math.sqrt(2 * math.pi)
         return {
-            name: Estimate(float((weights @ values) ** (1 / _ROOTS.get(name, 1))))
+            name: Estimate(float((weights @ values) ** (1 / MOMENTS[name].root)))
             for name, values in _integrands(activation, mean, sigma, g).items()
         }
 
@@ -92,9 +84,10 @@ class MonteCarlo:
         errors = np.sqrt(spread / (self.samples - 1) / self.samples)
         estimates = {}
         for name, level, error in zip(integrands, average, errors, strict=True):
-            root = level ** (1 / _ROOTS.get(name, 1))
+            degree = MOMENTS[name].root
+            root = level ** (1 / degree)
             # The error of a root is that of its argument, times the root's derivative.
-            scale = root / (level * _ROOTS[name]) if name in _ROOTS and level else 1
+            scale = root / (level * degree) if degree > 1 and level else 1
             estimates[name] = Estimate(float(root), float(error * scale))
         return estimates
 

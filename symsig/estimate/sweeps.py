@@ -15,10 +15,9 @@ from numpy.typing import NDArray
 
 from symsig.activation import Activation
 from symsig.estimate.vectorised import Array, Vectorised, as_float
+from symsig.language.names.moments import MOMENTS, Moment
 
 Mask = NDArray[np.bool_]
-
-NAMES = ("m1", "g1", "g2", "m2", "eta", "g4", "m2_prime")
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
 _REACH = 38  # standard deviations; beyond, the density underflows
@@ -62,7 +61,7 @@ class _Rule:
         radius = (right - left)[:, None] / 2
         offsets = left[:, None] + radius * (1 + _NODES)
         phi, slope = (Vectorised(activation, order)(mean + offsets) for order in (0, 1))
-        integrands = (phi, slope, slope**2, phi**2, (mean + offsets) * phi, slope**4, (offsets * phi) ** 2)
+        integrands = [_integrand(row, phi, slope, mean, offsets) for row in MOMENTS.values()]
         terms = np.stack(integrands, axis=-1) * (radius * _WEIGHTS)[..., None]
         is_finite = np.abs(terms) < _HUGE
         return _Rule(offsets, np.where(is_finite, terms, 0), ~np.asarray(is_finite.all(axis=1)))
@@ -71,6 +70,12 @@ class _Rule:
         """By panel, σ and integrand: the integral, and that of the size."""
         density = _density(self.offsets[:, None, :], sigmas[:, None])
         return density @ self.terms, density @ np.abs(self.terms)
+
+
+def _integrand(row: Moment, phi: Array, slope: Array, mean: float, offsets: Array) -> Array:
+    """One that serves every σ. The rate of E[h] is (E[(Z − mean)²·h]/σ² − E[h])/σ, and this is its first mean."""
+    averaged = MOMENTS[row.rate_of or row.name].integrand(phi, slope, mean + offsets, mean, None)
+    return np.asarray(averaged * offsets**2 if row.rate_of else averaged)
 
 
 def _density(offsets: Array, sigma: Array) -> Array:
@@ -103,7 +108,7 @@ def _mesh(activation: Activation, mean: float, probes: Array) -> tuple[Array, Ar
     cuts = _first_cuts(activation, mean, probes[0], probes[-1])
     left, right, before = cuts[:-1], cuts[1:], np.full(len(cuts) - 1, np.inf)
     offsets, terms, count = [], [], 0
-    total, doubt = np.zeros((2, len(probes), len(NAMES)))
+    total, doubt = np.zeros((2, len(probes), len(MOMENTS)))
     for rounds in range(1, _MOST_ROUNDS + 1):
         rule, error, size = _judged(activation, mean, left, right, probes)
         middle, scale = (left + right) / 2, total + size.sum(axis=0) + _TINY
@@ -118,7 +123,7 @@ def _mesh(activation: Activation, mean: float, probes: Array) -> tuple[Array, Ar
         total, doubt = total + size[done].sum(axis=0), doubt + error[done].sum(axis=0)
         matters = done & ((size / scale).max(axis=(1, 2)) > _TOLERANCE / 1000)
         offsets.append(rule.offsets[matters].ravel())
-        terms.append(rule.terms[matters].reshape(-1, len(NAMES)))
+        terms.append(rule.terms[matters].reshape(-1, len(MOMENTS)))
         count += int(matters.sum())
         if done.all():
             break
@@ -133,7 +138,7 @@ def _band(activation: Activation, mean: float, sigmas: Array) -> Array:
     offsets, terms, is_resolved = _mesh(activation, mean, probes)
     order = np.argsort(np.abs(offsets))
     distances, terms = np.abs(offsets)[order], np.hstack((terms, np.abs(terms)))[order]
-    sums, step = np.empty((len(sigmas), len(NAMES))), max(1, _BLOCK // max(1, len(distances)))
+    sums, step = np.empty((len(sigmas), len(MOMENTS))), max(1, _BLOCK // max(1, len(distances)))
     for start in range(0, len(sigmas), step):
         block = sigmas[start : start + step]
         count = np.searchsorted(distances, _REACH * block[-1])
@@ -149,5 +154,9 @@ def sweep(activation: Activation, sigma: Array, mean: float = 0.0) -> Sweep:
     distinct, places = np.unique(sigma, return_inverse=True)
     bands = np.split(distinct, np.flatnonzero(np.diff(np.log2(distinct) // 4)) + 1)
     sums = np.concatenate([_band(activation, mean, band) for band in bands])
-    m1, g1, square, m2, eta, fourth, spread = (column[places].reshape(sigma.shape) for column in sums.T)
-    return Sweep(sigma, mean, m1, g1, square**0.5, m2, eta, fourth**0.25, (spread / sigma**2 - m2) / sigma)
+    means = {name: column[places].reshape(sigma.shape) for name, column in zip(MOMENTS, sums.T, strict=True)}
+    coordinates = {
+        name: (means[name] / sigma**2 - means[row.rate_of]) / sigma if row.rate_of else means[name] ** (1 / row.root)
+        for name, row in MOMENTS.items()
+    }
+    return Sweep(sigma, mean, **coordinates)

@@ -13,12 +13,13 @@ from symsig.coordinates.signature.assembly import compute
 from symsig.coordinates.signature.compensation import compensation
 from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES
 from symsig.errors import Undecided
+from symsig.language.names.moments import MOMENTS
 from tests.campaign import oracle
 from tests.campaign.formulas import formula
 from tests.enclosures import check_digits
 from tests.random_formulas import number
 
-_INTEGRALS = (*gaussian_values.GAUSSIAN_COORDINATES, *gaussian_values.GAUSSIAN_PROPERTIES)
+_INTEGRALS = tuple(MOMENTS)
 _NO_CLOCK = 10**6  # the campaign limits CPU time itself, so that a busy machine gives the same counts
 
 

@@ -20,6 +20,7 @@ from symsig.coordinates import Request
 from symsig.coordinates.signature import gaussian_values
 from symsig.errors import InputError, Undecided
 from symsig.language.names.catalogue import Entry, entries
+from symsig.language.names.moments import MOMENTS
 from symsig.report.atlas.entries import Atlas, Data, Finding, entry_data, findings, label
 from symsig.report.signatures.signature_data import SCHEMA
 from symsig.runtime import deadline
@@ -101,8 +102,7 @@ def _survey(entry: Entry, settings: _Settings) -> _Survey:
     data = entry_data(entry, derived, signatures, critical(activation, None, digits, engine, timeout=timeout))
     integrals: dict[str, Finding] = {}
     for sigma, found in zip(SIGMAS, signatures, strict=True) if settings.is_checked else ():
-        gaussian = (*gaussian_values.GAUSSIAN_COORDINATES, *gaussian_values.GAUSSIAN_PROPERTIES)
-        exact = [name for name in gaussian if getattr(found, name).kind == "exact"]
+        exact = [name for name in MOMENTS if getattr(found, name).kind == "exact"]
         with suppress(Undecided):
             deadline.within(timeout, partial(integrals.update, _integrals(activation, exact, sigma, settings)))
     return _Survey(data, integrals)

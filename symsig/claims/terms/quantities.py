@@ -32,8 +32,9 @@ from symsig.coordinates.signature.compensation import compensation
 from symsig.coordinates.varying_variance import ScaledMean
 from symsig.errors import Undecided
 from symsig.exact import shape_rules as exact_shape
-from symsig.exact.algebra.forms import Form
+from symsig.exact.algebra.forms import SIGMA, Form
 from symsig.exact.integrals import expectations, moments
+from symsig.language.names.moments import MOMENTS
 from symsig.runtime import deadline
 from symsig.syntax.terms import Term
 from symsig.values import Value
@@ -57,14 +58,13 @@ class Moment:
 
 
 def moment_of(name: str, label: str, activation: Activation, mean: Expr, settings: Settings) -> Moment:
-    root = moments.ROOTS.get(name, 1)
+    row = MOMENTS[name]
 
     def integrand(piece: Piece) -> Piece:
-        base = piece.dphi if name.startswith("g") else piece.phi
-        return Piece(piece.left, piece.right, {"m2": base**2, "eta": x * base}.get(name, base**root))
+        return Piece(piece.left, piece.right, row.integrand(piece.phi, piece.dphi, x, mean, SIGMA))
 
     scaled = ScaledMean(tuple(map(integrand, activation.pieces)), mean, settings.engine)
-    return Moment(label, scaled, root, lambda sigma: moments.moment(activation.structure, name, sigma, mean))
+    return Moment(label, scaled, row.root, lambda sigma: moments.moment(activation.structure, name, sigma, mean))
 
 
 def mean_of(label: str, body: Term, source: str, settings: Settings) -> Moment:

@@ -23,6 +23,7 @@ from symsig.certified.quantities.bivariate import Pair
 from symsig.coordinates.derivation.record import Answer, Definition, Identity, Kind, Series
 from symsig.coordinates.signature.closed_forms import SHAPES
 from symsig.coordinates.signature.confirmation import ACCURACY, Witness, at_values, certified
+from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
 from symsig.errors import DomainError, Undecided
 from symsig.exact.algebra import brief_forms, cases
 from symsig.exact.algebra.cases import Case
@@ -31,6 +32,7 @@ from symsig.exact.algebra.forms import MU, Form, NoClosedForm, Step
 from symsig.exact.algebra.tidy import tidy
 from symsig.exact.integrals import asymptotic_series, kernel_rules, moments, reduction
 from symsig.exact.pieces import end_limits, parametric
+from symsig.language.names.moments import MOMENTS
 
 T = TypeVar("T")
 
@@ -185,7 +187,7 @@ class Deriver:
                 form = reduction.reduced(structure, name, self.law.sigma, self.law.mean, facts)
                 if form.steps:
                     self._witness(facts).confirm_reduced(name, form)
-                formula = moments.root(form.formula, moments.ROOTS.get(name, 1))
+                formula = moments.root(form.formula, MOMENTS[name].root)
                 condition, steps = sympy.And(*form.conditions), (*answer.steps, *form.steps)
                 return replace(answer, kind="reduced", formula=formula, condition=condition, steps=steps)
         return answer
@@ -211,7 +213,7 @@ class Deriver:
 
     def _open(self, structure: Structure, facts: Facts) -> Iterator[str]:
         """The Gaussian coordinates that have no closed form."""
-        for name in moments.NAMES[:5]:
+        for name in GAUSSIAN_COORDINATES:
             try:
                 self._moment(name, structure, facts)
             except Split:
@@ -263,7 +265,7 @@ class Deriver:
 
 def _subject(name: str) -> Expr:
     """The coordinate as a symbol, to the power that makes it an expectation."""
-    return sympy.Symbol(name) ** moments.ROOTS.get(name, 1)
+    return sympy.Symbol(name) ** MOMENTS[name].root
 
 
 def _kind(formula: Expr) -> Kind:

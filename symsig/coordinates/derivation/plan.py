@@ -23,6 +23,7 @@ from symsig.coordinates.derivation.deriving import Deriver
 from symsig.coordinates.derivation.record import Answer, Definition, Derivation, Identity, Quantity, Series
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature.confirmation import ACCURACY, KERNELS
+from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
 from symsig.coordinates.signature.result import COORDINATES
 from symsig.errors import DomainError, InputError, Undecided
 from symsig.exact.algebra import implicit
@@ -126,7 +127,7 @@ def _derived(deriver: Deriver, terms: int, wants_kernels: bool, finish: float) -
     answers |= {name: attempt(partial(deriver.quantity, name), unknown) for name in (*COORDINATES, "lipschitz")}
     relations: list[Identity] = attempt(deriver.relations, partial(noted, "Relations are", []))
     series: list[Series] = []
-    for name, limit in product(COORDINATES[:5] if terms else (), (sympy.S.Zero, sympy.oo)):
+    for name, limit in product(GAUSSIAN_COORDINATES if terms else (), (sympy.S.Zero, sympy.oo)):
         series += attempt(partial(deriver.expansions, name, limit, terms), partial(_no_series, name, limit))
 
     reading, law = deriver.reading, deriver.law

@@ -18,6 +18,7 @@ from symsig.coordinates.signature import asymptotics, closed_forms, estimates, g
 from symsig.coordinates.signature.compensation import compensation
 from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, Jump, Signature
 from symsig.errors import Undecided
+from symsig.language.names.moments import MOMENTS
 from symsig.runtime import deadline
 from symsig.values import Value
 
@@ -117,7 +118,7 @@ class _Findings:
         def single(label: str, name: str, work: Callable[[], object]) -> tuple[str, Sequence[str], Callable[[], None]]:
             return label, (name,), partial(self.record, name, work)
 
-        integrals = (*gaussian_values.GAUSSIAN_COORDINATES, *gaussian_values.GAUSSIAN_PROPERTIES)
+        integrals = tuple(MOMENTS)
         return [
             single("slopes", "alpha_plus", partial(self.slope, 1)),
             single("slopes", "alpha_minus", partial(self.slope, -1)),

@@ -28,6 +28,7 @@ from symsig.exact.algebra.facts import NO_FACTS, Facts
 from symsig.exact.algebra.forms import MU, SIGMA, Form, Mismatch, require_overlap
 from symsig.exact.algebra.tidy import in_tails, size
 from symsig.exact.integrals import feasibility, moments
+from symsig.language.names.moments import MOMENTS
 from symsig.values import Value
 
 SHAPES: dict[str, Callable[[Structure, Facts], Form]] = {
@@ -119,7 +120,7 @@ def _if_plain(form: Form) -> Form | None:
 
 
 def _evaluated(form: Form, name: str, request: Request) -> Value | None:
-    law, degree = request.law, moments.ROOTS.get(name, 1)
+    law, degree = request.law, MOMENTS[name].root
     # sympy works out exp(n·log 2) as a whole number, however large n is.
     has_base = any(power.has(sympy.log) for power in form.formula.atoms(sympy.exp))
     if has_base and constants.compare(law.mean**2 + law.sigma**4, S(_LARGEST_SHIFT**2)) > 0:

@@ -35,8 +35,8 @@ from symsig.coordinates.signature.compensation import compensation
 from symsig.errors import Undecided
 from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.forms import MU, SIGMA, Form, Mismatch, require_overlap
-from symsig.exact.integrals.moments import NAMES, ROOTS
 from symsig.exact.integrals.reduction import Expected, Relation
+from symsig.language.names.moments import MOMENTS
 from symsig.syntax.terms import Name, Term
 from symsig.syntax.traversal import map_children
 from symsig.values import Value
@@ -73,7 +73,7 @@ def at_values(reading: Reading, values: tuple[tuple[str, Expr], ...]) -> Activat
 
 def certified(activation: Activation, name: str, law: Gaussian, engine: Engine) -> Value:
     """A coordinate or property by the methods of the signature, with no use of closed forms."""
-    if name in NAMES:
+    if name in MOMENTS:
         return _moment(activation, name, law, engine)
     if name in ("alpha_plus", "alpha_minus"):
         return ACCURACY.exact(asymptotics.slope(activation, 1 if name == "alpha_plus" else -1))
@@ -122,7 +122,7 @@ class Witness:
         raise Undecided("no point was found at which the formula could be confirmed")
 
     def _enclosure(self, name: str, law: Gaussian) -> Interval:
-        return _finite(certified(self.activation, name, law, self.engine)) ** ROOTS.get(name, 1)
+        return _finite(certified(self.activation, name, law, self.engine)) ** MOMENTS[name].root
 
     def _subject(self, name: str, values: Values) -> str:
         place = ", ".join(f"{symbol} = {value}" for symbol, value in values.items())
@@ -140,7 +140,7 @@ class Witness:
             if formula != extended.get(value.kind):
                 raise Mismatch(self._subject(name, values), formula, value)
         else:
-            power = ROOTS.get(name, 1)
+            power = MOMENTS[name].root if name in MOMENTS else 1
             derived = _enclosed(formula**power, values)
             require_overlap(derived, enclosure_of(value) ** power, self._subject(name, values))
         return value

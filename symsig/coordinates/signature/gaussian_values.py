@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import sympy
+from sympy import Expr
 
 from symsig.activation import Activation
-from symsig.arithmetic.interval import NONNEGATIVE
+from symsig.arithmetic.interval import NONNEGATIVE, Interval
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals import switches
 from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Gaussian
@@ -16,30 +19,31 @@ from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import gaussian
 from symsig.certified.zeros import roots
 from symsig.coordinates.request import Request
+from symsig.coordinates.signature.result import COORDINATES
 from symsig.errors import Undecided
+from symsig.language.names.moments import MOMENTS
 from symsig.values import Value
 
-GAUSSIAN_COORDINATES = ("m1", "g1", "g2", "m2", "eta")
-GAUSSIAN_PROPERTIES = ("g4", "m2_prime")
+GAUSSIAN_COORDINATES = tuple(name for name in COORDINATES if name in MOMENTS)
 
-_SQUARE_ROOTS = {"g2": 1, "g4": 2}
-_UNWEIGHTED = {
-    "m1": Integrand((1, 0)),
-    "g1": Integrand((0, 1)),
-    "g2": Integrand((0, 2)),
-    "m2": Integrand((2, 0)),
-    "g4": Integrand((0, 4)),
-}
+_G, _MEAN, _SIGMA = sympy.symbols("g mean sigma", cls=sympy.Dummy)
 
 
-def _integrand(name: str, law: Gaussian) -> Integrand:
-    """Powers of φ and φ′, and a weight in g = (Z − mean)/σ.
+def integrand(name: str, law: Gaussian) -> Integrand:
+    """One of `MOMENTS` without its root, for the curves of `stretches`."""
+    values = {_MEAN: law.mean, _SIGMA: law.sigma}
+    return Integrand(MOMENTS[name].powers, tuple(coefficient.xreplace(values) for coefficient in _weight(name)))
 
-    m2′ differentiates the density rather than φ, so it holds where φ jumps too.
-    """
-    if name == "m2_prime":
-        return Integrand((2, 0), (-1 / law.sigma, sympy.S.Zero, 1 / law.sigma))
-    return Integrand((1, 0), (law.mean, law.sigma)) if name == "eta" else _UNWEIGHTED[name]
+
+@cache
+def _weight(name: str) -> tuple[Expr, ...]:
+    return in_standard_units(MOMENTS[name].weight(x, _MEAN, _SIGMA), _MEAN, _SIGMA)
+
+
+def in_standard_units(polynomial: Expr, mean: Expr, sigma: Expr) -> tuple[Expr, ...]:
+    """The coefficients of a polynomial in x, as one in g = (x − mean)/σ."""
+    in_g = sympy.expand(sympy.S(polynomial).xreplace({x: mean + sigma * _G}))
+    return tuple(sympy.Poly(in_g, _G, domain="EX").all_coeffs()[::-1])
 
 
 def stretches(activation: Activation) -> list[gaussian.Stretch]:
@@ -54,27 +58,31 @@ def moments(activation: Activation, names: Sequence[str], request: Request) -> I
     """Yields a name and its value each time that value improves. All the integrals share their nodes."""
     parts = stretches(activation)
     accuracy, law = request.accuracy, request.law
-    if "m2_prime" in names:
-        try:
-            divergent = any(gaussian.divergence(parts, _integrand(name, law), law) for name in ("m2", "m2_prime"))
-            fault = accuracy.exact(sympy.nan, "m2 is not finite around this σ") if divergent else None
-        except Undecided as failure:
-            fault = accuracy.unknown(str(failure))
-        if fault is not None:
-            yield "m2_prime", fault
-            names = [name for name in names if name != "m2_prime"]
-    integrands = [_integrand(name, law) for name in names]
+    faults = {name: fault for name in names if (fault := _missing_rate(parts, name, law, accuracy))}
+    yield from faults.items()
+    names = [name for name in names if name not in faults]
+    integrands = [integrand(name, law) for name in names]
     for index, value in gaussian.expectations(parts, integrands, law, accuracy, request.engine):
-        yield names[index], _root(value, _SQUARE_ROOTS.get(names[index], 0), accuracy)
+        degree = MOMENTS[names[index]].root
+        if degree > 1 and value.kind != "infinite" and value.lower is not None:
+            value = accuracy.certified(root(enclosure_of(value).at(accuracy.bits + 32), degree))
+        yield names[index], value
 
 
-def _root(value: Value, times: int, accuracy: Accuracy) -> Value:
-    if not times or value.kind == "infinite" or value.lower is None:
-        return value
-    enclosure = enclosure_of(value).meet(NONNEGATIVE).at(accuracy.bits + 32)
-    for _ in range(times):
-        enclosure = enclosure.sqrt()
-    return accuracy.certified(enclosure)
+def _missing_rate(parts: Sequence[gaussian.Stretch], name: str, law: Gaussian, accuracy: Accuracy) -> Value | None:
+    """If a mean or the integral of its rate diverges, the mean is infinite at every larger σ, and has no derivative."""
+    if (base := MOMENTS[name].rate_of) is None:
+        return None
+    try:
+        diverges = any(gaussian.divergence(parts, integrand(each, law), law) for each in (base, name))
+    except Undecided as failure:
+        return accuracy.unknown(str(failure))
+    return accuracy.exact(sympy.nan, f"{base} is not finite around this σ") if diverges else None
+
+
+def root(mean: Interval, degree: int) -> Interval:
+    """The degree is a power of two. Unless it is 1, the mean is one of an even power."""
+    return mean if degree == 1 else root(mean.meet(NONNEGATIVE).sqrt(), degree // 2)
 
 
 def dead_share(activation: Activation, request: Request) -> Value:

@@ -16,7 +16,7 @@ from sympy import Expr, S
 
 from symsig.activation import Activation
 from symsig.arithmetic.engines import Engine
-from symsig.arithmetic.interval import ENTIRE, NONNEGATIVE, ZERO, Interval
+from symsig.arithmetic.interval import ENTIRE, ZERO, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
@@ -32,13 +32,9 @@ from symsig.dynamics.design.unknowns import Unknown, derivative
 from symsig.errors import Undecided
 from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.forms import NoClosedForm, require_overlap
-from symsig.exact.integrals.moments import ROOTS
+from symsig.language.names.moments import MOMENTS
 
-# The powers of φ and φ′ that are averaged.
-_POWERS = {"m1": (1, 0), "g1": (0, 1), "g2": (0, 2), "m2": (2, 0), "eta": (1, 0), "g4": (0, 4), "m2_prime": (2, 0)}
-QUANTITIES = (*_POWERS, *closed_forms.SHAPES)
-
-_G = sympy.Dummy("g")
+QUANTITIES = (*MOMENTS, *closed_forms.SHAPES)
 
 Gradient = dict[Unknown, Interval]
 
@@ -54,14 +50,13 @@ class Family:
 
     def values(self, names: Sequence[str], bits: int) -> dict[str, Interval]:
         """To about `bits` bits, or as many as the box allows."""
-        averaged = [name for name in names if name in _POWERS]
-        integrands = [self._integrand(_POWERS[name], self._weight(name)) for name in averaged]
-        found = dict(
-            zip(averaged, self._means(gaussian_values.stretches(self.activation), integrands, bits), strict=True)
-        )
-        for name in ROOTS.keys() & found.keys():
-            found[name] = found[name].meet(NONNEGATIVE).at(bits + 32).sqrt()
-            found[name] = found[name].sqrt() if ROOTS[name] == 4 else found[name]
+        averaged = [name for name in names if name in MOMENTS]
+        integrands = [gaussian_values.integrand(name, self.law) for name in averaged]
+        means = self._means(gaussian_values.stretches(self.activation), integrands, bits)
+        found = {
+            name: gaussian_values.root(mean.at(bits + 32), MOMENTS[name].root)
+            for name, mean in zip(averaged, means, strict=True)
+        }
         return {name: found[name] if name in found else enclose(sealed(self._form(name)), bits) for name in names}
 
     def gradients(self, values: dict[str, Interval], unknowns: Sequence[Unknown], bits: int) -> dict[str, Gradient]:
@@ -74,17 +69,17 @@ class Family:
         parts = [
             ((name, unknown), integrand)
             for name, unknown in product(values, unknowns)
-            if name in _POWERS
+            if name in MOMENTS
             for integrand in self._changes(name, unknown, unknowns)
         ]
         means = self._means(stretches, [integrand for _, integrand in parts], bits)
 
         def change(name: str, unknown: Unknown) -> Interval:
-            if name not in _POWERS:
+            if name not in MOMENTS:
                 return enclose(sealed(derivative(self._form(name), unknown)), bits)
             inside = (mean for (owner, _), mean in zip(parts, means, strict=True) if owner == (name, unknown))
             total = sum((*inside, *(enclose(flux, bits) for flux in self._fluxes(name, unknown))), ZERO)
-            degree = ROOTS.get(name, 1)
+            degree = MOMENTS[name].root
             return total / (values[name] ** (degree - 1) * degree)
 
         return {name: {unknown: change(name, unknown) for unknown in unknowns} for name in values}
@@ -105,12 +100,10 @@ class Family:
         return form
 
     def _weight(self, name: str) -> Expr:
-        mean, sigma = self.law.mean, self.law.sigma
-        return {"eta": x, "m2_prime": ((x - mean) ** 2 - sigma**2) / sigma**3}.get(name, S.One)
+        return S(MOMENTS[name].weight(x, self.law.mean, self.law.sigma))
 
     def _integrand(self, powers: tuple[int, ...], weight: Expr) -> Integrand:
-        in_g = sympy.expand(weight.xreplace({x: self.law.mean + self.law.sigma * _G}))
-        return Integrand(powers, tuple(sympy.Poly(in_g, _G, domain="EX").all_coeffs()[::-1]))
+        return Integrand(powers, gaussian_values.in_standard_units(weight, self.law.mean, self.law.sigma))
 
     @property
     def _density(self) -> Expr:
@@ -119,7 +112,7 @@ class Family:
 
     def _changes(self, name: str, unknown: Unknown, unknowns: Sequence[Unknown]) -> Iterator[Integrand]:
         """The terms of ∂(h·p)/p."""
-        (level, slope), weight = _POWERS[name], self._weight(name)
+        (level, slope), weight = MOMENTS[name].powers, self._weight(name)
         lower, varied = ((level - 1, 0), (1, 0)) if level else ((0, slope - 1), (0, 1))
         changes = [power * (other == unknown) for other in unknowns for power in varied]
         yield self._integrand((*lower, *changes), weight * (level + slope))
@@ -129,7 +122,7 @@ class Family:
             yield self._integrand((level, slope, *[0] * len(changes)), change)
 
     def _fluxes(self, name: str, unknown: Unknown) -> Iterator[Expr]:
-        level, slope = _POWERS[name]
+        level, slope = MOMENTS[name].powers
         for point in self.activation.breakpoints:
             if (speed := derivative(point.point, unknown)) == 0:
                 continue

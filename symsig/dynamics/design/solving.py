@@ -21,6 +21,7 @@ from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.dynamics.design.system import NEVER_NEGATIVE, Linearisation, System
 from symsig.errors import DomainError, Undecided
+from symsig.language.names.moments import MOMENTS
 from symsig.runtime import deadline
 from symsig.values import Value
 
@@ -217,7 +218,7 @@ class Solver:
         around = system.over([Interval.between(n - 2 * radius, n + 2 * radius, prec) for n in self._point], bits)
         jacobian = around.jacobian(bits)
         inverse = _inverse(jacobian)
-        if set(system.quantities) - {"m1", "g1", "g2", "m2", "eta"}:
+        if set(system.quantities) - MOMENTS.keys():
             simple = [constants.rational(number.limit_denominator(radius.denominator)) for number in self._point]
             around.family.confirm_forms(system.quantities, system.family(simple))
         return _Contraction(self._point, radius, inverse, _defect(inverse, jacobian))

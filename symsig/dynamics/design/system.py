@@ -22,8 +22,9 @@ from symsig.dynamics.design.sensitivity import QUANTITIES, Family
 from symsig.dynamics.design.targets import Target
 from symsig.dynamics.design.unknowns import Unknown, derivative, with_values
 from symsig.errors import DomainError, Undecided
+from symsig.language.names.moments import MOMENTS
 
-NEVER_NEGATIVE = ("m2", "g2", "g4", "tv", "C", "lipschitz")
+NEVER_NEGATIVE = (*(name for name, row in MOMENTS.items() if row.is_never_negative), "tv", "C", "lipschitz")
 
 
 @dataclass(frozen=True)

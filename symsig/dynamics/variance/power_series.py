@@ -23,9 +23,10 @@ from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import gaussian
 from symsig.coordinates.signature import gaussian_values
 from symsig.errors import Undecided
+from symsig.language.names.moments import MOMENTS
 
 # What is averaged, as powers of φ and φ′.
-MEAN, SQUARE, SLOPE_SQUARE = (1, 0), (2, 0), (0, 2)
+MEAN, SQUARE, SLOPE_SQUARE = (MOMENTS[name].powers for name in ("m1", "m2", "g2"))
 
 _MOST_TERMS = 16
 

@@ -15,7 +15,8 @@ from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.summands import is_covered, term_count
 from symsig.exact.algebra.tidy import size
 from symsig.exact.integrals.expectations import folded
-from symsig.exact.integrals.moments import ROOTS, abbreviated, integrands
+from symsig.exact.integrals.moments import abbreviated, integrands
+from symsig.language.names.moments import MOMENTS
 
 _LONGEST = 100  # of a piece that is worth a normal form
 _MOST_PIECES = 24
@@ -26,15 +27,16 @@ def for_moment(structure: Structure, name: str, mean: Expr) -> bool:
     """Either the integrand is of the Gaussian class and has few terms, or symmetry removes the rest of it."""
     if not _is_short(structure := abbreviated(structure, NO_FACTS)[0]):
         return False
-    power = {"m2": 2, "m2_prime": 2, **ROOTS}.get(name, 1)
+    row = MOMENTS[name]
     if all(term_count(piece.phi) is not None for piece in structure.pieces):
-        functions = [piece.dphi if name in ("g1", *ROOTS) else piece.phi for piece in structure.pieces]
-        powers = (k for k in (1, 2, 4) if k <= power)
+        functions = [piece.dphi if row.order else piece.phi for piece in structure.pieces]
+        powers = (k for k in (1, 2, 4) if k <= row.power)
         return all(sum(term_count(f**k) or 0 for f in functions) <= _MOST_TERMS for k in powers)
-    if power > 1:
+    if row.power > 1:
         # Poles do not cancel between the squares of mirror images, so it takes a square root.
-        return name not in ROOTS and any(_has_root(piece.phi) for piece in structure.pieces)
-    return not mean.free_symbols and _folds(structure, S.One if name == "m1" else x - mean, mean)
+        return not row.order and any(_has_root(piece.phi) for piece in structure.pieces)
+    # By Stein's identity, E[φ′] is a multiple of E[(Z − mean)·φ].
+    return not mean.free_symbols and _folds(structure, x - mean if row.order or row.input_power else S.One, mean)
 
 
 def for_shape(structure: Structure) -> bool:

@@ -17,10 +17,7 @@ from symsig.exact.algebra.forms import SIGMA, Form, NoClosedForm, Step, Stretch
 from symsig.exact.algebra.tidy import size, tidy
 from symsig.exact.integrals.expectations import expectation
 from symsig.exact.pieces import end_limits
-
-NAMES = ("m1", "g1", "g2", "m2", "eta", "g4", "m2_prime")
-ROOTS = {"g2": 2, "g4": 4}
-"""These coordinates are roots of expectations."""
+from symsig.language.names.moments import MOMENTS
 
 _LONGEST_CONSTANT = 40
 
@@ -56,18 +53,16 @@ def abbreviated(structure: Structure, facts: Facts) -> tuple[Structure, Names]:
 
 
 def integrands(structure: Structure, name: str, sigma: Expr = SIGMA, mean: Expr = S.Zero) -> list[Stretch]:
-    """The function whose expectation is the coordinate, or its power as in `ROOTS`."""
+    """The function whose expectation is the coordinate, or the power of it that its root undoes."""
     if any(piece.phi.has(Switch) for piece in structure.pieces):
         raise NoClosedForm("the function has infinitely many kinks")
-    derivative = name in ("g1", "g2", "g4")
-    power = {"m2": 2, "m2_prime": 2, **ROOTS}.get(name, 1)
-    weight = {"eta": x, "m2_prime": ((x - mean) ** 2 - sigma**2) / sigma**3}.get(name, S.One)
-    return [(p.left, p.right, weight * (p.dphi if derivative else p.phi) ** power) for p in structure.pieces]
+    row = MOMENTS[name]
+    return [(p.left, p.right, row.integrand(p.phi, p.dphi, x, mean, sigma)) for p in structure.pieces]
 
 
 @lru_cache(maxsize=512)
 def moment(structure: Structure, name: str, sigma: Expr = SIGMA, mean: Expr = S.Zero, facts: Facts = NO_FACTS) -> Form:
-    """One of `NAMES` under N(mean, sigma²). Raises `NoClosedForm`."""
+    """One of `MOMENTS` under N(mean, sigma²). Raises `NoClosedForm`."""
     sigma, mean = S(sigma), S(mean)
     structure, names = abbreviated(structure, facts)
     try:
@@ -78,9 +73,9 @@ def moment(structure: Structure, name: str, sigma: Expr = SIGMA, mean: Expr = S.
         if name not in ("eta", "g1") or (found := _by_stein(structure, name, sigma, mean, facts)) is None:
             raise
         form = found
-    if name in ROOTS:
-        step = Step("root", f"E[φ′(Z)^{ROOTS[name]}] =", form.formula)
-        form = replace(form, formula=root(form.formula, ROOTS[name]), steps=(*form.steps, step))
+    if (degree := MOMENTS[name].root) > 1:
+        step = Step("root", f"E[φ′(Z)^{degree}] =", form.formula)
+        form = replace(form, formula=root(form.formula, degree), steps=(*form.steps, step))
     return replace(form, names=names)
 
 

@@ -15,12 +15,13 @@ from symsig.certified.expressions.stable_forms import varies, x
 from symsig.errors import Undecided
 from symsig.exact.algebra import brief_forms, rational
 from symsig.exact.algebra.facts import Facts
-from symsig.exact.algebra.forms import Form, Step, Stretch
+from symsig.exact.algebra.forms import SIGMA, Form, Step, Stretch
 from symsig.exact.algebra.summands import is_covered
 from symsig.exact.algebra.tidy import size
 from symsig.exact.integrals.expectations import expectation, folded
-from symsig.exact.integrals.moments import ROOTS, integrands, stein_remainder
+from symsig.exact.integrals.moments import integrands, stein_remainder
 from symsig.exact.pieces import end_limits
+from symsig.language.names.moments import MOMENTS
 
 _LONGEST = 60  # of an integrand that is worth a normal form
 
@@ -63,9 +64,9 @@ def reduced(structure: Structure, name: str, sigma: Expr, mean: Expr, facts: Fac
 
 
 def _brief_integrands(structure: Structure, name: str) -> list[Stretch]:
-    order, power = int(name in ("g1", "g2")), 2 if name == "m2" else ROOTS.get(name, 1)
-    weight = x if name == "eta" else S.One
-    return [(p.left, p.right, weight * brief_forms.brief(p.phi, order) ** power) for p in structure.pieces]
+    row = MOMENTS[name]
+    weight = row.weight(x, S.Zero, SIGMA)
+    return [(p.left, p.right, weight * brief_forms.brief(p.phi, row.order) ** row.power) for p in structure.pieces]
 
 
 def _even_part(stretches: list[Stretch], written: list[Stretch], facts: Facts) -> Expr | None:

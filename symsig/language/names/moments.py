@@ -25,6 +25,11 @@ class Moment:
     """The coordinate of which this one is the derivative in σ. It exists only where that one is finite."""
 
     @property
+    def powers(self) -> tuple[int, int]:
+        """Of φ and of φ′."""
+        return self.value_power, self.slope_power
+
+    @property
     def order(self) -> int:
         """0 if φ is averaged, and 1 if φ′ is. No coordinate has both."""
         return int(self.slope_power > 0)
@@ -33,6 +38,10 @@ class Moment:
     def power(self) -> int:
         """Of the one that is averaged."""
         return self.value_power + self.slope_power
+
+    @property
+    def is_never_negative(self) -> bool:
+        return self.power % 2 == 0 and self.input_power % 2 == 0 and not self.rate_of
 
     def weight(self, z: Any, mean: Any, sigma: Any) -> Any:
         """The factor that does not depend on φ, which may be the integer 1.
