@@ -1,8 +1,9 @@
 """Elementary functions of real intervals.
 
 mpmath does not bound the error of its transcendental functions, and its own interval versions are sometimes false. Here
-exp, log, atan, erf, erfc, cos and sin are taken with `GUARD` extra bits and then widened, on the assumption that no
-more than `GUARD − 4` of those bits are wrong. Everything else is built from them by interval arithmetic.
+π, exp, log, atan, cos and sin are taken with `GUARD` extra bits and then widened, on the assumption that no more than
+`GUARD − 4` of those bits are wrong. That is tested up to `MOST_BITS`, and more are refused. Everything else is built
+from them by interval arithmetic, and by series with bounded errors.
 """
 
 from __future__ import annotations
@@ -13,15 +14,25 @@ from functools import lru_cache
 from mpmath import libmp
 from mpmath.libmp import finf, fninf, fone, fzero, mpf_add, mpf_lt, mpf_sub
 
+from symsig.arithmetic import erf_series
 from symsig.arithmetic.interval import DOWN, ONE, UNIT, UP, Float, Indeterminate, Interval
 from symsig.arithmetic.rounding import total
 
 GUARD = 28
+MOST_BITS = 1 << 17
 
 _REMEMBERED = 512  # neighbouring boxes share their ends, and a function often shares its argument with a partner
 _SYMMETRIC_UNIT = (-ONE).hull(ONE)
+_SPARE = 8  # bits, for the roundings of a few operations
 _HUGE = libmp.from_int(1 << 64)  # exp is not evaluated beyond this: its exponent would not fit in memory for long
 _ERF_FLAT = libmp.from_int(1 << 32)
+
+
+def guarded(prec: int) -> int:
+    """The bits to ask of mpmath, so that `prec` of them are right."""
+    if prec > MOST_BITS:
+        raise Indeterminate(f"a function was needed to more than {MOST_BITS:,} bits")
+    return prec + GUARD
 
 
 def _widened(approximation: Float, prec: int) -> Interval:
@@ -48,7 +59,7 @@ def _spread(x: Interval) -> int | None:
 
 @lru_cache(maxsize=64)
 def pi(prec: int) -> Interval:
-    return _widened(libmp.mpf_pi(prec + GUARD), prec)
+    return _widened(libmp.mpf_pi(guarded(prec)), prec)
 
 
 @lru_cache(maxsize=_REMEMBERED)
@@ -62,7 +73,7 @@ def _exp_at(x: Float, prec: int) -> Interval:
             if x[0]
             else Interval((0, fone[1], 1 << 64, 1), finf, prec)
         )
-    return _widened(libmp.mpf_exp(x, prec + GUARD), prec)
+    return _widened(libmp.mpf_exp(x, guarded(prec)), prec)
 
 
 def exp(x: Interval) -> Interval:
@@ -76,7 +87,7 @@ def exp(x: Interval) -> Interval:
 def _log_at(x: Float, prec: int) -> Interval:
     if x == fone:
         return Interval(fzero, fzero, prec)
-    return Interval(fzero, finf, prec) if x == finf else _widened(libmp.mpf_log(x, prec + GUARD), prec)
+    return Interval(fzero, finf, prec) if x == finf else _widened(libmp.mpf_log(x, guarded(prec)), prec)
 
 
 def log(x: Interval) -> Interval:
@@ -158,7 +169,7 @@ def _atan_at(x: Float, prec: int) -> Interval:
         return Interval(fzero, fzero, prec)
     if x in (finf, fninf):
         return pi(prec).shifted(-1) * (-1 if x[0] else 1)
-    return _widened(libmp.mpf_atan(x, prec + GUARD), prec)
+    return _widened(libmp.mpf_atan(x, guarded(prec)), prec)
 
 
 def atan(x: Interval) -> Interval:
@@ -175,6 +186,29 @@ def asin(x: Interval) -> Interval:
     return _from_ends(at, x)
 
 
+@lru_cache(maxsize=64)
+def _inverse_root_of_pi(prec: int) -> Interval:
+    return pi(prec).sqrt().inverse()
+
+
+def _bell(x: Float, prec: int) -> Interval:
+    """exp(−x²)/√π, from the exact square."""
+    square = libmp.mpf_mul(x, x)
+    return exp(-Interval.rounded(square, square, prec + max(0, square[2] + square[3]))) * _inverse_root_of_pi(prec)
+
+
+def _erf_at(x: Float, prec: int) -> Interval:
+    if x == fzero:
+        return Interval(fzero, fzero, prec)
+    if not mpf_lt(libmp.mpf_abs(x), fone):
+        return 1 - _erfc_at(x, prec)
+    return _erf_by_series(x, prec + _SPARE).at(prec)
+
+
+def _erf_by_series(x: Float, prec: int) -> Interval:
+    return (_bell(x, prec) * erf_series.convergent(x, prec) * Interval.rounded(x, x, prec)).shifted(1)
+
+
 @lru_cache(maxsize=_REMEMBERED)
 def _erfc_at(x: Float, prec: int) -> Interval:
     if x[0]:
@@ -183,7 +217,11 @@ def _erfc_at(x: Float, prec: int) -> Interval:
         return Interval(fone, fone, prec)
     if mpf_lt(_ERF_FLAT, x):
         return UNIT * _erfc_at(_ERF_FLAT, prec)
-    return _widened(libmp.mpf_erfc(x, prec + GUARD), prec)
+    working = prec + _SPARE
+    cancelled = 3 * libmp.to_int(libmp.mpf_mul(x, x, 32)) // 2  # erfc x is about exp(−x²), and log₂ e < 3/2
+    if 20 * cancelled < 21 * working:
+        return (1 - _erf_by_series(x, working + cancelled + _SPARE)).at(prec)
+    return (_bell(x, working) * erf_series.asymptotic(x, working) / Interval.rounded(x, x, working)).at(prec)
 
 
 def erfc(x: Interval) -> Interval:
@@ -195,21 +233,14 @@ def erfc(x: Interval) -> Interval:
 
 
 def erf(x: Interval) -> Interval:
-    def at(end: Float, prec: int) -> Interval:
-        if end == fzero:
-            return Interval(fzero, fzero, prec)
-        if mpf_lt(libmp.mpf_abs(end), fone):
-            return _widened(libmp.mpf_erf(end, prec + GUARD), prec)
-        return 1 - _erfc_at(end, prec)
-
-    return 1 - erfc(x) if ONE.below(abs(x).shifted(4)) else _from_ends(at, x)
+    return 1 - erfc(x) if ONE.below(abs(x).shifted(4)) else _from_ends(_erf_at, x)
 
 
 @lru_cache(maxsize=_REMEMBERED)
 def _cos_sin_at(x: Float, prec: int) -> tuple[Interval, ...]:
     if x == fzero:
         return Interval.of(1, prec), Interval.of(0, prec)
-    values = (_widened(value, prec) for value in libmp.mpf_cos_sin(x, prec + GUARD))
+    values = (_widened(value, prec) for value in libmp.mpf_cos_sin(x, guarded(prec)))
     return tuple(value if mpf_lt(libmp.mpf_abs(x), fone) else value + Interval.within(-prec - 4) for value in values)
 
 

@@ -78,7 +78,7 @@ class MpmathEngine:
     def exponentials(self, column: Fixed, prec: int) -> Fixed:
         error = column.exponential_error(prec)
         arguments = (libmp.from_man_exp(value, column.unit) for value in column.values)
-        bits = max(prec, column.size - column.unit) + elementary.GUARD
+        bits = elementary.guarded(max(prec, column.size - column.unit))
         return Fixed([floor(libmp.mpf_exp(argument, bits), -prec) for argument in arguments], -prec, 1, error)
 
     def rule(self, count: int, prec: int) -> Rule:

@@ -67,6 +67,37 @@ def test_a_function_encloses_arbs_value_tightly(name):
             assert found.has_bits(prec - 14) or (name in ("sin", "cos") and found.width_exponent < -prec), point
 
 
+def check_at(name, point, prec):
+    argument = Interval.of(point, prec).lower
+    found = elementary.FUNCTIONS[name](argument)
+    with ctx.workprec(prec + 200):
+        value = by_arb(name, ball(argument.lo))
+        assert ball(found.lo) < value < ball(found.hi)
+    assert found.has_bits(prec - 4)
+
+
+@pytest.mark.parametrize("name", ["exp", "log", "atan", "sin", "cos"])
+def test_mpmaths_guard_bits_hold_up_to_the_largest_precision(name):
+    for prec, point in [(2500, Fraction(1, 3)), (9000, Fraction(1000, 7)), (elementary.MOST_BITS, Fraction(7, 3))]:
+        check_at(name, point, prec)
+    with pytest.raises(Indeterminate, match="131,072 bits"):
+        elementary.FUNCTIONS[name](Interval.of(2, elementary.MOST_BITS + 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "point", "prec"),
+    [
+        *(("erfc", point, 15350) for point in (103, 104)),  # on both sides of the change of series
+        ("erfc", 117, 20000),
+        ("erfc", Fraction(97, 3), 1600),
+        ("erfc", 400, elementary.MOST_BITS - 64),
+        ("erf", Fraction(3, 4), elementary.MOST_BITS - 64),
+    ],
+)
+def test_the_error_functions_keep_their_bits_where_mpmaths_lose_them(name, point, prec):
+    check_at(name, point, prec)
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_range_holds_every_point_of_its_interval(name):
     rng = random.Random(name)

@@ -10,10 +10,13 @@ import mpmath
 import sympy
 from sympy import Expr
 
+from symsig.arithmetic.elementary import MOST_BITS
 from symsig.arithmetic.interval import ENTIRE, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose
 from symsig.values import Value
+
+_FINEST = MOST_BITS * 7 // 8  # leaves room for the extra bits that an enclosure takes
 
 
 @dataclass(frozen=True)
@@ -68,8 +71,8 @@ class Accuracy:
         if not constants.sign(constant):
             constant = sympy.S.Zero
         enclosure, prec = enclose(constant, self.bits + 8), self.bits
-        while not enclosure.has_bits(self.bits) and prec < 1 << 16:
-            prec *= 4
+        while not enclosure.has_bits(self.bits) and prec < _FINEST:
+            prec = min(4 * prec, _FINEST)
             enclosure = enclose(constant, prec)
         if constant.has(constants.Implicit) or not enclosure.has_bits(self.bits):
             return self.certified(enclosure)
