@@ -15,7 +15,7 @@ from symsig.activation.pieces.cuts import Cutter
 from symsig.activation.pieces.structure import Breakpoint, Piece, Structure, structure_of
 from symsig.activation.reading.sources import Reading, read, read_number
 from symsig.errors import DomainError, InputError, Undecided
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 
 _FIRST_LOOK = 1.5  # seconds for the domain check on reading; a slower one goes on under the caller's own time limit
 
@@ -34,7 +34,7 @@ class Activation:
         self._hash = hash(self.reading.term)
         self._structure: Structure | str | None = None
         with suppress(Undecided):
-            deadline.within(_FIRST_LOOK, lambda: self.structure)
+            Budget(_FIRST_LOOK).attempt(lambda: self.structure)
 
     def __repr__(self) -> str:
         return f"Activation({self.formula!r})"
@@ -90,7 +90,7 @@ def exact_number(value: object, what: str) -> Expr:
     """The exact constant that an option such as "0.1" or "sqrt(2)" stands for. `what` names it in an error."""
     term = read_number(value, what)
     try:
-        return deadline.within(4 * _FIRST_LOOK, lambda: Cutter(str(value)).value(term, sympy.S.Zero))
+        return Budget(4 * _FIRST_LOOK).attempt(lambda: Cutter(str(value)).value(term, sympy.S.Zero))
     except DomainError:
         raise InputError(f"{what} is not a real number. Type one such as 0.5, 1e-6 or sqrt(2).") from None
     except Undecided as failure:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 
 from symsig.api.claims import evaluate
 from symsig.api.signatures import Real
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.quantities.special import exact_value
+from symsig.coordinates import Request
 from symsig.errors import InputError, Undecided
 from symsig.numerals import floats
 from symsig.report.literals import Literals
+from symsig.runtime.budget import Budget
 from symsig.values import NoNumberError, Value
 
 # The last is enough to show that a value rounds to zero in every format.
@@ -51,13 +53,16 @@ def literals(
     """The term with enough digits for each of the formats, if they are found in time."""
     if not isinstance(term, str):
         raise InputError(f"A term cannot be a {type(term).__name__}. Give text such as 'm2(gelu, 1)', or a Value.")
-    start = time.monotonic()
-    value = evaluate(term, _DIGITS[0], engine, parameters=parameters, timeout=timeout)
+    budget = Budget(Request.of(timeout=timeout).seconds)
+    to_digits = partial(evaluate, term, engine=engine, parameters=parameters, timeout=timeout)
+    value = to_digits(_DIGITS[0])
     for digits in _DIGITS[1:]:
-        left = None if timeout is None else start + timeout - time.monotonic()
-        if value.kind not in ("exact", "certified") or _is_settled(value, targets) or (left is not None and left <= 0):
+        if value.kind not in ("exact", "certified") or _is_settled(value, targets):
             break
-        finer = evaluate(term, digits, engine, parameters=parameters, timeout=left)
+        try:
+            finer = budget.attempt(partial(to_digits, digits))
+        except Undecided:
+            break
         if finer.kind == "unknown":
             break
         value = finer

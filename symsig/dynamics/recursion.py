@@ -6,11 +6,9 @@ V = (x − x*)²/2 falls by (1 + k)/(2(1 − k)) times (T(x) − x)², and that 
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import sympy
 from sympy import Expr, S
@@ -28,10 +26,8 @@ from symsig.coordinates.request import Request
 from symsig.coordinates.signature import closed_forms, shape
 from symsig.dynamics.variance.equilibria import Stability, side_of_one
 from symsig.errors import Undecided
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 from symsig.values import Value
-
-Answer = TypeVar("Answer")
 
 _WINDOW = 32  # where the fixed points cannot all be listed, those of at most this size are
 
@@ -161,21 +157,18 @@ def _stability(left: Expr, right: Expr) -> Stability:
 
 
 def recursion(activation: Activation, a: Expr, b: Expr, request: Request) -> Recursion:
-    accuracy, finish = request.accuracy, time.monotonic() + request.seconds
+    accuracy, budget = request.accuracy, Budget(request.seconds)
     listing, notes = _Listing(accuracy), []
 
-    def attempt(work: Callable[[], Answer], share: float) -> Answer:
-        return deadline.within((finish - time.monotonic()) * share, work)
-
     try:
-        attempt(lambda: listing.fill(activation, a, b), 0.6)
+        budget.attempt(lambda: listing.fill(activation, a, b), 0.6)
         complete = not listing.is_windowed
         notes += [] if complete else [f"There is no other fixed point with |x| < {_WINDOW}. Beyond, there may be many."]
     except Undecided as failure:
         complete = False
         notes.append(f"Not every fixed point may be listed: {failure}.")
     try:
-        lipschitz, side, constant = attempt(lambda: _contraction(activation, a, accuracy), 1)
+        lipschitz, side, constant = budget.attempt(lambda: _contraction(activation, a, accuracy))
     except Undecided as failure:
         lipschitz, side, constant = accuracy.unknown(str(failure)), None, accuracy.unknown(str(failure))
     if side == -1:

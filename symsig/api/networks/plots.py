@@ -28,7 +28,7 @@ from symsig.estimate import graphs, phases
 from symsig.estimate.sweeps import sweep
 from symsig.estimate.vectorised import as_float
 from symsig.report.plots import picture_files
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget, limited
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,7 +43,7 @@ _SETTINGS = {
     "phase": ("sigma_w", "sigma_b", "bias_range"),
 }
 _NARROWEST = 1e-6  # a range must be this share of its ends, for floats to fill it
-_SECONDS_FOR_ASYMPTOTE = 5
+_WORK_FOR_AN_ASYMPTOTE = 5_000_000
 
 Range = tuple[float, float]
 Drawing = Callable[[], "Figure"]
@@ -93,7 +93,7 @@ def plot(
         "variance": partial(subject.variance_maps, weight or 1.0, bias),
         "phase": partial(subject.phase_diagrams, up, None if weight is None else (weight, bias)),
     }
-    picture = deadline.within(request.seconds, estimates[kind])()
+    picture = Budget(request.seconds).attempt(estimates[kind])()
     if output is not None and form is not None:
         from symsig.report.plots.figures import rendered
 
@@ -142,7 +142,7 @@ def _asymptotes(activation: Activation) -> dict[int, graphs.Asymptote]:
 
     for side in (-1, 1):
         with suppress(Undecided):
-            deadline.within(_SECONDS_FOR_ASYMPTOTE, partial(add, side))
+            limited(partial(add, side), most=_WORK_FOR_AN_ASYMPTOTE)
     return found
 
 

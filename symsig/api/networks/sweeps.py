@@ -13,7 +13,7 @@ from symsig.coordinates.request import LARGEST_POWER, Request
 from symsig.errors import InputError
 from symsig.estimate import sweeps
 from symsig.estimate.vectorised import Array, as_float
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 
 
 def sweep(
@@ -31,7 +31,7 @@ def sweep(
     """
     request, sigmas = Request.of(1, mean, timeout=timeout), _deviations(sigma)
     activation = activation_of(act, parameters)
-    return deadline.within(request.seconds, lambda: sweeps.sweep(activation, sigmas, as_float(request.law.mean)))
+    return Budget(request.seconds).attempt(lambda: sweeps.sweep(activation, sigmas, as_float(request.law.mean)))
 
 
 def _deviations(sigma: ArrayLike) -> Array:

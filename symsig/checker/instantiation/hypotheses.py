@@ -26,7 +26,7 @@ from symsig.checker.tactics.prover import Prover
 from symsig.claims import Settings
 from symsig.errors import InputError, Undecided
 from symsig.exact.algebra.forms import Mismatch
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 from symsig.values import expression_text
 
 _FAILINGS = {
@@ -87,7 +87,7 @@ def instance(outcome: Outcome, activation: Activation, settings: Settings) -> In
     if result is None or outcome.verdict != "proved" or (subject := subject_of(result)) is None:
         return Instance(outcome, outcome.verdict)
     try:
-        found, values = deadline.within(settings.seconds, lambda: _instance(outcome, result, subject, activation))
+        found, values = Budget(settings.seconds).attempt(lambda: _instance(outcome, result, subject, activation))
     except (Undecided, GaveUp) as failure:
         return Instance(outcome, "unknown", (Hypothesis("the hypotheses", "unknown", str(failure)),))
     if found.verdict != "proved":
@@ -165,8 +165,6 @@ def _judged(formula: Node, words: str) -> tuple[Hypothesis, Theorem | None]:
         return Hypothesis(words, "holds"), logic.certify(formula, concrete.holds)
     except Refused:
         return failed, None
-    except deadline.OutOfTime:
-        raise
     except (Undecided, InputError) as failure:
         prover = Prover()
         proof = prover.attempt(lambda: prover.prove(formula))

@@ -29,10 +29,10 @@ from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.forms import SIGMA, Mismatch, NoClosedForm, require_overlap
 from symsig.exact.integrals.expectations import expectation
 from symsig.exact.integrals.moments import abbreviated
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 from symsig.values import Value
 
-_SECONDS_FOR_ALGEBRA = 10.0
+_SHARE_FOR_ALGEBRA = 0.2
 _MEAN, _G = sympy.Dummy("mu", real=True), sympy.Dummy("G", real=True)
 
 
@@ -91,7 +91,7 @@ def _with_forms(
         return replace(found, forms=forms)
 
     try:
-        return deadline.within(min(settings.seconds, _SECONDS_FOR_ALGEBRA), verified)
+        return Budget(settings.seconds).attempt(verified, _SHARE_FOR_ALGEBRA)
     except Undecided:
         return found
 

@@ -16,7 +16,8 @@ from symsig.checker.replay.outcomes import Failure, Outcome, Verdict
 from symsig.checker.replay.proof import reported
 from symsig.checker.tactics.reasons import RESERVED
 from symsig.errors import InputError, Undecided
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget, OutOfWork
+from symsig.runtime.deadline import OutOfTime
 from symsig.syntax.terms import Call, Name
 from symsig.syntax.traversal import walk
 
@@ -108,9 +109,9 @@ class Library:
         block, uses = entry.block, list[str]()
         try:
             lookup = self._lookup(entry, uses)
-            result = deadline.within(self.seconds, lambda: blocks.establish(block, entry.definitions, lookup))
-        except deadline.OutOfTime:
-            failure = Failure(block.number, f"the time limit of {self.seconds:g} s ran out", is_open=True)
+            result = Budget(self.seconds).attempt(lambda: blocks.establish(block, entry.definitions, lookup))
+        except (OutOfTime, OutOfWork) as error:
+            failure = Failure(block.number, str(error), is_open=True)
         except Failure as error:
             failure = error.with_traceback(None)
         else:

@@ -1,9 +1,8 @@
-"""Putting a derivation together. Each quantity succeeds or fails by itself, within its share of the time."""
+"""Putting a derivation together. Each quantity succeeds or fails by itself, within its share of the work."""
 
 from __future__ import annotations
 
 import numbers
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -29,7 +28,7 @@ from symsig.errors import DomainError, InputError, Undecided
 from symsig.exact.algebra import implicit
 from symsig.exact.algebra.forms import MU, SIGMA
 from symsig.language.names import vocabulary
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget, limited
 from symsig.syntax.lexing.characters import fold
 
 T = TypeVar("T")
@@ -38,7 +37,8 @@ FUNCTIONS = ("phi", "dphi", "d2phi")
 MOST_TERMS = 12
 
 _SECONDS = 20
-_SHARE = 0.25  # of the time that is left, the most that one step may take
+_SHARE = 1 / 3  # of the work that is left, the most that one step may take
+_WORK_FOR_AN_EQUATION = 2_000_000
 _SPELLINGS = {SIGMA: ("sigma", "σ", "\\sigma"), MU: ("mu", "μ", "\\mu", "symbolic")}
 
 
@@ -65,7 +65,7 @@ def compute(
     law = Gaussian(MU if free_mean else request.law.mean, SIGMA if free_sigma else request.law.sigma)
     if kernel and law.mean != 0:
         raise InputError("The kernels are those of inputs with mean zero. Leave out either the kernel or the mean.")
-    finish = time.monotonic() + (_SECONDS + 10 * (series or 0) if timeout is None else request.seconds)
+    budget = Budget(_SECONDS + 10 * (series or 0) if timeout is None else request.seconds)
 
     if isinstance(act, Activation) and parameters:
         raise InputError("An Activation already has all its values. Leave out the parameters.")
@@ -77,10 +77,10 @@ def compute(
                 f"Rename it in the formula, or give it a value with --param {symbol}=1."
             )
     activation = act if isinstance(act, Activation) else None if reading.free else Activation(reading)
-    derivation = _derived(Deriver(reading, activation, law, request.engine), int(series or 0), kernel, finish)
+    derivation = _derived(Deriver(reading, activation, law, request.engine), int(series or 0), kernel, budget)
     if (general := _general_reading(act, parameters)) is not None:
         derivation = replace(
-            derivation, general=_derived(Deriver(general, None, law, request.engine), 0, kernel, finish)
+            derivation, general=_derived(Deriver(general, None, law, request.engine), 0, kernel, budget)
         )
     return derivation
 
@@ -97,14 +97,12 @@ def _general_reading(act: object, parameters: Mapping[str, object] | None) -> Re
     return read(entry.formula) if entry and entry.parameters else None
 
 
-def _derived(deriver: Deriver, terms: int, wants_kernels: bool, finish: float) -> Derivation:
+def _derived(deriver: Deriver, terms: int, wants_kernels: bool, budget: Budget) -> Derivation:
     notes = []
 
     def attempt(work: Callable[[], T], failed: Callable[[str], T]) -> T:
         try:
-            return deadline.within((finish - time.monotonic()) * _SHARE, work)
-        except deadline.OutOfTime:
-            return failed("its share of the time limit ran out")
+            return budget.attempt(work, _SHARE)
         except Undecided as failure:
             return failed(str(failure))
         except RecursionError:
@@ -144,7 +142,7 @@ def _derived(deriver: Deriver, terms: int, wants_kernels: bool, finish: float) -
         tuple(relations), tuple(series), tuple(deriver.definitions.values()), tuple(notes),
         pair=tuple(pair) if shows_kernels else (),
     )  # fmt: skip
-    return _published(record)
+    return _published(record, budget)
 
 
 def _pair(sigma: Expr, taken: Sequence[str]) -> Pair:
@@ -180,7 +178,7 @@ def _fresh(letter: str, wanted: int, taken: Iterable[str]) -> Iterator[sympy.Sym
     return (sympy.Symbol(name) for name in names if name not in taken)
 
 
-def _published(record: Derivation) -> Derivation:
+def _published(record: Derivation, budget: Budget) -> Derivation:
     """With a name for each root and each unnamed number, and with symbols that carry no assumptions."""
     atoms: dict[Expr, None] = {}
 
@@ -201,7 +199,7 @@ def _published(record: Derivation) -> Derivation:
     definitions = list(record.definitions)
     for root in roots:
         try:
-            sides = deadline.within(2, partial(implicit.equation, root))
+            sides = budget.attempt(partial(limited, partial(implicit.equation, root), most=_WORK_FOR_AN_EQUATION))
         except Undecided:
             sides = root.equation, sympy.S.Zero
         left, right = (side.xreplace({x: names[root]}) for side in sides)

@@ -1,8 +1,7 @@
-"""Putting a signature together. Each quantity succeeds or fails by itself, within its share of the time."""
+"""Putting a signature together. Each quantity succeeds or fails by itself, within its share of the work."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -19,7 +18,7 @@ from symsig.coordinates.signature.compensation import compensation
 from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, Jump, Signature
 from symsig.errors import Undecided
 from symsig.language.names.moments import MOMENTS
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 from symsig.values import Value
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 
 Progress = Callable[[str, float], None]
 
-_SHARE = 0.7  # of the time that is left, the most that one step may take
+_SHARE = 0.7  # of the work that is left, the most that one step may take
 _CLOSED_FORMS = "closed forms"
 _CLOSED_FORMS_SHARE = 0.25  # the signature has its enclosures without them
 
@@ -163,13 +162,11 @@ def compute(
     request = Request.of(sigma, mean, digits, engine, timeout)
     activation = act if isinstance(act, Activation) else Activation(act)
     findings = _Findings(activation, request)
-    finish = time.monotonic() + request.seconds
+    budget = Budget(request.seconds)
 
     def failure_of(work: Callable[[], object], share: float) -> str | None:
         try:
-            deadline.within((finish - time.monotonic()) * share, work)
-        except deadline.OutOfTime:
-            return f"its share of the time limit of {request.seconds:g} s ran out"
+            budget.attempt(work, share)
         except Undecided as failure:
             return str(failure)
         except RecursionError:

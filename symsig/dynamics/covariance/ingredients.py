@@ -1,8 +1,7 @@
-"""Values that are formulas in other values, within a time limit, with as many guard digits as the formula needs."""
+"""Values that are formulas in other values, within a budget, with as many guard digits as the formula needs."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -19,14 +18,14 @@ from symsig.certified.expressions.program import Program
 from symsig.certified.quantities.special import exact_value
 from symsig.errors import Undecided
 from symsig.exact.algebra.tidy import shortest
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 from symsig.values import Value
 
 Source = Callable[[Accuracy], Iterable[Value]]
 """Yields a value each time it improves."""
 
 _GUARD_DIGITS = 2
-_SHARE = 0.5  # of the time that is left, the most that one ingredient may take
+_SHARE = 0.5  # of the work that is left, the most that one ingredient may take
 
 
 @dataclass
@@ -35,7 +34,7 @@ class Ingredients:
 
     accuracy: Accuracy
     seconds: float
-    _finish: float = field(init=False)
+    _budget: Budget = field(init=False)
     _sources: dict[sympy.Symbol, Source] = field(default_factory=dict)
     _symbols: dict[object, sympy.Symbol] = field(default_factory=dict)
     _values: dict[tuple[sympy.Symbol, Accuracy], Value] = field(default_factory=dict)
@@ -44,11 +43,11 @@ class Ingredients:
         self.restart()
 
     def restart(self) -> None:
-        """Grants the time afresh."""
-        self._finish = time.monotonic() + self.seconds
+        """Grants the budget afresh."""
+        self._budget = Budget(self.seconds)
 
     def at(self, accuracy: Accuracy) -> Ingredients:
-        """The same ingredients and the same time limit, for other digits."""
+        """The same ingredients and the same budget, for other digits."""
         other = copy(self)
         other.accuracy = accuracy
         return other
@@ -61,10 +60,10 @@ class Ingredients:
         return self._symbols[key]
 
     def attempt(self, work: Callable[[], Iterable[Value]], accuracy: Accuracy) -> Value:
-        """The last value that the work yields in its share of the time. If it is cut short, that one says why."""
+        """The last value that the work yields in its share of the budget. If it is cut short, that one says why."""
         found = [accuracy.unknown("nothing was found")]
         try:
-            deadline.within((self._finish - time.monotonic()) * _SHARE, partial(_collect, work, found))
+            self._budget.attempt(partial(_collect, work, found), _SHARE)
         except Undecided as failure:
             return replace(found[-1], reason=str(failure)) if found[-1].kind == "unknown" else found[-1]
         except RecursionError:

@@ -18,7 +18,7 @@ from symsig.certified.expressions import constants
 from symsig.coordinates.signature.result import Signature
 from symsig.errors import Undecided
 from symsig.numerals import decimals
-from symsig.runtime import deadline
+from symsig.runtime.budget import limited
 from symsig.values import Value
 
 Verdict = Literal["meets", "borderline", "misses", "unknown"]
@@ -34,7 +34,7 @@ TESTS = MappingProxyType(
     }
 )
 
-_SECONDS = 2  # for a tie between closed forms
+_MOST_WORK = 2_000_000  # for a tie between closed forms
 _BELOW: Mapping[int | None, Verdict] = MappingProxyType({-1: "meets", 0: "borderline", 1: "misses", None: "unknown"})
 _ZERO: Mapping[int | None, Verdict] = MappingProxyType({-1: "misses", 0: "meets", 1: "misses", None: "unknown"})
 
@@ -75,6 +75,6 @@ def _judged(by_sign: Mapping[int | None, Verdict], constant: Expr, *terms: tuple
         if any(value.exact is None for _, value in terms):
             return "unknown"
         total = constant + sum(factor * value.exact for factor, value in terms)
-        return by_sign[0 if total == 0 else deadline.within(_SECONDS, lambda: constants.sign(total))]
+        return by_sign[0 if total == 0 else limited(lambda: constants.sign(total), most=_MOST_WORK)]
     except Undecided:
         return "unknown"

@@ -22,7 +22,7 @@ from symsig.certified.expressions.accuracy import Accuracy
 from symsig.dynamics.design.system import NEVER_NEGATIVE, Linearisation, System
 from symsig.errors import DomainError, Undecided
 from symsig.language.names.moments import MOMENTS
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 from symsig.values import Value
 
 Verdict = Literal["solved", "impossible", "singular", "unknown"]
@@ -91,15 +91,16 @@ class Solver:
         system = self._system
         self._point = [constants.enclose(number).middle.fractions()[0] for number in start]
         verdict: Verdict = "solved"
+        budget = Budget(seconds)
         try:
-            if target := deadline.within(seconds, system.impossible):
+            if target := budget.attempt(system.impossible):
                 signed = ", ".join(
                     name for name in system.quantities if name in NEVER_NEGATIVE and name in target.names
                 )
                 because = f", since {signed} cannot be negative" if signed else ""
                 verdict, message = "impossible", f"There is no solution: {target.text} never holds{because}."
             else:
-                deadline.within(seconds, self._solve)
+                budget.attempt(self._solve)
         except Singular as failure:
             verdict, message = "singular", f"The system is singular, or nearly so, at {self._place}: {failure}."
         except (Undecided, RecursionError) as failure:
@@ -191,8 +192,6 @@ class Solver:
                 if known > _NEAR or following.below(length - length.shifted(-halvings - 2)):
                     self._point, self._trust = point, min(4, self._trust + 1) if halvings == first else -1
                     return there
-            except deadline.OutOfTime:
-                raise
             except (Undecided, DomainError) as failure:
                 obstacle = f"a step from there fails, since {_clause(failure)}"
                 if known > _NEAR:
@@ -207,8 +206,6 @@ class Solver:
                 self._converge(4 * places)
             try:
                 return self._contraction_within(Fraction(1, 10**places), max(16, places))
-            except deadline.OutOfTime:
-                raise
             except (Undecided, DomainError) as error:
                 failure = _clause(error)
         raise Undecided(f"the equations nearly hold there, but {failure}")

@@ -8,9 +8,9 @@ from sympy import Expr
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.errors import Undecided
-from symsig.runtime import deadline
+from symsig.runtime.budget import limited
 
-_PATIENCE = 1  # seconds; the answer is already proved, so only its form is at stake
+_MOST_WORK = 1_000_000  # the answer is already proved, so only its form is at stake
 
 # What sympy's limit algorithms raise when they cannot go on.
 _SYMPY_GIVES_UP = (NotImplementedError, sympy.PoleError, RecursionError, ValueError, TypeError, AttributeError)
@@ -30,6 +30,6 @@ def confirmed_limit(expr: Expr, point: Expr, proved: Expr) -> Expr:
         return proposal if usable and constants.compare(proposal, proved) == 0 else proved
 
     try:
-        return deadline.within(_PATIENCE, confirmed)
+        return limited(confirmed, most=_MOST_WORK)
     except (Undecided, *_SYMPY_GIVES_UP):
         return proved
