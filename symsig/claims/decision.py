@@ -12,6 +12,7 @@ from typing import Literal, TypeVar
 from sympy import Expr
 
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.reals import Between
 from symsig.certified.smooth import Smooth
 from symsig.claims.account import explanation, gaps
 from symsig.claims.account.explanation import Step
@@ -29,7 +30,7 @@ from symsig.claims.search.strategies import Search
 from symsig.claims.terms import cells
 from symsig.claims.terms.evaluation import value_of
 from symsig.claims.terms.evaluator import Evaluator
-from symsig.claims.terms.measured import Average, Between
+from symsig.claims.terms.measured import Average
 from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError, Undecided
 from symsig.runtime import deadline

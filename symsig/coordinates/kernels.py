@@ -12,15 +12,16 @@ from sympy import Expr, S
 from symsig.activation import Activation
 from symsig.arithmetic.engines import Engine
 from symsig.certified.expressions import constants
-from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.stable_forms import Switch
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.bivariate import Pair, along_line
 from symsig.certified.quantities.special import exact_value
-from symsig.coordinates.signature.confirmation import ACCURACY, KERNELS, Witness, as_function, enclosed_kernel
+from symsig.coordinates.confirmation import ACCURACY, confirm
+from symsig.coordinates.signature.confirmation import KERNELS, Witness, as_function, enclosed_kernel
 from symsig.errors import Undecided
 from symsig.exact.algebra.facts import NO_FACTS
-from symsig.exact.algebra.forms import Form, Stretch, require_overlap
+from symsig.exact.algebra.forms import Form, Stretch
 from symsig.exact.algebra.tidy import in_tails, size
 from symsig.exact.integrals import kernel_rules, moments
 from symsig.exact.integrals.expectations import expectation
@@ -67,7 +68,8 @@ def kernel_constant(activation: Activation, order: int, pair: Pair, engine: Engi
             return None
         if constant is not None:
             *_, enclosure = enclosed_kernel(activation, order, pair, ACCURACY, engine)
-            return constant if _agrees(constant, enclosure, f"{KERNELS[order]} of {activation.formula}") else None
+            confirm(f"{KERNELS[order]} of {activation.formula}", constant, enclosure)
+            return constant
     return None
 
 
@@ -98,20 +100,10 @@ def made_exact(value: Value, closed_form: Callable[[], Expr | None], subject: st
     """The closed form of a certified value if there is one, and otherwise the value. Raises `Mismatch`."""
     if value.kind == "certified" and (constant := closed_form()) is not None:
         with suppress(Undecided):
-            if (
-                _agrees(constant, value, subject)
-                and (found := exact_value(constant, Accuracy(value.digits))).exact is not None
-            ):
+            confirm(subject, constant, value)
+            if (found := exact_value(constant, Accuracy(value.digits))).exact is not None:
                 return found
     return value
-
-
-def _agrees(constant: Expr, enclosure: Value, subject: str) -> bool:
-    """False if there is nothing to compare."""
-    if enclosure.kind not in ("exact", "certified"):
-        return False
-    require_overlap(enclosure_of(exact_value(constant, ACCURACY)), enclosure_of(enclosure), subject)
-    return True
 
 
 def _if_short(constant: Expr) -> Expr | None:

@@ -1,17 +1,14 @@
 """M(q) = E[h(mean + √q·G)] and its derivatives, enclosed for all variances q in a box.
 
-The density solves the heat equation, so M⁽ᵏ⁾(q) = E[h·He₂ₖ(G)]/(2q)ᵏ whether or not h is smooth. Quadrature gives
-these at the centre of the box. For the remainder of Taylor's theorem, Cauchy–Schwarz and E[He₂ₙ²] = (2n)! <= (2ⁿn!)²
-give |M⁽ⁿ⁾(q)|/n! <= √E[h²]/qⁿ, and one value of E[h²] bounds it on the whole box, since σ·E[h²] increases with σ.
+A narrow box uses the series in the variance. A wide one, which may reach 0 or ∞, uses where the mass lies.
 """
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 
 import sympy
 from sympy import Expr
@@ -19,17 +16,19 @@ from sympy import Expr
 from symsig.activation.pieces.structure import Piece
 from symsig.arithmetic import elementary
 from symsig.arithmetic.engines import Engine
-from symsig.arithmetic.interval import ENTIRE, ONE, UNIT, ZERO, Indeterminate, Interval
+from symsig.arithmetic.interval import ENTIRE, ONE, UNIT, Indeterminate, Interval
 from symsig.arithmetic.taylor import Series
 from symsig.certified.expressions import constants
-from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.reals import finite_enclosure
 from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import gaussian
 from symsig.certified.tails import monomials
 from symsig.certified.tails.ends import End
+from symsig.coordinates.variance_series import Expansion, expansion
 from symsig.errors import Undecided
 from symsig.values import Value
 
@@ -72,22 +71,11 @@ class ScaledMean:
 
         centre = sigma.middle.at(sigma.prec - 8).middle.fractions()[0]
         count = length if sigma.has_bits(sigma.prec - 16) else max(length, _TERMS)
-        known = _coefficients(self, centre, count, sigma.prec // 5)
-        reach = sigma.hull(Interval.of(centre, sigma.prec))
-        remainder = self._root_mean_square(reach) * _EITHER_SIGN / reach.lower ** (2 * count)
-        terms, step = [*known, remainder], variance - centre**2
-        return Series(
-            [
-                sum((terms[j] * step ** (j - k) * math.comb(j, k) for j in range(k, count + 1)), ZERO)
-                for k in range(length)
-            ],
-            length,
-        )
-
-    def _root_mean_square(self, sigma: Interval) -> Interval:
-        """An upper bound on √E[h²] for every σ of a box."""
-        top = sigma.upper.at(3).fractions()[1]
-        return (_mean_square(self, top) * top / sigma.lower).upper.sqrt().upper
+        about = _expansion(self, centre, count, sigma.prec // 5)
+        coefficients = [about.taylor_coefficient(k).over(variance) for k in range(length)]
+        if not all(coefficient.finite for coefficient in coefficients):
+            raise Indeterminate("the range of σ is too wide for the series in the variance")
+        return Series(coefficients, length)
 
     def _wide_bound(self, sigma: Interval) -> Interval:
         """For small σ nearly all of the mass lies near the mean, and for large σ nearly none does."""
@@ -134,21 +122,15 @@ def check_tame(pieces: Iterable[Piece]) -> None:
                     raise Undecided("an average was not shown to be finite for every σ")
 
 
-def _finite(value: Value) -> Interval:
-    if value.kind in ("infinite", "undefined") or not enclosure_of(value).finite:
-        raise Indeterminate(value.reason or "no finite bound was found")
-    return enclosure_of(value)
+def _means(scaled: ScaledMean, sigma: Fraction, integrands: Sequence[Integrand], digits: int) -> list[Interval]:
+    return list(map(finite_enclosure, scaled.values(integrands, constants.rational(sigma), Accuracy(digits))))
 
 
 @lru_cache(maxsize=1 << 10)
 def _mean_square(scaled: ScaledMean, sigma: Fraction) -> Interval:
-    return abs(_finite(scaled.values([Integrand((2,))], constants.rational(sigma), Accuracy(1))[0])).upper
+    return abs(_means(scaled, sigma, [Integrand((2,))], 1)[0]).upper
 
 
 @lru_cache(maxsize=1 << 12)
-def _coefficients(scaled: ScaledMean, sigma: Fraction, count: int, digits: int) -> tuple[Interval, ...]:
-    """M⁽ᵏ⁾(σ²)/k! for k < count."""
-    hermite = (sympy.hermite_prob_poly(2 * k, polys=True).all_coeffs()[::-1] for k in range(count))
-    integrands = [Integrand((1,), tuple(weight)) for weight in hermite]
-    values = scaled.values(integrands, constants.rational(sigma), Accuracy(digits))
-    return tuple(_finite(value) / ((2 * sigma**2) ** k * math.factorial(k)) for k, value in enumerate(values))
+def _expansion(scaled: ScaledMean, sigma: Fraction, count: int, digits: int) -> Expansion:
+    return expansion(partial(_means, scaled, sigma), (1,), sigma**2, count, digits)

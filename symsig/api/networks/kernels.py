@@ -17,10 +17,9 @@ from symsig.certified.expressions import constants
 from symsig.certified.quantities.bivariate import Pair
 from symsig.coordinates.request import Request, scale
 from symsig.dynamics.covariance import curvature
-from symsig.dynamics.covariance.correlation_map import KernelPoint, Layer
+from symsig.dynamics.covariance.centred_means import CentredMeans
+from symsig.dynamics.covariance.correlation_map import CorrelationMap, KernelPoint
 from symsig.dynamics.covariance.gated import gate_of, gated_moments
-from symsig.dynamics.covariance.hermite_means import Averages
-from symsig.dynamics.covariance.ingredients import Ingredients
 from symsig.dynamics.covariance.limiting_correlation import fixed_correlation
 from symsig.errors import InputError, Undecided
 from symsig.report.networks.kernels import GatedUnit, Kernels, Setting
@@ -33,9 +32,9 @@ USUAL_CORRELATIONS = ("-1", "-0.5", "0", "0.5", "1")
 Parameters = Mapping[str, Real] | None
 
 
-def _averages(act: Act, digits: int, engine: str, parameters: Parameters, timeout: float | None) -> Averages:
+def _means(act: Act, digits: int, engine: str, parameters: Parameters, timeout: float | None) -> CentredMeans:
     request = Request.of(1, 0, digits, engine, timeout)
-    return Averages(activation_of(act, parameters), Ingredients(request.accuracy, request.seconds), request.engine)
+    return CentredMeans(activation_of(act, parameters), request)
 
 
 def _pair(sigma1: Real, sigma2: Real, c: Real, names: tuple[str, str] = ("sigma1", "sigma2")) -> Pair:
@@ -51,8 +50,10 @@ def _pair(sigma1: Real, sigma2: Real, c: Real, names: tuple[str, str] = ("sigma1
     return Pair(first, second, correlation if order and sign else S(sign))
 
 
-def _layer(averages: Averages, sigma_w: Real, sigma_b: Real) -> Layer:
-    return Layer(averages, scale(sigma_w, "sigma_w", may_be_zero=False), scale(sigma_b, "sigma_b", may_be_zero=True))
+def _layer(means: CentredMeans, sigma_w: Real, sigma_b: Real) -> CorrelationMap:
+    return CorrelationMap(
+        means, means.accuracy, scale(sigma_w, "sigma_w", may_be_zero=False), scale(sigma_b, "sigma_b", may_be_zero=True)
+    )
 
 
 def _degrees(degree: object) -> range:
@@ -61,9 +62,9 @@ def _degrees(degree: object) -> range:
     return range(int(degree) + 1)
 
 
-def _setting(averages: Averages) -> Setting:
-    activation = averages.activation
-    return Setting(activation.source, activation.formula, averages.ingredients.accuracy.digits, averages.engine.name)
+def _setting(means: CentredMeans) -> Setting:
+    activation = means.activation
+    return Setting(activation.source, activation.formula, means.accuracy.digits, means.engine.name)
 
 
 def kernel(
@@ -80,7 +81,7 @@ def kernel(
 ) -> Value:
     """E[φ(u)·φ(v)], or with `derivative` E[φ′(u)·φ′(v)], for normals with these deviations and the correlation c."""
     pair = _pair(sigma1, sigma2, c)
-    return Layer(_averages(act, digits, engine, parameters, timeout)).kernel(pair, int(bool(derivative)))
+    return _layer(_means(act, digits, engine, parameters, timeout), 1, 0).kernel(pair, int(bool(derivative)))
 
 
 def correlation_map(
@@ -98,7 +99,7 @@ def correlation_map(
 ) -> Value:
     """The correlation of two inputs after one wide layer, whose covariance is sigma_w²·kernel + sigma_b²."""
     pair = _pair(sigma1, sigma2, c)
-    return _layer(_averages(act, digits, engine, parameters, timeout), sigma_w, sigma_b).correlation(pair)
+    return _layer(_means(act, digits, engine, parameters, timeout), sigma_w, sigma_b).correlation(pair)
 
 
 def hermite(
@@ -113,8 +114,8 @@ def hermite(
 ) -> tuple[Value, ...]:
     """E[φ(σG)·Heₙ(G)]/√n! for n from 0 to `degree`. Their squares add up to m2 in the limit."""
     degrees, deviation = _degrees(degree), scale(sigma, "sigma", may_be_zero=False)
-    averages = _averages(act, digits, engine, parameters, timeout)
-    return tuple(averages.hermite(deviation, n) for n in degrees)
+    means = _means(act, digits, engine, parameters, timeout)
+    return tuple(means.hermite(deviation, n) for n in degrees)
 
 
 def hessian_bounds(
@@ -129,7 +130,7 @@ def hessian_bounds(
 ) -> dict[str, Value]:
     """Bounds on ‖∇ₓ∇ᵧK‖ at ‖x‖ = sigma1 and ‖y‖ = sigma2, under the keys g4, lipschitz, tv and kappa."""
     pair = _pair(sigma1, sigma2, 0)
-    return curvature.hessian_bounds(_averages(act, digits, engine, parameters, timeout), pair.sigma1, pair.sigma2)
+    return curvature.hessian_bounds(_means(act, digits, engine, parameters, timeout), pair.sigma1, pair.sigma2)
 
 
 def kernels(
@@ -160,25 +161,25 @@ def kernels(
     if fixed_point and pairs[0].sigma1 != pairs[0].sigma2:
         raise InputError("The fixed point is that of two inputs with one variance. Leave out sigma2.")
     degrees = range(0) if hermite is None else _degrees(hermite)
-    averages = _averages(act, digits, engine, parameters, timeout)
-    layer, sigmas = _layer(averages, sigma_w, sigma_b), pairs[0][:2]
+    means = _means(act, digits, engine, parameters, timeout)
+    layer, sigmas = _layer(means, sigma_w, sigma_b), pairs[0][:2]
 
     points: list[KernelPoint] = []
     for pair in pairs:
         if progress:
             progress(f"c = {constants.shortened(pair.c)}", len(points) / len(pairs))
-        averages.ingredients.restart()
+        means.renew_budget()
         points.append(layer.point(pair))
     if progress:
         progress("coefficients, bounds and the fixed point", 1)
-    averages.ingredients.restart()
-    series = {sigma: tuple(averages.hermite(sigma, n) for n in degrees) for sigma in dict.fromkeys(sigmas)}
-    averages.ingredients.restart()
-    bounds = curvature.hessian_bounds(averages, *sigmas) if hessian else {}
-    averages.ingredients.restart()
+    means.renew_budget()
+    series = {sigma: tuple(means.hermite(sigma, n) for n in degrees) for sigma in dict.fromkeys(sigmas)}
+    means.renew_budget()
+    bounds = curvature.hessian_bounds(means, *sigmas) if hessian else {}
+    means.renew_budget()
     limit = fixed_correlation(layer, sigmas[0]) if fixed_point else None
     scales = *sigmas, layer.sigma_w, layer.sigma_b
-    return Kernels(_setting(averages), *scales, tuple(points), series[sigmas[0]], series[sigmas[1]], bounds, limit)
+    return Kernels(_setting(means), *scales, tuple(points), series[sigmas[0]], series[sigmas[1]], bounds, limit)
 
 
 def gated(
@@ -197,9 +198,7 @@ def gated(
     b has the deviation `sigma`, and a too unless `sigma_value` is given. c is their correlation: 1 for equal branches.
     """
     gate, value, correlation = _pair(sigma, sigma_value, c, ("sigma", "sigma_value"))
-    averages = _averages(gate_of(act) if isinstance(act, str) else act, digits, engine, parameters, timeout)
-    setting = _setting(averages)._replace(
-        activation=act.strip() if isinstance(act, str) else averages.activation.source
-    )
+    means = _means(gate_of(act) if isinstance(act, str) else act, digits, engine, parameters, timeout)
+    setting = _setting(means)._replace(activation=act.strip() if isinstance(act, str) else means.activation.source)
     branches = Pair(value, gate, correlation)
-    return GatedUnit(**vars(gated_moments(averages, branches)), setting=setting, branches=branches)
+    return GatedUnit(**vars(gated_moments(means, branches)), setting=setting, branches=branches)

@@ -11,13 +11,13 @@ import sympy
 from sympy import Expr, S
 
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.reals import Labelled
 from symsig.certified.smooth import Smooth, smooth
 from symsig.certified.tails.ends import End
 from symsig.certified.zeros import roots
 from symsig.claims.account.wording import formula_text, leading_digits, region_text, short_point
 from symsig.claims.regions import averages, covers, verifier
 from symsig.claims.regions.covers import Cover, Goal, Region, Subject
-from symsig.claims.terms.measured import Opaque
 from symsig.errors import Undecided
 
 _RELATIONS = {signs: relation.replace("==", "=") for relation, signs in covers.ALLOWED.items()}
@@ -36,7 +36,7 @@ def value_text(constant: Expr) -> str:
     """Its closed form if that is short, and its first digits."""
     if constant.is_Rational or constants.is_infinite(constant):
         return short_point(constant)
-    form = None if constant.has(Opaque, roots.Root) else formula_text(constant)
+    form = None if constant.has(Labelled, roots.Root) else formula_text(constant)
     return " = ".join(text for text in (form, leading_digits(constant)) if text)
 
 

@@ -7,9 +7,9 @@ from sympy import Expr
 
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.reals import Between
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.zeros import roots
-from symsig.claims.terms.measured import Between
 from symsig.numerals import decimals
 from symsig.values import expression_text
 

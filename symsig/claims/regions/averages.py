@@ -17,11 +17,12 @@ from sympy import Expr, S
 from symsig.activation.pieces.structure import Piece
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import compare
+from symsig.certified.expressions.reals import Between
 from symsig.certified.expressions.stable_forms import Switch, varies, x
 from symsig.certified.smooth import smooth
 from symsig.certified.tails.ends import End
 from symsig.certified.zeros import roots
-from symsig.claims.terms.measured import Average, Between
+from symsig.claims.terms.measured import Average
 from symsig.coordinates.varying_variance import check_tame
 from symsig.errors import Undecided
 

@@ -9,14 +9,14 @@ import sympy
 from sympy import Expr
 
 from symsig.activation.pieces.cuts import Known
+from symsig.certified.expressions.reals import Between
 from symsig.certified.quantities import special
 from symsig.claims.reading import MOMENTS
 from symsig.claims.regions.enclosed_terms import Scaled
 from symsig.claims.scopes import Mean, Quantity, free_variables, substituted
-from symsig.claims.terms import kernels, quantities
+from symsig.claims.terms import kernels
 from symsig.claims.terms.cells import Undefined
 from symsig.claims.terms.evaluator import Evaluator
-from symsig.claims.terms.measured import Average, Between, first_look
 from symsig.claims.terms.quantities import Moment
 from symsig.errors import Undecided
 from symsig.exact.algebra.forms import SIGMA
@@ -27,7 +27,6 @@ from symsig.syntax.terms import Name, Term
 from symsig.syntax.traversal import children, map_children
 
 _ONE = Known(sympy.S.One)
-_TRIAL_SIGMA = sympy.Rational(7, 8)
 
 
 @dataclass
@@ -109,14 +108,9 @@ class Dependence:
         return self._average(moment, terms.Call("abs", (scale,)))
 
     def _average(self, moment: Moment, sigma: Term) -> Term:
-        settings = self.evaluator.settings
         if self.evaluator.use_forms or moment.has_parameters:
-            form = quantities.closed_form(lambda: moment.form(SIGMA), settings)
+            form = moment.closed_form(SIGMA, self.evaluator.settings)
             if form is not None and (term := _term_of(form, {SIGMA: sigma, self.variable: Name("x")})):
-                if not moment.has_parameters:
-                    average = Average(moment.label, moment.scaled, _TRIAL_SIGMA, settings)
-                    trial = special.sealed(form.xreplace({SIGMA: _TRIAL_SIGMA}))
-                    quantities.confirmed(trial, lambda: first_look(average ** sympy.Rational(1, moment.root)))
                 self.forms[moment.label] = form.xreplace({SIGMA: sympy.Symbol("σ")})
                 return term
         if moment.has_parameters:

@@ -15,6 +15,7 @@ from sympy import Expr, S
 
 from symsig.activation.pieces.cuts import Cutter, Known, Part
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.reals import Between
 from symsig.certified.smooth import smooth
 from symsig.certified.zeros import roots
 from symsig.claims.reading import Claim, Link
@@ -26,7 +27,7 @@ from symsig.claims.scopes import Quantity, free_variables, substituted
 from symsig.claims.terms import cells
 from symsig.claims.terms.cells import Hole, Undefined
 from symsig.claims.terms.evaluator import Evaluator, at_values
-from symsig.claims.terms.measured import Average, Between
+from symsig.claims.terms.measured import Average
 from symsig.errors import DomainError, InputError, Undecided
 from symsig.syntax import terms
 from symsig.syntax.terms import Name, Number, Term

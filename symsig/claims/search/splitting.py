@@ -15,6 +15,7 @@ from sympy import Expr
 from symsig.arithmetic.interval import COARSE
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import compare, enclose, rational
+from symsig.certified.expressions.reals import Between, first_look
 from symsig.certified.expressions.stable_forms import Switch
 from symsig.certified.smooth import SIZES, Smooth, smooth
 from symsig.certified.tails import monomials
@@ -22,7 +23,6 @@ from symsig.certified.tails.ends import End
 from symsig.certified.zeros import roots, signs
 from symsig.claims.regions import bounds, covers
 from symsig.claims.regions.covers import Goal, Reason, Region, Subject
-from symsig.claims.terms.measured import Between, first_look
 from symsig.claims.terms.surds import recognised
 from symsig.errors import Undecided
 

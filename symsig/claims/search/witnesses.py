@@ -13,6 +13,7 @@ from sympy import Expr
 
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose, rational
+from symsig.certified.expressions.reals import first_look
 from symsig.certified.zeros import signs
 from symsig.claims.reading import Claim, Link
 from symsig.claims.regions import bounds, goals
@@ -20,7 +21,6 @@ from symsig.claims.regions.covers import ALLOWED
 from symsig.claims.regions.goals import Refutation
 from symsig.claims.terms import cells
 from symsig.claims.terms.evaluator import Evaluator
-from symsig.claims.terms.measured import first_look
 from symsig.errors import InputError, Undecided
 
 _SIMPLEST = tuple(map(sympy.Rational, ("0", "1", "-1", "2", "-2", "1/2", "-1/2")))

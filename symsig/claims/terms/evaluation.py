@@ -16,12 +16,12 @@ from sympy import Expr
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.constants import rational
+from symsig.certified.expressions.reals import first_look
 from symsig.certified.quantities import special
 from symsig.claims.reading import read_term
 from symsig.claims.terms.cells import Undefined
 from symsig.claims.terms.evaluator import Evaluator
 from symsig.claims.terms.extremes import Extreme, Place
-from symsig.claims.terms.measured import first_look
 from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError, Undecided
 from symsig.runtime import deadline

@@ -13,13 +13,13 @@ from symsig.activation import Activation
 from symsig.activation.pieces.cuts import Cutter, Known
 from symsig.activation.reading.sources import Reading
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.reals import Between
 from symsig.certified.quantities.bivariate import Pair
 from symsig.claims.reading import EXTREMES, MOMENTS
 from symsig.claims.scopes import Mean, Quantity, free_variables, substituted
 from symsig.claims.terms import cells, kernels, quantities
 from symsig.claims.terms.cells import Undefined
 from symsig.claims.terms.extremes import Extreme
-from symsig.claims.terms.measured import Between
 from symsig.claims.terms.quantities import Moment
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.request import LARGEST_POWER

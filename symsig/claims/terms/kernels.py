@@ -7,9 +7,10 @@ from sympy import Expr
 
 from symsig.activation import Activation
 from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.reals import Between, first_look
 from symsig.certified.quantities import special
 from symsig.certified.quantities.bivariate import Pair
-from symsig.claims.terms.measured import Between, first_look, measure
+from symsig.claims.terms.measured import measure
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.kernels import kernel_constant, kernel_form
 from symsig.coordinates.signature.confirmation import enclosed_kernel

@@ -1,6 +1,6 @@
 """The value of one quantity: a closed form where the rules give one, and otherwise a constant that can be enclosed.
 
-A closed form is used only if it lies in an enclosure that was computed without it, wherever one can be computed.
+No closed form is used before `confirm` has compared it with an enclosure that was computed without it.
 """
 
 from __future__ import annotations
@@ -16,23 +16,24 @@ from sympy import Expr, S
 from symsig.activation import Activation
 from symsig.activation.pieces.cuts import Cutter
 from symsig.activation.pieces.structure import Piece
-from symsig.arithmetic.interval import ENTIRE, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.reals import Between, Labelled, Real, first_look
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import gaussian, special
 from symsig.claims.terms import cells, extremes
 from symsig.claims.terms.cells import Hole, Undefined
-from symsig.claims.terms.measured import Average, Between, Measured, Opaque, first_look, measure
+from symsig.claims.terms.measured import Average, measure
 from symsig.claims.terms.settings import Settings
+from symsig.coordinates.confirmation import ACCURACY, SAMPLE_MEANS, SAMPLE_SIGMAS, confirm, sample_parameters
 from symsig.coordinates.signature import asymptotics, shape
 from symsig.coordinates.signature.compensation import compensation
 from symsig.coordinates.varying_variance import ScaledMean
 from symsig.errors import Undecided
 from symsig.exact import shape_rules as exact_shape
-from symsig.exact.algebra.forms import SIGMA, Form
+from symsig.exact.algebra.forms import MU, SIGMA, Form
 from symsig.exact.integrals import expectations, moments
 from symsig.language.names.moments import MOMENTS
 from symsig.runtime import deadline
@@ -40,21 +41,48 @@ from symsig.syntax.terms import Term
 from symsig.values import Value
 
 _SECONDS_FOR_A_FORM = 5  # or a twelfth of a time limit that is longer than the usual one
+_FIRST_ACCURACY = Accuracy(20)
 
 
 @dataclass(frozen=True)
 class Moment:
-    """The `root`-th root of an average, for any σ. `form` gives its closed form at one, or raises `Undecided`."""
+    """The `root`-th root of an average, for any σ. `rule` derives its form at a σ and a mean, or raises `Undecided`."""
 
     label: str
     scaled: ScaledMean
     root: int
-    form: Callable[[Expr], Form] = field(compare=False)
+    rule: Callable[[Expr, Expr], Form] = field(compare=False)
+
+    @property
+    def _formulas(self) -> list[Expr]:
+        parts = (part for piece in self.scaled.pieces for part in (piece.left, piece.right, piece.phi))
+        return [self.scaled.mean, *parts]
 
     @property
     def has_parameters(self) -> bool:
-        parts = (part for piece in self.scaled.pieces for part in (piece.left, piece.right, piece.phi))
-        return any(part.has(Between) for part in (self.scaled.mean, *parts))
+        return any(part.has(Between) for part in self._formulas)
+
+    def closed_form(self, sigma: Expr, settings: Settings) -> Expr | None:
+        """A confirmed one. `sigma` may be the symbol σ.
+
+        Where quadrature fails under this law, the form for every law is confirmed under another.
+        """
+        mean = self.scaled.mean
+        for law in dict.fromkeys((Gaussian(mean, sigma), Gaussian(mean if mean == 0 else MU, SIGMA))):
+            if (form := _finite_form(partial(self.rule, law.sigma, law.mean), settings)) is None:
+                return None
+            for sample in (SAMPLE_SIGMAS[0], SAMPLE_SIGMAS[-1]) if law.sigma == SIGMA else (law.sigma,):
+                with suppress(Undecided):
+                    self._confirm(form.xreplace({SIGMA: sample}), Gaussian(law.mean, sample))
+                    return form.xreplace({SIGMA: sigma, MU: mean})
+        return None
+
+    def _confirm(self, form: Expr, law: Gaussian) -> None:
+        values = {MU: SAMPLE_MEANS[0], **sample_parameters([form, law.sigma, *self._formulas])}
+        pieces = (Piece(*(part.xreplace(values) for part in (p.left, p.right, p.phi))) for p in self.scaled.pieces)
+        sampled = replace(self.scaled, pieces=tuple(pieces), mean=law.mean.xreplace(values))
+        (average,) = sampled.values([Integrand((1,))], law.sigma.xreplace(values), ACCURACY)
+        confirm(self.label, (form**self.root).xreplace(values), average)
 
 
 def moment_of(name: str, label: str, activation: Activation, mean: Expr, settings: Settings) -> Moment:
@@ -64,7 +92,7 @@ def moment_of(name: str, label: str, activation: Activation, mean: Expr, setting
         return Piece(piece.left, piece.right, row.integrand(piece.phi, piece.dphi, x, mean, SIGMA))
 
     scaled = ScaledMean(tuple(map(integrand, activation.pieces)), mean, settings.engine)
-    return Moment(label, scaled, row.root, lambda sigma: moments.moment(activation.structure, name, sigma, mean))
+    return Moment(label, scaled, row.root, partial(moments.moment, activation.structure, name))
 
 
 def mean_of(label: str, body: Term, source: str, settings: Settings) -> Moment:
@@ -78,10 +106,10 @@ def mean_of(label: str, body: Term, source: str, settings: Settings) -> Moment:
         pieces.append(Piece(*part))
     stretches = [(piece.left, piece.right, piece.phi) for piece in pieces]
     scaled = ScaledMean(tuple(pieces), S.Zero, settings.engine)
-    return Moment(label, scaled, 1, lambda sigma: expectations.expectation(stretches, sigma, S.Zero))
+    return Moment(label, scaled, 1, partial(expectations.expectation, stretches))
 
 
-def closed_form(form: Callable[[], Form], settings: Settings) -> Expr | None:
+def _finite_form(form: Callable[[], Form], settings: Settings) -> Expr | None:
     """A finite closed form that holds without conditions, if one is found soon."""
     with suppress(Undecided):
         found = deadline.within(min(max(_SECONDS_FOR_A_FORM, settings.seconds / 12), settings.seconds / 4), form)
@@ -90,11 +118,14 @@ def closed_form(form: Callable[[], Form], settings: Settings) -> Expr | None:
     return None
 
 
-def confirmed(constant: Expr, enclosure: Callable[[], Interval]) -> Expr:
-    """Raises `ArithmeticError`, which is a bug in symsig, if a closed form lies outside its enclosure."""
-    with suppress(Undecided):
-        constants.enclose(constant).meet(enclosure())
-    return constant
+def _confirmed(form: Expr | None, constant: Expr) -> Expr | None:
+    """The closed form of a constant that `measure` gave, unless the two cannot be compared."""
+    if form is not None:
+        with suppress(Undecided):
+            certified = constant.value(_FIRST_ACCURACY) if isinstance(constant, Real) else ACCURACY.exact(constant)
+            confirm(str(constant), form, certified)
+            return special.sealed(form)
+    return None
 
 
 def moment_value(moment: Moment, sigma: Expr, settings: Settings, use_forms: bool) -> Expr:
@@ -102,9 +133,8 @@ def moment_value(moment: Moment, sigma: Expr, settings: Settings, use_forms: boo
     label = moment.label if moment.root == 1 else f"({moment.label}^{moment.root})"
     average = Average(label, moment.scaled, sigma, settings)
     has_parameters = moment.has_parameters or sigma.has(Between)
-    form = closed_form(lambda: moment.form(sigma), settings) if use_forms or has_parameters else None
-    if form is not None:
-        return confirmed(special.sealed(form), lambda: ENTIRE if has_parameters else first_look(average**power))
+    if (use_forms or has_parameters) and (form := moment.closed_form(sigma, settings)) is not None:
+        return special.sealed(form)
     if has_parameters:
         raise Undecided(f"{moment.label} has no closed form in its parameters")
     law = Gaussian(moment.scaled.mean, sigma)
@@ -113,7 +143,7 @@ def moment_value(moment: Moment, sigma: Expr, settings: Settings, use_forms: boo
             raise Undefined(f"{moment.label} does not exist: {verdict[1]}")
         return verdict[0]
     factors = {piece.phi.as_independent(x, as_Add=False)[0] for piece in moment.scaled.pieces if piece.phi != 0}
-    if len(factors) == 1 and (factor := factors.pop()).has(Opaque) and first_look(factor).sign > 0:
+    if len(factors) == 1 and (factor := factors.pop()).has(Labelled) and first_look(factor).sign > 0:
         # A normalised activation: the factor can then cancel against the average that it was made from.
         pieces = tuple(replace(piece, phi=piece.phi / factor) for piece in moment.scaled.pieces)
         return (
@@ -137,8 +167,9 @@ def shape_value(name: str, label: str, activation: Activation, settings: Setting
 
     value = _measured(name, label, activation, compute, settings)
     rule = exact_shape.variation if name == "tv" else exact_shape.compensation
-    form = closed_form(lambda: rule(activation.structure), settings) if isinstance(value, Measured) else None
-    return value if form is None else confirmed(special.sealed(form), lambda: first_look(value))
+    form = _finite_form(lambda: rule(activation.structure), settings) if isinstance(value, Real) else None
+    form = _confirmed(form, value)
+    return value if form is None else form
 
 
 def extreme_value(
@@ -159,7 +190,8 @@ def extreme_value(
         found = deadline.within(settings.seconds / 3, locate)
     except Undecided:
         return value, None
-    return value if found.value is None else confirmed(found.value, lambda: first_look(value)), found
+    form = _confirmed(found.value, value)
+    return value if form is None else form, replace(found, value=form)
 
 
 def _measured(
@@ -167,4 +199,4 @@ def _measured(
 ) -> Expr:
     pieces = ((piece.left, piece.right, piece.phi) for piece in activation.pieces)
     key = sympy.Tuple(sympy.Symbol(name), *pieces, *(point.value for point in activation.breakpoints))
-    return measure(label, key, compute, settings, Accuracy(20))
+    return measure(label, key, compute, settings, _FIRST_ACCURACY)

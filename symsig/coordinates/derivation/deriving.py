@@ -20,9 +20,10 @@ from symsig.certified.expressions import constants
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.bivariate import Pair
+from symsig.coordinates.confirmation import ACCURACY, SAMPLE_MEANS
 from symsig.coordinates.derivation.record import Answer, Definition, Identity, Kind, Series
 from symsig.coordinates.signature.closed_forms import SHAPES
-from symsig.coordinates.signature.confirmation import ACCURACY, Witness, at_values, certified
+from symsig.coordinates.signature.confirmation import Witness, at_values, certified
 from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
 from symsig.errors import DomainError, Undecided
 from symsig.exact.algebra import brief_forms, cases
@@ -35,8 +36,6 @@ from symsig.exact.pieces import end_limits, parametric
 from symsig.language.names.moments import MOMENTS
 
 T = TypeVar("T")
-
-_SAMPLE_MEAN = sympy.Rational(-3, 7)
 
 
 @dataclass
@@ -246,7 +245,7 @@ class Deriver:
             try:
                 stretches = moments.integrands(structure, name)
                 if limit == 0:
-                    sample = {**self._witness(facts).values, MU: _SAMPLE_MEAN}
+                    sample = {**self._witness(facts).values, MU: SAMPLE_MEANS[0]}
                     found = asymptotic_series.small_sigma(stretches, count, self.law.mean, facts, sample)
                 else:
                     primitives = moments.integrands(structure, "m1") if name == "g1" else ()

@@ -18,10 +18,11 @@ from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.bivariate import Pair
 from symsig.certified.zeros.roots import Root
+from symsig.coordinates.confirmation import ACCURACY
 from symsig.coordinates.derivation.deriving import Deriver
 from symsig.coordinates.derivation.record import Answer, Definition, Derivation, Identity, Quantity, Series
 from symsig.coordinates.request import Request
-from symsig.coordinates.signature.confirmation import ACCURACY, KERNELS
+from symsig.coordinates.signature.confirmation import KERNELS
 from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
 from symsig.coordinates.signature.result import COORDINATES
 from symsig.errors import DomainError, InputError, Undecided

@@ -19,13 +19,14 @@ from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.special import exact_value, sealed
+from symsig.coordinates.confirmation import ACCURACY, confirm
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import gaussian_values as quadrature
-from symsig.coordinates.signature.confirmation import ACCURACY, Witness, holds
+from symsig.coordinates.signature.confirmation import Witness, holds
 from symsig.errors import Undecided
 from symsig.exact import shape_rules
 from symsig.exact.algebra.facts import NO_FACTS, Facts
-from symsig.exact.algebra.forms import MU, SIGMA, Form, Mismatch, require_overlap
+from symsig.exact.algebra.forms import MU, SIGMA, Form
 from symsig.exact.algebra.tidy import in_tails, size
 from symsig.exact.integrals import feasibility, moments
 from symsig.language.names.moments import MOMENTS
@@ -60,7 +61,7 @@ def exact_moments(activation: Activation, names: Sequence[str], request: Request
     for name, (form, law, value) in found.items():
         with suppress(Undecided):
             if name in enclosures and enclosures[name].kind != "unknown":
-                _require_agreement(activation, name, value, enclosures[name])
+                confirm(f"{name} of {activation.formula}", enclosure_of(value), enclosures[name])
             else:
                 Witness(activation, {}, law, request.engine).confirm(name, form)
             yield name, value
@@ -70,21 +71,12 @@ def exact_shape(activation: Activation, name: str, certified: Value) -> Value:
     """One of `SHAPES` as a closed form if a rule gives one, and otherwise as it came. Raises `Mismatch`."""
     if certified.kind != "certified" or (form := _shape_form(activation.structure, name)) is None:
         return certified
-    if form.formula is sympy.nan or constants.is_infinite(form.formula):
-        raise Mismatch(f"{name} of {activation.formula}", form.formula, certified)
     with suppress(Undecided):
-        value = exact_value(_written_out(form.formula, form), Accuracy(certified.digits))
-        _require_agreement(activation, name, value, certified)
-        if value.kind == "exact":
+        constant = _written_out(form.formula, form)
+        confirm(f"{name} of {activation.formula}", constant, certified)
+        if (value := exact_value(constant, Accuracy(certified.digits))).kind == "exact":
             return value
     return certified
-
-
-def _require_agreement(activation: Activation, name: str, derived: Value, certified: Value) -> None:
-    subject = f"{name} of {activation.formula}"
-    if certified.kind not in ("exact", "certified"):
-        raise Mismatch(subject, derived, certified)
-    require_overlap(enclosure_of(derived), enclosure_of(certified), subject)
 
 
 def _exact_moment(activation: Activation, name: str, request: Request) -> tuple[Form, Gaussian, Value] | None:

@@ -1,7 +1,6 @@
-"""Comparing what the rules derived with certified enclosures, which share no step with them.
+"""An activation with numbers for its parameters, on which derived formulas are confirmed.
 
-A formula in symbols is compared at one point, chosen to be special in no way. That does not prove it; the rules do. It
-guards against a fault in their code. Disagreement raises `Mismatch`, and a comparison that cannot be made `Undecided`.
+The certified side of each comparison shares no step with the rules.
 """
 
 from __future__ import annotations
@@ -19,7 +18,6 @@ from symsig.activation.pieces.cuts import Known
 from symsig.activation.reading.sources import Reading
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import Interval
-from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.curves import curve
@@ -27,27 +25,24 @@ from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import bivariate, gaussian
 from symsig.certified.quantities.bivariate import Pair
-from symsig.certified.quantities.special import in_sympy, sealed
+from symsig.certified.quantities.special import in_sympy
 from symsig.certified.smooth import smooth
+from symsig.coordinates.confirmation import ACCURACY, SAMPLE_MEANS, SAMPLE_SIGMAS, confirm, narrow_enclosure
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import asymptotics, gaussian_values, shape
 from symsig.coordinates.signature.compensation import compensation
 from symsig.errors import Undecided
 from symsig.exact.algebra.facts import NO_FACTS
-from symsig.exact.algebra.forms import MU, SIGMA, Form, Mismatch, require_overlap
+from symsig.exact.algebra.forms import MU, SIGMA, Form
 from symsig.exact.integrals.reduction import Expected, Relation
 from symsig.language.names.moments import MOMENTS
 from symsig.syntax.terms import Name, Term
 from symsig.syntax.traversal import map_children
 from symsig.values import Value
 
-ACCURACY = Accuracy(15)
 KERNELS = ("kernel", "derivative_kernel")
 
-_SIGMAS = tuple(Rational(text) for text in ("13/10", "3/10", "1/23", "1/1700", "1/310000"))
-_MEANS = (Rational(-3, 7), Rational(5, 11))
 _SAMPLE_PAIR = Pair(Rational(13, 10), Rational(7, 9), Rational(-4, 11))
-_BITS = 96
 
 Values = Mapping[sympy.Symbol, Expr]
 
@@ -115,14 +110,17 @@ class Witness:
     engine: Engine
 
     def _place(self, conditions: Sequence[sympy.Rel]) -> tuple[Values, Gaussian]:
-        for sigma, mean in product(_SIGMAS, _MEANS):
+        for sigma, mean in product(SAMPLE_SIGMAS, SAMPLE_MEANS):
             values = {**self.values, SIGMA: sigma, MU: mean}
             if holds(conditions, values):
                 return values, Gaussian(self.law.mean.xreplace(values), self.law.sigma.xreplace(values))
         raise Undecided("no point was found at which the formula could be confirmed")
 
-    def _enclosure(self, name: str, law: Gaussian) -> Interval:
-        return _finite(certified(self.activation, name, law, self.engine)) ** MOMENTS[name].root
+    def _confirm_mean(self, name: str, mean: Expr | Interval, values: Values, law: Gaussian) -> Value:
+        """`mean` stands for the quantity without its root."""
+        value = certified(self.activation, name, law, self.engine)
+        confirm(self._subject(name, values), mean, value, _root_degree(name))
+        return value
 
     def _subject(self, name: str, values: Values) -> str:
         place = ", ".join(f"{symbol} = {value}" for symbol, value in values.items())
@@ -131,19 +129,8 @@ class Witness:
     def confirm(self, name: str, form: Form) -> Value:
         """Returns the certified value that the form was compared with."""
         values, law = self._place(form.conditions)
-        value = certified(self.activation, name, law, self.engine)
-        if value.kind == "unknown":
-            raise Undecided(f"a formula was found, but no enclosure to confirm it: {value.reason}")
-        formula = form.formula.xreplace(dict(form.names))
-        extended = {"undefined": sympy.nan, "infinite": sympy.oo if value.upper and value.upper > 0 else -sympy.oo}
-        if value.kind in extended or formula is sympy.nan or constants.is_infinite(formula):
-            if formula != extended.get(value.kind):
-                raise Mismatch(self._subject(name, values), formula, value)
-        else:
-            power = MOMENTS[name].root if name in MOMENTS else 1
-            derived = _enclosed(formula**power, values)
-            require_overlap(derived, enclosure_of(value) ** power, self._subject(name, values))
-        return value
+        mean = form.formula.xreplace(dict(form.names)) ** _root_degree(name)
+        return self._confirm_mean(name, mean.xreplace(values), values, law)
 
     def confirm_kernel(self, order: int, form: Form, pair: Pair) -> None:
         """For the kernel of φ or φ′, in the symbols of the pair."""
@@ -153,8 +140,8 @@ class Witness:
             raise Undecided("no point was found at which the formula could be confirmed")
         place = Pair(*(part.xreplace(values) for part in pair))
         *_, value = enclosed_kernel(self.activation, order, place, ACCURACY, self.engine)
-        derived = _enclosed(form.formula.xreplace(dict(form.names)), values)
-        require_overlap(derived, _finite(value), self._subject(KERNELS[order], values))
+        derived = form.formula.xreplace(dict(form.names)).xreplace(values)
+        confirm(self._subject(KERNELS[order], values), derived, value)
 
     def confirm_reduced(self, name: str, form: Form) -> None:
         """For a closed part plus multiples of `Expected`."""
@@ -170,14 +157,15 @@ class Witness:
             ]
             value = dict(gaussian.expectations(stretches, [Integrand((1,))], law, ACCURACY, self.engine))[0]
             total += _finite(value) * _enclosed(form.formula.coeff(part), values)
-        require_overlap(total, self._enclosure(name, law), self._subject(name, values))
+        self._confirm_mean(name, total, values, law)
 
     def confirm_relation(self, relation: Relation) -> None:
         values, law = self._place(relation.constant.conditions)
         total = _enclosed(relation.constant.formula, values)
         for other, coefficient in relation.terms:
-            total += self._enclosure(other, law) * _enclosed(coefficient, values)
-        require_overlap(total, self._enclosure(relation.name, law), self._subject(relation.name, values))
+            mean = _finite(certified(self.activation, other, law, self.engine)) ** _root_degree(other)
+            total += mean * _enclosed(coefficient, values)
+        self._confirm_mean(relation.name, total, values, law)
 
 
 def _finite(value: Value) -> Interval:
@@ -187,10 +175,8 @@ def _finite(value: Value) -> Interval:
 
 
 def _enclosed(formula: Expr, values: Values) -> Interval:
-    """Narrow enough for a comparison to mean something."""
-    if formula.func is sympy.Max:
-        return _enclosed(max(formula.args, key=lambda part: _enclosed(part, values).fractions()[0]), values)
-    enclosure = constants.enclose(sealed(formula.xreplace(values)), _BITS)
-    if not (enclosure.has_bits(ACCURACY.bits) or (enclosure.finite and enclosure.width_exponent < -2 * ACCURACY.bits)):
-        raise Undecided("a formula was found, but could not be evaluated to confirm it")
-    return enclosure
+    return narrow_enclosure(formula.xreplace(values))
+
+
+def _root_degree(name: str) -> int:
+    return MOMENTS[name].root if name in MOMENTS else 1

@@ -8,7 +8,7 @@ jump of φ.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
@@ -17,6 +17,7 @@ from sympy import Expr, S
 
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.reals import Real, is_number
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import gaussian
@@ -24,8 +25,8 @@ from symsig.certified.quantities.bivariate import Pair
 from symsig.certified.tails.ends import End
 from symsig.coordinates.kernels import kernel_values
 from symsig.coordinates.signature import gaussian_values
+from symsig.dynamics.covariance.centred_means import CentredMeans
 from symsig.dynamics.covariance.curvature import continuity
-from symsig.dynamics.covariance.hermite_means import Averages
 from symsig.errors import Undecided
 from symsig.values import Value
 
@@ -42,55 +43,64 @@ class KernelPoint:
 
 
 @dataclass(frozen=True)
-class Layer:
-    averages: Averages
+class CorrelationMap:
+    means: CentredMeans
+    accuracy: Accuracy
     sigma_w: Expr = S.One
     sigma_b: Expr = S.Zero
 
-    def _kernel(self, pair: Pair, order: int) -> sympy.Symbol:
-        averages = self.averages
-        source = partial(kernel_values, averages.activation, order, pair, engine=averages.engine)
-        return averages.ingredients.symbol(("kernel", order, pair), source)
+    def _value(self, formula: Expr) -> Value:
+        return self.means.value(formula, self.accuracy)
+
+    def _kernel(self, pair: Pair, order: int) -> Real:
+        source = partial(kernel_values, self.means.activation, order, pair, engine=self.means.engine)
+        return self.means.real("the kernel of φ" + "′" * order, ("kernel", order, pair), source)
 
     def kernel(self, pair: Pair, order: int) -> Value:
-        return self.averages.ingredients.value(self._kernel(pair, order))
+        return self._value(self._kernel(pair, order))
 
     def _covariance(self, pair: Pair) -> Expr:
         return self.sigma_w**2 * self._kernel(pair, 0) + self.sigma_b**2
 
     def _normalised(self, covariance: Expr, pair: Pair) -> Value:
         """Divided by the deviations of the two outputs."""
-        ingredients = self.averages.ingredients
-        first, second = (self._covariance(Pair(sigma, sigma, S.One)) for sigma in (pair.sigma1, pair.sigma2))
-        for variance in (ingredients.value(first), ingredients.value(second)):
-            if variance.exact == 0 or variance.kind in ("infinite", "undefined"):
-                return ingredients.accuracy.exact(sympy.nan, "an output has no positive, finite variance")
+        own_pairs = [Pair(sigma, sigma, S.One) for sigma in (pair.sigma1, pair.sigma2)]
+        for own in own_pairs:
+            variance = self._value(self._covariance(own))
+            if variance.exact == 0 or self.kernel(own, 0).kind == "infinite":
+                return self.accuracy.exact(sympy.nan, "an output has no positive, finite variance")
             if variance.lower is None or not variance.lower > 0 or variance.kind == "unknown":
-                return ingredients.accuracy.unknown(variance.reason or "the variance of an output may be zero")
-        return ingredients.value(covariance / (first if first == second else sympy.sqrt(first) * sympy.sqrt(second)))
+                return self.accuracy.unknown(variance.reason or "the variance of an output may be zero")
+        first, second = map(self._covariance, own_pairs)
+        return self._value(covariance / (first if first == second else sympy.sqrt(first) * sympy.sqrt(second)))
 
     def correlation(self, pair: Pair) -> Value:
         return self._normalised(self._covariance(pair), pair)
 
     def slope(self, pair: Pair) -> Value:
-        ingredients = self.averages.ingredients
-        if (state := continuity(self.averages)).kind == "unknown":
-            return state
+        """Wherever the map exists it is analytic for |c| < 1, even if a term of Price's theorem has no value."""
+        if (state := continuity(self.means)).kind == "unknown":
+            return replace(state, digits=self.accuracy.digits)
         if pair.is_degenerate and not self._has_price_at_the_end(pair):
-            return ingredients.accuracy.unknown("at c = ±1 the slope is known only where g2 is finite")
-        derivative = self._kernel(pair, 1)
+            return self.accuracy.unknown("at c = ±1 the slope is known only where g2 is finite")
+        parts = [self._kernel(pair, 1)]
         if state.kind == "undefined":
-            derivative += ingredients.symbol(("jumps", pair), partial(_jump_terms, self.averages, pair))
-        scaled = self.sigma_w**2 * pair.sigma1 * pair.sigma2 * derivative
-        unbounded = [value for part in derivative.free_symbols if (value := ingredients.value(part)).kind == "infinite"]
-        if len(unbounded) > 1 and len({float(value) for value in unbounded}) > 1:
-            return ingredients.accuracy.unknown("its terms diverge, and may cancel")
-        if unbounded and {ingredients.value(part).kind for part in derivative.free_symbols} & {"unknown", "undefined"}:
-            return ingredients.accuracy.unknown("one of its terms diverges, and another is not known")
-        if unbounded:
-            scale = self._normalised(S.One, pair)
-            return unbounded[0] if scale.kind in ("exact", "certified") else scale
-        return self._normalised(scaled, pair)
+            parts.append(
+                self.means.real("a term for the jumps", ("jumps", pair), partial(_jump_terms, self.means, pair))
+            )
+        values = [self._value(part) for part in parts]
+        if all(map(is_number, values)):
+            return self._normalised(self.sigma_w**2 * pair.sigma1 * pair.sigma2 * sympy.Add(*parts), pair)
+        if (scale := self._normalised(S.One, pair)).kind not in ("exact", "certified"):
+            return scale if scale.kind == "undefined" else self.accuracy.unknown(scale.reason or "")
+        if not pair.is_degenerate or any(value.kind == "undefined" for value in values):
+            return self.accuracy.unknown("Price's theorem does not give it, since one of its terms is not finite")
+        if any(value.kind == "unknown" for value in values):
+            return self.accuracy.unknown("one of its terms diverges, and another is not known")
+        first, *others = (value for value in values if value.kind == "infinite")
+        if any(float(other) != float(first) for other in others):
+            return self.accuracy.unknown("its terms diverge, and may cancel")
+        return first
 
     def _has_price_at_the_end(self, pair: Pair) -> bool:
         """Without a finite g2, two singularities of φ′ that face each other add a term that its kernel misses.
@@ -106,9 +116,9 @@ class Layer:
         return KernelPoint(pair.c, self.kernel(pair, 0), self.kernel(pair, 1), self.correlation(pair), self.slope(pair))
 
 
-def _jump_terms(averages: Averages, pair: Pair, accuracy: Accuracy) -> Iterator[Value]:
+def _jump_terms(means: CentredMeans, pair: Pair, accuracy: Accuracy) -> Iterator[Value]:
     """What Price's theorem gains when the derivative of φ has a mass J at each jump."""
-    activation, (sigma1, sigma2, c) = averages.activation, pair
+    activation, (sigma1, sigma2, c) = means.activation, pair
     if any(piece.function.is_rough for piece in activation.pieces):
         raise Undecided("φ may have infinitely many jumps")
     if any(each.jump is sympy.nan or constants.is_infinite(each.jump) for each in activation.breakpoints):
@@ -129,23 +139,24 @@ def _jump_terms(averages: Averages, pair: Pair, accuracy: Accuracy) -> Iterator[
         yield accuracy.exact(total, "both inputs cross a jump of φ at once")
         return
 
-    inner = averages.ingredients.at(accuracy)
     for (point, jump), (own, other) in product(jumps, ((sigma1, sigma2), (sigma2, sigma1))):
         law = Gaussian(c * point * other / own, other * noise)
-        total += jump * _density(point, own) * inner.symbol(law, partial(_mean_slope, averages, law))
-    yield inner.value(total, accuracy.unknown("φ′ is unbounded where the other input jumps"))
+        slope = means.real("the mean of φ′ where the other input jumps", law, partial(_mean_slope, means, law))
+        total += jump * _density(point, own) * slope
+    value = means.value(total, accuracy)
+    yield value if is_number(value) else accuracy.unknown("φ′ is not integrable where the other input jumps")
 
 
 def _density(point: Expr, sigma: Expr) -> Expr:
     return sympy.exp(-((point / sigma) ** 2) / 2) / (sigma * sympy.sqrt(2 * sympy.pi))
 
 
-def _mean_slope(averages: Averages, law: Gaussian, accuracy: Accuracy) -> Iterator[Value]:
+def _mean_slope(means: CentredMeans, law: Gaussian, accuracy: Accuracy) -> Iterator[Value]:
     """E φ′ under the law. As σ → 0 it becomes the mean of the two one-sided slopes."""
-    activation = averages.activation
+    activation = means.activation
     if law.sigma != 0:
         found = gaussian.expectations(
-            gaussian_values.stretches(activation), [Integrand((0, 1))], law, accuracy, averages.engine
+            gaussian_values.stretches(activation), [Integrand((0, 1))], law, accuracy, means.engine
         )
         yield from (value for _, value in found)
         return

@@ -14,9 +14,11 @@ from sympy import Expr
 from symsig.arithmetic.interval import maximum
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.reals import Real
 from symsig.coordinates.signature import asymptotics, shape
 from symsig.coordinates.signature.closed_forms import exact_shape
-from symsig.dynamics.covariance.hermite_means import Averages
+from symsig.dynamics.covariance.centred_means import CentredMeans
+from symsig.language.names.moments import MOMENTS
 from symsig.values import Value
 
 BOUNDS = {
@@ -27,23 +29,22 @@ BOUNDS = {
 }
 
 
-def continuity(averages: Averages) -> Value:
+def continuity(means: CentredMeans) -> Value:
     """Exactly 1 if φ is continuous, and otherwise undefined or unknown."""
-    accuracy = averages.ingredients.accuracy
 
-    def decided() -> Iterator[Value]:
-        if shape.is_continuous(averages.activation):
+    def decided(accuracy: Accuracy) -> Iterator[Value]:
+        if shape.is_continuous(means.activation):
             yield accuracy.exact(sympy.S.One)
         else:
             yield accuracy.exact(sympy.nan, "φ is not continuous, and the formula holds only if it is")
 
-    return averages.ingredients.attempt(decided, accuracy)
+    return means.attempt(decided, means.accuracy)
 
 
-def hessian_bounds(averages: Averages, sigma1: Expr, sigma2: Expr) -> dict[str, Value]:
+def hessian_bounds(means: CentredMeans, sigma1: Expr, sigma2: Expr) -> dict[str, Value]:
     """The bounds of `BOUNDS`. One that is infinite says nothing."""
-    activation, ingredients = averages.activation, averages.ingredients
-    if (fault := continuity(averages)).kind != "exact":
+    activation = means.activation
+    if (fault := continuity(means)).kind != "exact":
         return dict.fromkeys(BOUNDS, fault)
 
     def lipschitz(accuracy: Accuracy) -> Iterator[Value]:
@@ -59,34 +60,32 @@ def hessian_bounds(averages: Averages, sigma1: Expr, sigma2: Expr) -> dict[str, 
         total = asymptotics.slope(activation, 1) + asymptotics.slope(activation, -1)
         yield accuracy.exact(total if total is sympy.nan else constants.sign(total) * total)
 
-    def infinite(subject: str) -> Value:
-        return ingredients.accuracy.exact(sympy.oo, f"{subject} is infinite")
+    def bound(formula: Expr, subject: str, *factors: Real) -> Value:
+        """The formula grows without bound with each of the factors, and none of them is 0 if another is infinite."""
+        if any(means.value(factor).kind == "infinite" for factor in factors):
+            return means.accuracy.exact(sympy.oo, f"{subject} is infinite")
+        return means.value(formula)
 
-    fourth = averages.of(sigma1, (0, 4)) * averages.of(sigma2, (0, 4))
-    tv = ingredients.symbol("tv", variation)
-    by_variation = (tv + ingredients.symbol("slopes", slopes)) ** 2 / 4
-    kappa = _kappa_squared(averages, sigma1) * _kappa_squared(averages, sigma2)
+    fourths = [means.mean(sigma, MOMENTS["g4"].powers) for sigma in (sigma1, sigma2)]
+    kappas = [_kappa_squared(means, sigma) for sigma in (sigma1, sigma2)]
+    steepest, tv = means.real("L", "L", lipschitz), means.real("TV", "tv", variation)
     return {
-        "g4": ingredients.value(sympy.sqrt(3) * _root(fourth, 4), infinite("g4")),
-        "lipschitz": ingredients.value(ingredients.symbol("L", lipschitz) ** 2, infinite("the Lipschitz constant")),
-        "tv": infinite("TV") if ingredients.value(tv).kind == "infinite" else ingredients.value(by_variation),
-        "kappa": ingredients.value(_root(kappa, 2), infinite("kappa")),
+        "g4": bound(sympy.sqrt(3) * _product_of_roots(fourths, MOMENTS["g4"].root), "g4", *fourths),
+        "lipschitz": bound(steepest**2, "the Lipschitz constant", steepest),
+        "tv": bound((tv + means.real("α₊ + α₋", "slopes", slopes)) ** 2 / 4, "TV", tv),
+        "kappa": bound(_product_of_roots(kappas, 2), "kappa", *kappas),
     }
 
 
-def _root(product: Expr, degree: int) -> Expr:
-    """Factor by factor, since none is negative."""
-    powers = product.as_powers_dict().items()
-    return sympy.Mul(*(base ** sympy.Rational(power, degree) for base, power in powers))
+def _product_of_roots(factors: list[Real], degree: int) -> Expr:
+    return sympy.Mul(*(factor ** sympy.Rational(1, degree) for factor in factors))
 
 
-def _kappa_squared(averages: Averages, sigma: Expr) -> sympy.Symbol:
+def _kappa_squared(means: CentredMeans, sigma: Expr) -> Real:
     """max(E φ′², E G²·φ′²): the most that E[φ′(w·x)²·(w·a)²] is for a unit vector a."""
-    outer = averages.ingredients
 
     def source(accuracy: Accuracy) -> Iterator[Value]:
-        inner = Averages(averages.activation, outer.at(accuracy), averages.engine)
-        both = [inner.ingredients.value(inner.of(sigma, (0, 2), weight)) for weight in ((1,), (0, 0, 1))]
+        both = [means.value(means.mean(sigma, (0, 2), weight), accuracy) for weight in ((1,), (0, 0, 1))]
         for value, other in (both, both[::-1]):
             if value.kind == "infinite" or (value.exact is not None and value.exact == other.exact):
                 yield value
@@ -97,4 +96,4 @@ def _kappa_squared(averages: Averages, sigma: Expr) -> sympy.Symbol:
         else:
             yield accuracy.certified(maximum((first, second)), both[0].reason or both[1].reason or "")
 
-    return outer.symbol(("kappa", sigma), source)
+    return means.real("kappa", ("kappa", sigma), source)

@@ -7,14 +7,21 @@ and the second moment σ_a²·(c²·G² + 1 − c²). So every quantity here is 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import sympy
-from sympy import Expr
+from sympy import Expr, S
 
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.reals import is_number
+from symsig.certified.integrals.measures import Gaussian
+from symsig.certified.integrals.quadrature import Integrand
+from symsig.certified.quantities import gaussian
 from symsig.certified.quantities.bivariate import Pair
-from symsig.dynamics.covariance.hermite_means import Averages
+from symsig.coordinates.signature import gaussian_values
+from symsig.dynamics.covariance.centred_means import CentredMeans
 from symsig.language.names import vocabulary
 from symsig.syntax.lexing.characters import fold
 from symsig.values import Value
@@ -22,6 +29,7 @@ from symsig.values import Value
 _GATES = {**vocabulary.GATED, "bilinear": "identity"}
 _UNIT = re.compile(r"(?P<path>(?:\w+[.:])*)(?P<name>[\w-]+)\s*(?P<arguments>\(.*\))?", re.DOTALL)
 _AXIS_ONLY = re.compile(r"\(\s*(?:(?:dim|axis)\s*=\s*-?\d+\s*)?\)")
+_JUST_BELOW_ONE = sympy.Rational(1023, 1024)
 
 
 @dataclass(frozen=True)
@@ -45,53 +53,59 @@ def gate_of(text: str) -> str:
     return found["path"] + gate + ("" if _AXIS_ONLY.fullmatch(arguments) else arguments)
 
 
-def gated_moments(averages: Averages, branches: Pair) -> GatedMoments:
+def gated_moments(means: CentredMeans, branches: Pair) -> GatedMoments:
     """The pair is (a, b)."""
-    ingredients, (value_sigma, sigma, c) = averages.ingredients, branches
-    is_independent = not constants.sign(c)
-    square = (1,) if is_independent else (1 - c**2, 0, c**2)
-    infinite = ingredients.accuracy.exact(sympy.oo, "the integral diverges")
+    accuracy, (value_sigma, sigma, c) = means.accuracy, branches
+    square = (1 - c**2, 0, c**2) if constants.sign(c) else (1,)
+    infinite = accuracy.exact(sympy.oo, "the integral diverges")
 
-    def scaled(factor: Expr, average: Expr) -> Value:
-        alone = ingredients.value(average)
-        if alone.kind == "infinite":
-            return ingredients.accuracy.exact(
-                constants.sign(factor) * sympy.oo * (1 if float(alone) > 0 else -1), alone.reason
-            )
-        return ingredients.value(factor * average)
-
-    first, second = averages.of(sigma, (1, 0), (0, 1)), averages.of(sigma, (2, 0), square)
-    m2, steep = averages.of(sigma, (2, 0)), averages.of(sigma, (0, 2), square)
+    first, second = c * means.mean(sigma, (1, 0), (0, 1)), means.mean(sigma, (2, 0), square)
+    m2, steep = means.mean(sigma, (2, 0)), means.mean(sigma, (0, 2), square)
     # ‖w·φ(b) + v·a·φ′(b)‖², where ‖w‖ = σ_a, ‖v‖ = σ_b and w·v = c·σ_a·σ_b.
-    gradient = m2 + sigma**2 * steep + (0 if is_independent else 2 * c**2 * sigma * averages.of(sigma, (1, 1), (0, 1)))
+    gradient = m2 + sigma**2 * steep + 2 * c**2 * sigma * means.mean(sigma, (1, 1), (0, 1))
 
-    if not is_independent and constants.compare(c**2, sympy.S.One) == 0:
-        mean = scaled(value_sigma * c, first)
-    else:
-        mean = _mean_with_noise(averages, sigma) or (
-            ingredients.accuracy.exact(sympy.S.Zero) if is_independent else scaled(value_sigma * c, first)
-        )
-    second_moment = scaled(value_sigma**2, second)
-    if mean.kind in ("infinite", "undefined"):
-        variance = ingredients.accuracy.exact(sympy.nan, "the mean is not finite")
+    mean = _spoilt_by_noise(means, branches) or means.value(value_sigma * first)
+    second_moment = means.value(value_sigma**2 * second)
+    if not is_number(mean):
+        variance = accuracy.exact(sympy.nan, "the mean is not finite")
     elif mean.kind == "unknown":
-        variance = ingredients.accuracy.unknown(mean.reason or "the mean is unknown")
+        variance = accuracy.unknown(mean.reason or "the mean is unknown")
+    elif second_moment.kind == "infinite":
+        variance = infinite
     else:
-        variance = ingredients.value(value_sigma**2 * (second - (0 if is_independent else c * first) ** 2), infinite)
-    value_gain, gate_gain = ingredients.value(m2), scaled(value_sigma**2, steep)
+        variance = means.value(value_sigma**2 * (second - first**2))
+    value_gain, gate_gain = means.value(m2), means.value(value_sigma**2 * steep)
     if "infinite" in (value_gain.kind, gate_gain.kind):
         # With |c| < 1 the square is at least (1 − |c|) times the sum of its two squares. Otherwise they may cancel.
-        is_parallel = branches.is_degenerate
-        input_gain = ingredients.accuracy.unknown("its terms diverge, and may cancel") if is_parallel else infinite
+        input_gain = accuracy.unknown("its terms diverge, and may cancel") if branches.is_degenerate else infinite
     else:
-        input_gain = ingredients.value(value_sigma**2 * gradient)
+        input_gain = means.value(value_sigma**2 * gradient)
     return GatedMoments(mean, second_moment, variance, value_gain, gate_gain, input_gain)
 
 
-def _mean_with_noise(averages: Averages, sigma: Expr) -> Value | None:
-    """None if E|φ| is finite. If it is not, the independent part of a makes both signs of y diverge."""
-    ingredients = averages.ingredients
-    m1 = ingredients.value(averages.of(sigma, (1, 0)))
-    if m1.kind in ("infinite", "undefined"):
-        return ingredients.accuracy.exact(sympy.nan, "the positive and negative parts both diverge")
-    return ingredients.accuracy.unknown(m1.reason or "") if m1.kind == "unknown" and m1.lower is None else None
+def _spoilt_by_noise(means: CentredMeans, branches: Pair) -> Value | None:
+    """None if E[y] is σ_a·c·E[G·φ(b)], be that finite, infinite or undefined. Otherwise E[y] is undefined or unknown.
+
+    Let s = √(1 − c²). Given G, the part of a/σ_a whose sign is not that of c·G has a mean size n(G), and the other part
+    |c·G| + n(G). So the positive and the negative part of y each gain σ_a·E[|φ(b)|·n(G)]. That is finite if E|φ(s·b)|
+    is, since n(g) <= exp(−c²g²/2s²). It is infinite if E|φ(t·b)| is for some t < s, since n(g) is at least a multiple
+    of that bound over 1 + g². If c = 0 then n is constant, and t = s will do.
+    """
+    if branches.is_degenerate:
+        return None
+    deviation = branches.sigma2 * sympy.sqrt(1 - branches.c**2)
+
+    def diverges(sigma: Expr) -> bool:
+        stretches = gaussian_values.stretches(means.activation)
+        return gaussian.divergence(stretches, Integrand((1, 0)), Gaussian(S.Zero, sigma)) is not None
+
+    def verdict(accuracy: Accuracy) -> Iterator[Value]:
+        if not diverges(deviation):
+            yield accuracy.exact(S.Zero)
+        elif not constants.sign(branches.c) or diverges(deviation * _JUST_BELOW_ONE):
+            yield accuracy.exact(sympy.nan, "the positive and negative parts both diverge")
+        else:
+            yield accuracy.unknown("could not tell whether the positive and negative parts both diverge")
+
+    found = means.attempt(verdict, means.accuracy)
+    return None if found.kind == "exact" else found

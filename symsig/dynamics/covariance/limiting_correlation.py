@@ -20,7 +20,7 @@ from symsig.arithmetic.interval import ENTIRE, ONE, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.quantities.bivariate import Pair
-from symsig.dynamics.covariance.correlation_map import Layer
+from symsig.dynamics.covariance.correlation_map import CorrelationMap
 from symsig.values import Value
 
 _MOST_STEPS = 60
@@ -36,28 +36,27 @@ class FixedCorrelation:
     depth_scale: Value
 
 
-def fixed_correlation(layer: Layer, sigma: Expr) -> FixedCorrelation:
-    accuracy = layer.averages.ingredients.accuracy
+def fixed_correlation(layer: CorrelationMap, sigma: Expr) -> FixedCorrelation:
+    accuracy = layer.accuracy
 
-    def at(quantity: Callable[[Layer, Pair], Value], c: Fraction) -> Value:
+    def at(quantity: Callable[[CorrelationMap, Pair], Value], c: Fraction) -> Value:
         """With more digits the nearer c is to 1, where the map and its slope are near 1 too."""
         digits = accuracy.digits + _GUARD_DIGITS + 2 + (len(str(math.floor(1 / (1 - c)))) // 4 * 8 if c < 1 else 0)
-        averages = replace(layer.averages, ingredients=layer.averages.ingredients.at(Accuracy(digits)))
-        return quantity(replace(layer, averages=averages), Pair(sigma, sigma, constants.rational(c)))
+        return quantity(replace(layer, accuracy=Accuracy(digits)), Pair(sigma, sigma, constants.rational(c)))
 
     def secant_slope(c: Fraction) -> Interval:
-        return (1 - enclosure_of(at(Layer.correlation, c))) / (1 - c) - 1
+        return (1 - enclosure_of(at(CorrelationMap.correlation, c))) / (1 - c) - 1
 
     def everything(value: Value) -> FixedCorrelation:
         return FixedCorrelation(value, value, value)
 
     zero, one = Fraction(0), Fraction(1)
-    start, chi = at(Layer.correlation, zero), at(Layer.slope, one)
+    start, chi = at(CorrelationMap.correlation, zero), at(CorrelationMap.slope, one)
     for value in (start, chi):
         if value.kind in ("undefined", "unknown"):
             return everything(Value(value.kind, reason=value.reason, digits=accuracy.digits))
     excess = ONE if chi.kind == "infinite" else enclosure_of(chi) - 1
-    if chi.exact == 1 and start.exact == 0 and at(Layer.slope, zero).exact == 1:
+    if chi.exact == 1 and start.exact == 0 and at(CorrelationMap.slope, zero).exact == 1:
         return everything(accuracy.exact(sympy.nan, "the map is the identity, so every correlation is fixed"))
     if excess.sign < 0 or (chi.exact == 1 and secant_slope(zero).sign < 0):
         low = high = one
@@ -68,7 +67,7 @@ def fixed_correlation(layer: Layer, sigma: Expr) -> FixedCorrelation:
     else:
         low, high = _bracket(secant_slope, -enclosure_of(start), excess, accuracy.digits + _GUARD_DIGITS)
 
-    ends = [at(Layer.slope, c) for c in dict.fromkeys((low, high))]
+    ends = [at(CorrelationMap.slope, c) for c in dict.fromkeys((low, high))]
     slope = (
         ENTIRE if any(end.kind == "infinite" for end in ends) else enclosure_of(ends[0]).hull(enclosure_of(ends[-1]))
     )

@@ -15,6 +15,7 @@ from sympy import Expr, S
 
 from symsig.arithmetic.interval import ENTIRE, Interval
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.reals import is_number
 from symsig.coordinates.signature.result import Signature
 from symsig.errors import Undecided
 from symsig.numerals import decimals
@@ -46,12 +47,8 @@ def verdicts(signature: Signature) -> dict[str, Verdict]:
         "variance": _judged(_BELOW, S.Zero, (signature.sigma, signature.m2_prime), (S(-2), signature.m2)),
         "bias_drift": _judged(_ZERO, S.Zero, (S.One, signature.m1)),
         "kernel": _judged(_BELOW, S(-5), (S.One, signature.tv)),
-        "tails": "misses" if _is_no_number(signature.C) else "meets" if _bounds(signature.C).finite else "unknown",
+        "tails": "misses" if not is_number(signature.C) else "meets" if _bounds(signature.C).finite else "unknown",
     }
-
-
-def _is_no_number(value: Value) -> bool:
-    return value.kind in ("infinite", "undefined")
 
 
 def _bounds(value: Value) -> Interval:
@@ -65,7 +62,7 @@ def _bounds(value: Value) -> Interval:
 
 def _judged(by_sign: Mapping[int | None, Verdict], constant: Expr, *terms: tuple[Expr, Value]) -> Verdict:
     """By the sign of the constant plus the sum of factor·value."""
-    if any(_is_no_number(value) for _, value in terms):
+    if any(not is_number(value) for _, value in terms):
         return "misses"
     prec = 4 * terms[0][1].digits + 64
     try:

@@ -20,6 +20,7 @@ from symsig.arithmetic.interval import ENTIRE, ZERO, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.reals import Between, is_number
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Gaussian
@@ -27,21 +28,22 @@ from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import gaussian
 from symsig.certified.quantities.special import sealed
 from symsig.certified.smooth import smooth
+from symsig.coordinates.confirmation import confirm
 from symsig.coordinates.signature import closed_forms, confirmation, gaussian_values
-from symsig.dynamics.design.unknowns import Unknown, derivative
+from symsig.dynamics.design.unknowns import derivative
 from symsig.errors import Undecided
 from symsig.exact.algebra.facts import NO_FACTS
-from symsig.exact.algebra.forms import NoClosedForm, require_overlap
+from symsig.exact.algebra.forms import NoClosedForm
 from symsig.language.names.moments import MOMENTS
 
 QUANTITIES = (*MOMENTS, *closed_forms.SHAPES)
 
-Gradient = dict[Unknown, Interval]
+Gradient = dict[Between, Interval]
 
 
 @dataclass(frozen=True)
 class Family:
-    """An activation and a law, either of which may hold `Unknown` constants. `is_wide` says that their boxes are."""
+    """An activation and a law, either of which may hold `Between` constants. `is_wide` says that their boxes are."""
 
     activation: Activation
     law: Gaussian
@@ -59,7 +61,7 @@ class Family:
         }
         return {name: found[name] if name in found else enclose(sealed(self._form(name)), bits) for name in names}
 
-    def gradients(self, values: dict[str, Interval], unknowns: Sequence[Unknown], bits: int) -> dict[str, Gradient]:
+    def gradients(self, values: dict[str, Interval], unknowns: Sequence[Between], bits: int) -> dict[str, Gradient]:
         """Of the quantities that have these values. One curve holds φ, φ′, and then ∂φ and ∂φ′ for each unknown."""
         stretches = []
         for piece in self.activation.pieces:
@@ -74,7 +76,7 @@ class Family:
         ]
         means = self._means(stretches, [integrand for _, integrand in parts], bits)
 
-        def change(name: str, unknown: Unknown) -> Interval:
+        def change(name: str, unknown: Between) -> Interval:
             if name not in MOMENTS:
                 return enclose(sealed(derivative(self._form(name), unknown)), bits)
             inside = (mean for (owner, _), mean in zip(parts, means, strict=True) if owner == (name, unknown))
@@ -88,7 +90,7 @@ class Family:
         """Compares the closed forms with enclosures for `exact`, whose parameters are numbers of this box."""
         for name in closed_forms.SHAPES.keys() & set(names):
             value = confirmation.certified(exact.activation, name, exact.law, self.engine)
-            require_overlap(enclose(sealed(self._form(name))), enclosure_of(value), f"{name} of a family")
+            confirm(f"{name} of a family", enclose(sealed(self._form(name))), value)
 
     def _form(self, name: str) -> Expr:
         try:
@@ -110,7 +112,7 @@ class Family:
         mean, sigma = self.law.mean, self.law.sigma
         return sympy.exp(-(((x - mean) / sigma) ** 2) / 2) / (sigma * sympy.sqrt(2 * sympy.pi))
 
-    def _changes(self, name: str, unknown: Unknown, unknowns: Sequence[Unknown]) -> Iterator[Integrand]:
+    def _changes(self, name: str, unknown: Between, unknowns: Sequence[Between]) -> Iterator[Integrand]:
         """The terms of ∂(h·p)/p."""
         (level, slope), weight = MOMENTS[name].powers, self._weight(name)
         lower, varied = ((level - 1, 0), (1, 0)) if level else ((0, slope - 1), (0, 1))
@@ -121,7 +123,7 @@ class Family:
         if (change := derivative(weight, unknown) + weight * score) != 0:
             yield self._integrand((level, slope, *[0] * len(changes)), change)
 
-    def _fluxes(self, name: str, unknown: Unknown) -> Iterator[Expr]:
+    def _fluxes(self, name: str, unknown: Between) -> Iterator[Expr]:
         level, slope = MOMENTS[name].powers
         for point in self.activation.breakpoints:
             if (speed := derivative(point.point, unknown)) == 0:
@@ -140,7 +142,7 @@ class Family:
             stretches = [part for stretch in stretches for part in self._cut_at_mean(stretch)]
         for index, value in gaussian.expectations(stretches, integrands, self.law, accuracy, self.engine):
             before, known[index] = known[index], enclosure_of(value)
-            if value.kind in ("infinite", "undefined") or not known[index].finite:
+            if not is_number(value) or not known[index].finite:
                 raise Undecided(f"a Gaussian mean has no finite bound: {value.reason}")
             if value.kind != "unknown" or (before.finite and known[index].width_exponent > before.width_exponent - 4):
                 pending.discard(index)

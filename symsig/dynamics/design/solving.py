@@ -68,7 +68,7 @@ class _Contraction:
 
     def enclosure(self, near: Linearisation) -> list[Interval]:
         """Of the solution, which is m − Y·F(m) + (I − Y·J)·(solution − m) for any m in the box of `near`."""
-        box, step = [parameter.box for parameter in near.parameters], _times(self.inverse, near.residuals)
+        box, step = near.box, _times(self.inverse, near.residuals)
         reach = (_size(step) / (1 - _norm(self.slopes))).upper
         shift = _size([side - number for side, number in zip(box, self.centre, strict=True)])
         if not (shift + reach).below(Interval.of(self.radius)):

@@ -17,10 +17,11 @@ from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import ENTIRE, NONNEGATIVE, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.reals import Between
 from symsig.certified.integrals.measures import Gaussian
 from symsig.dynamics.design.sensitivity import QUANTITIES, Family
 from symsig.dynamics.design.targets import Target
-from symsig.dynamics.design.unknowns import Unknown, derivative, with_values
+from symsig.dynamics.design.unknowns import derivative, with_values
 from symsig.errors import DomainError, Undecided
 from symsig.language.names.moments import MOMENTS
 
@@ -52,14 +53,14 @@ class System:
         reading = replace(self.reading, term=with_values(self.reading.term, values), free=())
         return Family(Activation(reading), law, self.engine)
 
-    def residual(self, target: Target, unknowns: Sequence[Unknown]) -> Expr:
+    def residual(self, target: Target, unknowns: Sequence[Between]) -> Expr:
         values = {**self.fixed, **{unknown.label: unknown for unknown in unknowns}}
         return Cutter(target.source).value(with_values(target.residual, values), S.Zero)
 
     def impossible(self) -> Target | None:
         """An equation that fails whatever the parameters are, since some coordinates are never negative."""
         ranges = {name: NONNEGATIVE if name in NEVER_NEGATIVE else ENTIRE for name in self.quantities}
-        anything = [Unknown(name, ranges.get(name, ENTIRE)) for name in (*self.quantities, *self.unknowns)]
+        anything = [Between.over(name, ranges.get(name, ENTIRE)) for name in (*self.quantities, *self.unknowns)]
         for target in self.targets:
             with suppress(Undecided, DomainError):
                 if enclose(self.residual(target, anything)).sign:
@@ -72,24 +73,25 @@ class System:
         return self.over([Interval.of(number, prec) + Interval.within(-bits - 192) for number in point], bits, False)
 
     def over(self, box: Sequence[Interval], bits: int, is_wide: bool = True) -> Linearisation:
-        parameters = [Unknown(name, side) for name, side in zip(self.unknowns, box, strict=True)]
+        parameters = [Between.over(name, side) for name, side in zip(self.unknowns, box, strict=True)]
         family = replace(self.family(parameters), is_wide=is_wide)
-        return Linearisation(self, family, parameters, family.values(self.quantities, bits), bits)
+        return Linearisation(self, family, box, parameters, family.values(self.quantities, bits), bits)
 
 
 @dataclass(frozen=True)
 class Linearisation:
-    """Each enclosure holds at every point of the box that `parameters` range over."""
+    """Each enclosure holds at every point of `box`, which `parameters` range over."""
 
     system: System
     family: Family
-    parameters: list[Unknown]
+    box: Sequence[Interval]
+    parameters: list[Between]
     values: dict[str, Interval]
     bits: int
 
     @cached_property
-    def _quantities(self) -> list[Unknown]:
-        return [Unknown(name, value) for name, value in self.values.items()]
+    def _quantities(self) -> list[Between]:
+        return [Between.over(name, value) for name, value in self.values.items()]
 
     @cached_property
     def _residuals(self) -> list[Expr]:
@@ -103,7 +105,7 @@ class Linearisation:
         """A row for each equation, by the chain rule through the coordinates."""
         gradients = self.family.gradients(self.values, self.parameters, bits)
 
-        def entry(residual: Expr, parameter: Unknown) -> Interval:
+        def entry(residual: Expr, parameter: Between) -> Interval:
             total = enclose(derivative(residual, parameter), bits + 32)
             for quantity in self._quantities:
                 total += enclose(derivative(residual, quantity), bits + 32) * gradients[quantity.label][parameter]

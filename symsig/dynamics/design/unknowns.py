@@ -1,8 +1,4 @@
-"""A parameter that is only known to lie in a box, and derivatives with respect to it.
-
-It enters formulas as an exact constant whose enclosure is the box. Signs come from enclosures and zeros from algebra,
-so whatever is shown for this constant, the order of breakpoints included, holds for every number in the box.
-"""
+"""Derivatives with respect to a parameter that is only known to lie in a box."""
 
 from __future__ import annotations
 
@@ -12,8 +8,7 @@ import sympy
 from sympy import Expr
 
 from symsig.activation.pieces.cuts import Known
-from symsig.arithmetic.interval import Interval
-from symsig.certified.expressions import constants
+from symsig.certified.expressions.reals import Between
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.zeros.roots import Root
 from symsig.errors import Undecided
@@ -23,40 +18,13 @@ from symsig.syntax.traversal import map_children
 _VARIABLE = sympy.Dummy("theta")
 
 
-class Unknown(constants.Implicit):
-    """Any one number of `box`."""
-
-    __slots__ = ("box", "label")
-    equation = sympy.S.Zero
-
-    def __new__(cls, label: str, box: Interval) -> Unknown:
-        unknown = super().__new__(cls)
-        unknown.label, unknown.box = label, box
-        return unknown
-
-    def __getnewargs__(self) -> tuple[str, Interval]:
-        return self.label, self.box
-
-    def _hashable_content(self) -> tuple[str, ...]:
-        return self.label, *(hex(field) for end in (self.box.lo, self.box.hi) for field in end)
-
-    def _sympystr(self, printer: object) -> str:
-        return str(self.label)
-
-    def enclosure(self, prec: int) -> Interval:
-        return self.box
-
-    def is_same(self, other: Expr) -> bool:
-        return False
-
-
 def with_values(term: Term, values: Mapping[str, Expr]) -> Term:
     if isinstance(term, Name) and term.name in values:
         return Known(values[term.name], span=term.span)
     return map_children(term, lambda child: with_values(child, values))
 
 
-def derivative(expr: Expr, unknown: Unknown) -> Expr:
+def derivative(expr: Expr, unknown: Between) -> Expr:
     """With x held fixed. An isolated root is a simple zero, so it moves by the implicit function theorem."""
     if any(_depends(switch, unknown) for switch in expr.atoms(Switch)):
         raise Undecided(f"{unknown} moves a kink that could not be located")
@@ -67,7 +35,7 @@ def derivative(expr: Expr, unknown: Unknown) -> Expr:
     return total
 
 
-def _depends(expr: Expr, unknown: Unknown) -> bool:
+def _depends(expr: Expr, unknown: Between) -> bool:
     return bool(expr.has(unknown)) or any(_depends(root.equation, unknown) for root in expr.atoms(Root))
 
 

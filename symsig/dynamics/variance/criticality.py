@@ -24,11 +24,12 @@ from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import shape
+from symsig.coordinates.variance_series import Expansion
 from symsig.dynamics.variance import edge_bounds, equilibria
 from symsig.dynamics.variance.descartes import Folded
 from symsig.dynamics.variance.half_line import Search, search
 from symsig.dynamics.variance.isolation import Equation
-from symsig.dynamics.variance.power_series import SLOPE_SQUARE, SQUARE, Expansion, Neighbourhood
+from symsig.dynamics.variance.power_series import SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
 from symsig.runtime import deadline
 from symsig.values import Value

@@ -15,7 +15,8 @@ from typing import NamedTuple
 from symsig.activation import Activation
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import Interval
-from symsig.dynamics.variance.power_series import Expansion, Neighbourhood
+from symsig.coordinates.variance_series import Expansion
+from symsig.dynamics.variance.power_series import Neighbourhood
 from symsig.errors import Undecided
 
 # Terms and digits, tried in turn until an octave is settled.

@@ -1,27 +1,26 @@
-"""Gaussian means as power series in the variance, with a bound on every coefficient that is left out.
-
-For M(q) = E[h(√q·G)], put q = q₀(1 + s). The density solves the heat equation, so M = Σ aⱼ·sʲ with
-aⱼ = E[h·He₂ⱼ(G)]/(2ʲ·j!) at q₀, whether or not h is smooth. By Cauchy–Schwarz, |aⱼ| <= √E[h²] for every j.
-"""
+"""The means of φ, φ² and φ′² near one variance, as power series in it."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache, partial
 
 import sympy
 
 from symsig.activation import Activation
 from symsig.arithmetic.engines import Engine
-from symsig.arithmetic.interval import ENTIRE, ZERO, Interval
+from symsig.arithmetic.interval import ZERO, Interval
 from symsig.certified.expressions import constants
-from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.reals import finite_enclosure
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import gaussian
 from symsig.coordinates.signature import gaussian_values
+from symsig.coordinates.variance_series import Expansion, expansion, working_bits
 from symsig.errors import Undecided
 from symsig.language.names.moments import MOMENTS
 
@@ -29,56 +28,6 @@ from symsig.language.names.moments import MOMENTS
 MEAN, SQUARE, SLOPE_SQUARE = (MOMENTS[name].powers for name in ("m1", "m2", "g2"))
 
 _MOST_TERMS = 16
-
-
-@dataclass(frozen=True)
-class Expansion:
-    """Σ aⱼ·sʲ about q = `centre`. The first aⱼ lie in `terms`, and every later one is at most bound·(j + 1)**growth."""
-
-    centre: Fraction
-    terms: tuple[Interval, ...]
-    bound: Interval
-    growth: int = 0
-
-    def __add__(self, other: Expansion) -> Expansion:
-        count = min(len(self.terms), len(other.terms))
-        terms = tuple(a + b for a, b in zip(self.terms, other.terms, strict=False))
-        dropped = sum((abs(term) for term in self.terms[count:] + other.terms[count:]), ZERO)
-        return Expansion(self.centre, terms, self.bound + other.bound + dropped, max(self.growth, other.growth))
-
-    def __sub__(self, other: Expansion) -> Expansion:
-        return self + other * Interval.of(-1)
-
-    def __mul__(self, factor: Interval) -> Expansion:
-        return Expansion(
-            self.centre, tuple(term * factor for term in self.terms), self.bound * abs(factor), self.growth
-        )
-
-    def constant(self, value: Interval) -> Expansion:
-        return Expansion(self.centre, (value, *[ZERO] * (len(self.terms) - 1)), ZERO)
-
-    def times_variance(self) -> Expansion:
-        terms = tuple((a + b) * self.centre for a, b in zip(self.terms, (ZERO, *self.terms), strict=False))
-        return Expansion(self.centre, terms, (self.bound * 2 + abs(self.terms[-1])) * self.centre, self.growth)
-
-    @cached_property
-    def derivative(self) -> Expansion:
-        """In q. Its coefficients are (j + 1)·aⱼ₊₁/q₀, and j + 2 <= 2(j + 1)."""
-        terms = tuple(term * (j / self.centre) for j, term in enumerate(self.terms) if j)
-        return Expansion(self.centre, terms, self.bound.shifted(self.growth) / self.centre, self.growth + 1)
-
-    def over(self, variance: Interval) -> Interval:
-        """The terms that are left out fall at least as fast as a geometric series."""
-        s, count = (variance - self.centre) / self.centre, len(self.terms)
-        reach = abs(s).upper
-        room = 1 - reach * Fraction(count + 2, count + 1) ** self.growth
-        if room.sign <= 0:
-            return ENTIRE
-        rest = self.bound * (count + 1) ** self.growth * reach**count / room
-        total = ZERO
-        for term in reversed(self.terms):
-            total = total * s + term
-        return total + rest.hull(-rest)
 
 
 @dataclass(frozen=True)
@@ -101,7 +50,7 @@ class Neighbourhood:
 
     @property
     def prec(self) -> int:
-        return 4 * self.digits + 64
+        return working_bits(self.digits)
 
     def __getitem__(self, powers: tuple[int, int]) -> Expansion:
         return _expansion(self, powers)
@@ -126,29 +75,17 @@ class Neighbourhood:
 
 @lru_cache(maxsize=1 << 10)
 def _expansion(near: Neighbourhood, powers: tuple[int, int]) -> Expansion:
-    """He₂ⱼ(g)/(2ʲ·j!) = Σᵢ (−1)ʲ⁻ⁱ·C(j − 1/2, j − i)·g²ⁱ/(2ⁱ·i!), so the even moments of h give the coefficients."""
-    weights = [(*[sympy.S.Zero] * (2 * i), sympy.S.One) for i in range(near.count)]
-    raw = _expectations(near, [Integrand(powers, weight) for weight in weights], near.digits)
-    (square,) = _expectations(near, [Integrand((2 * powers[0], 2 * powers[1]))], 1)
-    terms = []
-    for j in range(near.count):
-        total, binomial = ZERO, Fraction(1)
-        for i in range(j, -1, -1):
-            total += raw[i].at(near.prec) * (binomial / (2**i * math.factorial(i)))
-            binomial *= -(i - Fraction(1, 2)) / (j - i + 1)
-        terms.append(total)
-    return Expansion(near.sigma**2, tuple(terms), abs(square).upper.sqrt().upper)
+    return expansion(partial(_expectations, near), powers, near.sigma**2, near.count, near.digits)
 
 
-def _expectations(near: Neighbourhood, integrands: list[Integrand], digits: int) -> list[Interval]:
+def _expectations(near: Neighbourhood, integrands: Sequence[Integrand], digits: int) -> list[Interval]:
     law = Gaussian(sympy.S.Zero, constants.rational(near.sigma))
     found = dict(
         gaussian.expectations(
             gaussian_values.stretches(near.activation), integrands, law, Accuracy(digits), near.engine
         )
     )
-    values = [found[index] for index in range(len(integrands))]
-    for value in values:
-        if value.kind in ("infinite", "undefined") or not enclosure_of(value).finite:
-            raise Undecided(f"a moment near q = {float(near.sigma**2):.3g} has no finite bound: {value.reason}")
-    return [enclosure_of(value) for value in values]
+    try:
+        return [finite_enclosure(found[index]) for index in range(len(integrands))]
+    except Undecided as failure:
+        raise Undecided(f"a moment near q = {float(near.sigma**2):.3g} has no finite bound: {failure}") from None

@@ -17,15 +17,17 @@ from symsig.arithmetic.interval import ZERO, Interval, maximum
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.reals import is_number
 from symsig.certified.expressions.stable_forms import x
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import shape
 from symsig.coordinates.signature.compensation import compensation
+from symsig.coordinates.variance_series import Expansion
 from symsig.dynamics.variance import equilibria
 from symsig.dynamics.variance.descartes import Folded
 from symsig.dynamics.variance.half_line import Search, search
 from symsig.dynamics.variance.isolation import Equation
-from symsig.dynamics.variance.power_series import MEAN, SLOPE_SQUARE, SQUARE, Expansion, Neighbourhood
+from symsig.dynamics.variance.power_series import MEAN, SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
 from symsig.runtime import deadline
 from symsig.values import Value
@@ -214,9 +216,10 @@ class VarianceMap:
         """|m1(√q) − (α₊ − α₋)·√(q/2π)| <= C·√(2/(πq))."""
         try:
             size = compensation(self.activation, self.accuracy, self.request.engine)
-            if size.kind not in ("exact", "certified"):
+            if not is_number(size):
                 return size
-            return self.accuracy.certified(enclosure_of(size) * (enclose(2 / sympy.pi, q.prec) / q).sqrt())
+            bound = enclosure_of(size) * (enclose(2 / sympy.pi, q.prec) / q).sqrt()
+            return self.accuracy.certified(bound, size.reason) if size.reason else self.accuracy.certified(bound)
         except Undecided as failure:
             return self.accuracy.unknown(str(failure))
 
