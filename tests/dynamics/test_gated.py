@@ -37,3 +37,29 @@ def test_glu_with_correlated_branches():
 def test_a_gate_that_grows_too_fast_has_no_mean():
     unit = symsig.gated("exp(x^2)")
     assert (unit.mean.kind, unit.second_moment.kind) == ("undefined", "infinite")
+
+
+@pytest.mark.parametrize(
+    ("gate", "c", "expected"),
+    [
+        # φ times the density is a multiple of x, and a has the sign opposite to c·b with a Gaussian tail of its own.
+        ("x*exp(x^2/2)", "0.5", "inf"),
+        ("x*exp(x^2/2)", "-0.5", "-inf"),
+        ("x*exp(x^2/2)", "1", "inf"),
+        ("x*exp(x^2/2)", "0", "undefined"),
+        ("exp(x^2/2)", "0.5", "undefined"),
+        # That tail is exp(-x²/(2(1 - c²))), which outweighs exp(x²) when c² > 1/2.
+        ("x*exp(x^2)", "0.9", "inf"),
+        ("x*exp(x^2)", "0.5", "undefined"),
+        # Near a pole, a takes both signs whatever c is.
+        ("1/(x - 1)^2 if x != 1 else 0", "0.9", "undefined"),
+    ],
+)
+def test_a_divergent_mean_is_undefined_only_if_both_signs_diverge(gate, c, expected):
+    mean = symsig.gated(gate, c=c).mean
+    assert (mean.text or mean.kind) == expected
+
+
+def test_a_mean_on_the_border_of_divergence_is_not_called_undefined():
+    """The negative part is the integral of about 1/x², so the mean is +∞."""
+    assert symsig.gated("sign(x)*exp(x^2)", c="sqrt(1/2)").mean.kind in ("infinite", "unknown")
