@@ -22,7 +22,7 @@ from symsig.certified.expressions.stable_forms import x as VARIABLE
 from symsig.certified.smooth import Smooth
 from symsig.certified.tails.ends import End
 from symsig.coordinates.derivation.plan import FUNCTIONS
-from symsig.coordinates.derivation.record import Derivation, Quantity
+from symsig.coordinates.derivation.record import DerivationRecord, QuantityRecord
 from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
 from symsig.coordinates.signature.result import COORDINATES
 from symsig.errors import InputError, Undecided
@@ -40,7 +40,7 @@ Columns = Mapping[sympy.Symbol, Array]
 
 
 def to_numpy(
-    act: Act | Derivation,
+    act: Act | DerivationRecord,
     quantity: str = "phi",
     *,
     mean: Real = 0,
@@ -54,7 +54,7 @@ def to_numpy(
     """
     if quantity not in QUANTITIES:
         raise InputError(f"There is no quantity {str(quantity)[:40]!r}. Type one of {', '.join(QUANTITIES)}.")
-    if isinstance(act, Derivation):
+    if isinstance(act, DerivationRecord):
         if parameters or mean != 0:
             raise InputError("A derivation already has its mean and its parameters. Give them to derive.")
         return ClosedForm.of(act, quantity)
@@ -102,12 +102,12 @@ def _limit(function: Smooth, end: End) -> float:
 class ClosedForm:
     """A derived quantity as a function of `arguments`. It is nan where the quantity does not exist."""
 
-    quantity: Quantity
+    quantity: QuantityRecord
     arguments: tuple[str, ...]
     domain: sympy.Basic
 
     @classmethod
-    def of(cls, derivation: Derivation, name: str) -> ClosedForm:
+    def of(cls, derivation: DerivationRecord, name: str) -> ClosedForm:
         quantity = derivation.quantities[name]
         if quantity.expression is None and any(answer.kind != "undefined" for answer in quantity.answers):
             raise NoFormulaError(f"{name} of {derivation.activation} has no closed form here: use symsig.signature")

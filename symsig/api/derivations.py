@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from symsig.api.signatures import Act, Real
-from symsig.coordinates.derivation.plan import compute
+from symsig.coordinates.derivation.plan import derivation
 from symsig.report.derivations.derived import Derivation
 
 
@@ -28,7 +29,7 @@ def derive(
     The kernels of φ and φ′ are included where they are short; `kernel` asks for them in any case.
     Every formula is confirmed against a certified enclosure, on `engine`. Bad input raises `InputError`.
     """
-    found = compute(
-        act, mean, series, sigma=sigma, parameters=parameters, kernel=kernel, engine=engine, timeout=timeout
+    found = derivation(
+        Derivation, act, mean, series, sigma=sigma, parameters=parameters, kernel=kernel, engine=engine, timeout=timeout
     )
-    return Derivation.of(found, steps)
+    return replace(found, shows_steps=steps)

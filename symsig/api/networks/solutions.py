@@ -70,7 +70,16 @@ def solve(
         )
     system = System(reading, targets, tuple(first), fixed, (law[0], law[1]), request.engine)
     solver = Solver(system, request.accuracy, progress or (lambda stage, fraction: None))
-    return Solution.of(solver.solution(list(first.values()), request.seconds))
+    return Solution(
+        activation=reading.source,
+        formula=reading.formula,
+        equations=tuple(target.text for target in targets),
+        sigma=fixed.get(law[1]),
+        mean=fixed.get(law[0]),
+        digits=request.accuracy.digits,
+        engine=request.engine.name,
+        **solver.solve(list(first.values()), request.seconds)._asdict(),
+    )
 
 
 def _numbers(values: Mapping[str, Real]) -> dict[str, sympy.Expr]:

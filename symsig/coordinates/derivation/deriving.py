@@ -21,7 +21,7 @@ from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.bivariate import Pair
 from symsig.coordinates.confirmation import ACCURACY, SAMPLE_MEANS
-from symsig.coordinates.derivation.record import Answer, Definition, Identity, Kind, Series
+from symsig.coordinates.derivation.record import Answer, AsymptoticSeries, Definition, Kind, LinearIdentity
 from symsig.coordinates.signature.closed_forms import SHAPES
 from symsig.coordinates.signature.confirmation import Witness, at_values, certified
 from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
@@ -220,8 +220,8 @@ class Deriver:
             except Undecided:
                 yield name
 
-    def relations(self) -> list[Identity]:
-        def work(structure: Structure, facts: Facts) -> list[Identity]:
+    def relations(self) -> list[LinearIdentity]:
+        def work(structure: Structure, facts: Facts) -> list[LinearIdentity]:
             found = []
             names = list(self._open(structure, facts))
             for relation in reduction.relations(structure, names, self.law.sigma, self.law.mean, facts):
@@ -229,17 +229,17 @@ class Deriver:
                     self._witness(facts).confirm_relation(relation)
                     right = relation.constant.formula + sum(c * _subject(other) for other, c in relation.terms)
                     condition = sympy.And(*relation.constant.conditions)
-                    found.append(Identity(_subject(relation.name), right, relation.rule, condition))
+                    found.append(LinearIdentity(_subject(relation.name), right, relation.rule, condition))
             return found
 
         found = self._by_cases(work, lambda _: [], lambda first, second, _: first == second)
         return [replace(each, condition=sympy.And(case, each.condition)) for case, many in found for each in many]
 
-    def expansions(self, name: str, limit: Expr, count: int) -> list[Series]:
+    def expansions(self, name: str, limit: Expr, count: int) -> list[AsymptoticSeries]:
         """Nothing where the coordinate has a closed form."""
-        blank = Series(_subject(name), limit)
+        blank = AsymptoticSeries(_subject(name), limit)
 
-        def work(structure: Structure, facts: Facts) -> list[Series]:
+        def work(structure: Structure, facts: Facts) -> list[AsymptoticSeries]:
             if name not in self._open(structure, facts):
                 return []
             try:

@@ -20,7 +20,14 @@ from symsig.certified.quantities.bivariate import Pair
 from symsig.certified.zeros.roots import Root
 from symsig.coordinates.confirmation import ACCURACY
 from symsig.coordinates.derivation.deriving import Deriver
-from symsig.coordinates.derivation.record import Answer, Definition, Derivation, Identity, Quantity, Series
+from symsig.coordinates.derivation.record import (
+    Answer,
+    AsymptoticSeries,
+    Definition,
+    DerivationRecord,
+    LinearIdentity,
+    QuantityRecord,
+)
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature.confirmation import KERNELS
 from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
@@ -33,6 +40,7 @@ from symsig.runtime.budget import Budget, limited
 from symsig.syntax.lexing.characters import fold
 
 T = TypeVar("T")
+Record = TypeVar("Record", bound=DerivationRecord)
 
 FUNCTIONS = ("phi", "dphi", "d2phi")
 MOST_TERMS = 12
@@ -43,7 +51,8 @@ _WORK_FOR_AN_EQUATION = 2_000_000
 _SPELLINGS = {SIGMA: ("sigma", "σ", "\\sigma"), MU: ("mu", "μ", "\\mu", "symbolic")}
 
 
-def compute(
+def derivation(
+    kind: type[Record],
     act: str | Expr | Activation,
     mean: object = 0,
     series: int | None = None,
@@ -53,8 +62,8 @@ def compute(
     kernel: bool = False,
     engine: str = "auto",
     timeout: float | None = None,
-) -> Derivation:
-    """Raises `InputError` for bad input, and `Mismatch` if a formula disagrees with its enclosure."""
+) -> Record:
+    """As a record of this kind. Raises `InputError` for bad input, and `Mismatch` if a formula is wrong."""
     if series is not None and (
         isinstance(series, bool) or not isinstance(series, numbers.Integral) or not 0 <= series <= MOST_TERMS
     ):
@@ -78,12 +87,10 @@ def compute(
                 f"Rename it in the formula, or give it a value with --param {symbol}=1."
             )
     activation = act if isinstance(act, Activation) else None if reading.free else Activation(reading)
-    derivation = _derived(Deriver(reading, activation, law, request.engine), int(series or 0), kernel, budget)
-    if (general := _general_reading(act, parameters)) is not None:
-        derivation = replace(
-            derivation, general=_derived(Deriver(general, None, law, request.engine), 0, kernel, budget)
-        )
-    return derivation
+    found = _derived(kind, Deriver(reading, activation, law, request.engine), int(series or 0), kernel, budget)
+    if (general := _general_reading(act, parameters)) is None:
+        return found
+    return replace(found, general=_derived(kind, Deriver(general, None, law, request.engine), 0, kernel, budget))
 
 
 def _is_symbol(given: object, symbol: sympy.Symbol) -> bool:
@@ -98,7 +105,7 @@ def _general_reading(act: object, parameters: Mapping[str, object] | None) -> Re
     return read(entry.formula) if entry and entry.parameters else None
 
 
-def _derived(deriver: Deriver, terms: int, wants_kernels: bool, budget: Budget) -> Derivation:
+def _derived(kind: type[Record], deriver: Deriver, terms: int, wants_kernels: bool, budget: Budget) -> Record:
     notes = []
 
     def attempt(work: Callable[[], T], failed: Callable[[str], T]) -> T:
@@ -124,8 +131,8 @@ def _derived(deriver: Deriver, terms: int, wants_kernels: bool, budget: Budget) 
         )
     answers = {name: attempt(partial(deriver.function, order), unknown) for order, name in enumerate(FUNCTIONS)}
     answers |= {name: attempt(partial(deriver.quantity, name), unknown) for name in (*COORDINATES, "lipschitz")}
-    relations: list[Identity] = attempt(deriver.relations, partial(noted, "Relations are", []))
-    series: list[Series] = []
+    relations: list[LinearIdentity] = attempt(deriver.relations, partial(noted, "Relations are", []))
+    series: list[AsymptoticSeries] = []
     for name, limit in product(GAUSSIAN_COORDINATES if terms else (), (sympy.S.Zero, sympy.oo)):
         series += attempt(partial(deriver.expansions, name, limit, terms), partial(_no_series, name, limit))
 
@@ -137,8 +144,8 @@ def _derived(deriver: Deriver, terms: int, wants_kernels: bool, budget: Budget) 
     }
     shows_kernels = wants_kernels or any(answer.kind == "closed" for answer in kernels.get("kernel", ()))
     answers |= kernels if shows_kernels else {}
-    quantities = {name: Quantity(name, found) for name, found in answers.items()}
-    record = Derivation(
+    quantities = {name: QuantityRecord(name, found) for name, found in answers.items()}
+    record = kind(
         reading.source, reading.formula, law.sigma, law.mean, deriver.parameters, domain, quantities,
         tuple(relations), tuple(series), tuple(deriver.definitions.values()), tuple(notes),
         pair=tuple(pair) if shows_kernels else (),
@@ -157,8 +164,8 @@ def _pair(sigma: Expr, taken: Sequence[str]) -> Pair:
     return Pair(first, second, fresh("c", "rho", real=True))
 
 
-def _no_series(name: str, limit: Expr, reason: str) -> list[Series]:
-    return [Series(sympy.Symbol(name), limit, reason=reason)]
+def _no_series(name: str, limit: Expr, reason: str) -> list[AsymptoticSeries]:
+    return [AsymptoticSeries(sympy.Symbol(name), limit, reason=reason)]
 
 
 def _mapped(item: Any, change: Callable[[Any], Any]) -> Any:
@@ -179,7 +186,7 @@ def _fresh(letter: str, wanted: int, taken: Iterable[str]) -> Iterator[sympy.Sym
     return (sympy.Symbol(name) for name in names if name not in taken)
 
 
-def _published(record: Derivation, budget: Budget) -> Derivation:
+def _published(record: Record, budget: Budget) -> Record:
     """With a name for each root and each unnamed number, and with symbols that carry no assumptions."""
     atoms: dict[Expr, None] = {}
 
@@ -207,7 +214,7 @@ def _published(record: Derivation, budget: Budget) -> Derivation:
         definitions.append(Definition(names[root], ACCURACY.exact(root), equation=(left, right)))
     record = _mapped(replace(record, definitions=tuple(definitions)), lambda expr: expr.xreplace(names))
 
-    def own(quantity: Quantity) -> Quantity:
+    def own(quantity: QuantityRecord) -> QuantityRecord:
         used = {s for answer in quantity.answers if answer.formula is not None for s in answer.formula.free_symbols}
         return replace(quantity, definitions=tuple(each for each in record.definitions if each.symbol in used))
 

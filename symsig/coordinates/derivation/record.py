@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import sympy
 from sympy import Expr
@@ -40,7 +40,7 @@ class Definition:
 
 
 @dataclass(frozen=True)
-class Quantity:
+class QuantityRecord:
     """A function or a coordinate, with one answer for each case of the parameters."""
 
     name: str
@@ -66,7 +66,7 @@ class Quantity:
 
 
 @dataclass(frozen=True)
-class Identity:
+class LinearIdentity:
     """An equation between coordinates, in symbols that bear their names."""
 
     left: Expr
@@ -76,7 +76,7 @@ class Identity:
 
 
 @dataclass(frozen=True)
-class Series:
+class AsymptoticSeries:
     """`subject` ~ Σ terms + O(remainder) as σ → `limit`, which is 0 or ∞. Without a remainder, `reason` says why."""
 
     subject: Expr
@@ -92,7 +92,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Derivation:
+class DerivationRecord:
     """`quantities` holds phi, dphi, d2phi, the nine coordinates and lipschitz. `domain` restricts the parameters.
 
     For a catalogue name with default values, `general` is the derivation with those parameters left free. With a `pair`
@@ -105,10 +105,10 @@ class Derivation:
     mean: Expr
     parameters: tuple[sympy.Symbol, ...]
     domain: sympy.Basic
-    quantities: Mapping[str, Quantity]
-    relations: tuple[Identity, ...] = ()
-    series: tuple[Series, ...] = ()
+    quantities: Mapping[str, QuantityRecord]
+    relations: tuple[LinearIdentity, ...] = ()
+    series: tuple[AsymptoticSeries, ...] = ()
     definitions: tuple[Definition, ...] = ()
     notes: tuple[str, ...] = ()
-    general: Derivation | None = None
+    general: Self | None = None
     pair: tuple[Expr, ...] = ()

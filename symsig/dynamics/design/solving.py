@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import sympy
 from sympy import Expr
@@ -40,17 +40,9 @@ class Singular(Undecided):
     """The Jacobian is singular, or too nearly so."""
 
 
-@dataclass(frozen=True)
-class Solution:
+class SearchResult(NamedTuple):
     """If it is solved, `parameters` enclose a solution, and no other is within `unique_within` in all of them."""
 
-    activation: str
-    formula: str
-    equations: tuple[str, ...]
-    sigma: Expr | None
-    mean: Expr | None
-    digits: int
-    engine: str
     verdict: Verdict
     parameters: dict[str, Value]
     unique_within: Fraction | None
@@ -86,7 +78,7 @@ class Solver:
         self._values: list[Value] = []
         self._radius: Fraction | None = None
 
-    def solution(self, start: Sequence[Expr], seconds: float) -> Solution:
+    def solve(self, start: Sequence[Expr], seconds: float) -> SearchResult:
         """Raises `DomainError` if the activation or an equation has no value at the start."""
         system = self._system
         self._point = [constants.enclose(number).middle.fractions()[0] for number in start]
@@ -110,11 +102,7 @@ class Solver:
             verdict = "solved"
             message = f"A solution exists, and there is no other within {float(self._radius or 0):g} of it."
         values = self._values or [self._accuracy.unknown(message)] * len(start)
-        mean, sigma = (system.fixed.get(name) for name in system.law)
-        inputs = (system.reading.source, system.reading.formula, tuple(target.text for target in system.targets))
-        digits, engine = self._accuracy.digits, system.engine.name
-        parameters = dict(zip(system.unknowns, values, strict=True))
-        return Solution(*inputs, sigma, mean, digits, engine, verdict, parameters, self._radius, message)
+        return SearchResult(verdict, dict(zip(system.unknowns, values, strict=True)), self._radius, message)
 
     @property
     def _place(self) -> str:

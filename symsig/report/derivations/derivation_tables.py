@@ -8,7 +8,7 @@ import sympy
 
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.quantities.special import OwenT, Phi, Polylog
-from symsig.coordinates.derivation.record import Answer, Definition, Derivation, Quantity, Series
+from symsig.coordinates.derivation.record import Answer, AsymptoticSeries, Definition, DerivationRecord, QuantityRecord
 from symsig.report.formats.formulas import joined, shown
 from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
 
@@ -30,7 +30,7 @@ _LEGEND = {
 }
 
 
-def blocks(derivation: Derivation, steps: bool) -> list[Block]:
+def blocks(derivation: DerivationRecord, steps: bool) -> list[Block]:
     law = joined("N(", shown(derivation.mean), ", ", shown(derivation.sigma**2), ")")
     facts = [("formula", Formula(derivation.formula)), ("input Z", law)]
     if derivation.domain != sympy.true:
@@ -58,7 +58,7 @@ def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
     return table.select([k for k in range(len(header)) if k == 0 or any(row[k] for row in table.rows)])
 
 
-def _body(derivation: Derivation, heading: str, quantities: Iterable[Quantity]) -> Iterator[Block]:
+def _body(derivation: DerivationRecord, heading: str, quantities: Iterable[QuantityRecord]) -> Iterator[Block]:
     yield _table((heading, "where", "value", "formula"), (row for each in quantities for row in rows(each)))
     if derivation.relations:
         equations = ((r.rule, _condition(r.condition), equation(r.left, r.right)) for r in derivation.relations)
@@ -77,7 +77,7 @@ def equation(left: sympy.Expr, right: sympy.Expr) -> Formula:
     return joined(shown(left), " = ", shown(right))
 
 
-def rows(quantity: Quantity) -> Iterator[tuple[str, str, str, str]]:
+def rows(quantity: QuantityRecord) -> Iterator[tuple[str, str, str, str]]:
     """The name, the condition, the number and the formula, for each case and each piece."""
     for answer in quantity.answers:
         if isinstance(answer.formula, sympy.Piecewise):
@@ -124,7 +124,7 @@ def _formula(answer: Answer) -> str:
     return shown(answer.formula)
 
 
-def _limit(series: Series) -> Formula:
+def _limit(series: AsymptoticSeries) -> Formula:
     return joined(shown(sympy.Symbol("sigma")), Formula(" -> ", r" \to "), shown(series.limit))
 
 
@@ -136,7 +136,7 @@ def _sum(terms: Sequence[sympy.Expr], remainder: sympy.Expr) -> Formula:
     return joined(*parts, " + " * bool(parts), Formula("O(", r"O\left("), shown(remainder), Formula(")", r"\right)"))
 
 
-def expansion(series: Series) -> str:
+def expansion(series: AsymptoticSeries) -> str:
     """The terms in their order. A leading term that falls with σ is taken out, where that leaves plain ratios."""
     if series.remainder is None:
         return f"not found: {series.reason}"
@@ -164,7 +164,7 @@ def _definitions(definitions: Sequence[Definition]) -> Iterator[Table]:
         )
 
 
-def _steps(derivation: Derivation) -> Iterator[tuple[str, ...]]:
+def _steps(derivation: DerivationRecord) -> Iterator[tuple[str, ...]]:
     for quantity in derivation.quantities.values():
         for answer in quantity.answers:
             head = _label(quantity.name), _condition(answer.condition)
@@ -174,7 +174,7 @@ def _steps(derivation: Derivation) -> Iterator[tuple[str, ...]]:
                 yield *head, "result", "It agrees with a certified enclosure:", _formula(answer)
 
 
-def _legend(derivation: Derivation) -> Iterator[str]:
+def _legend(derivation: DerivationRecord) -> Iterator[str]:
     records = (derivation, *filter(None, [derivation.general]))
     answers = [answer for record in records for quantity in record.quantities.values() for answer in quantity.answers]
     formulas = [answer.formula for answer in answers if answer.formula is not None]

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import fields, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 
 import sympy
 
@@ -21,7 +20,7 @@ class NoFormulaError(SymsigError, ValueError):
     """A quantity without a closed form was used as a sympy expression."""
 
 
-class Quantity(record.Quantity):
+class Quantity(record.QuantityRecord):
     """A coordinate: `exact` is its closed form in sympy, or None. `text` and `latex` show every case."""
 
     @property
@@ -90,7 +89,7 @@ def _answer_data(answer: record.Answer) -> dict[str, object]:
     }
 
 
-def _series_data(series: record.Series) -> dict[str, object]:
+def _series_data(series: record.AsymptoticSeries) -> dict[str, object]:
     return {
         "kind": "asymptotic",
         "of": readable(series.subject),
@@ -113,23 +112,15 @@ class _Named:
         return self if derivation is None else derivation.quantity(self._name)
 
 
-class Derivation(Report, record.Derivation):
+@dataclass(frozen=True, repr=False)
+class Derivation(Report, record.DerivationRecord):
     """φ, φ′, φ″ and the coordinates of one activation as formulas. It prints as a table."""
 
     m1, g1, g2, m2, eta = _Named(), _Named(), _Named(), _Named(), _Named()
     alpha_plus, alpha_minus, tv, C, lipschitz = _Named(), _Named(), _Named(), _Named(), _Named()
 
-    @classmethod
-    def of(cls, derived: record.Derivation, steps: bool = False) -> Derivation:
-        """With `steps`, the tables include the rules that were used."""
-        derived = replace(derived, general=derived.general and cls.of(derived.general))
-        result = cls(**{field.name: getattr(derived, field.name) for field in fields(derived)})
-        result.__dict__["shows_steps"] = steps
-        return result
-
-    @cached_property
-    def shows_steps(self) -> bool:
-        return False
+    shows_steps: bool = field(default=False, compare=False)
+    """Whether the tables include the rules that were used."""
 
     def quantity(self, name: str) -> Quantity:
         found = self.quantities[name]
@@ -177,7 +168,7 @@ class Derivation(Report, record.Derivation):
         rows: list[tuple[str, ...]] = []
         for quantity in self.quantities.values():
             for answer in quantity.answers:
-                single = record.Quantity(quantity.name, (answer,))
+                single = record.QuantityRecord(quantity.name, (answer,))
                 rows += [(quantity.name, answer.kind, *row[1:]) for row in derivation_tables.rows(single)]
         for relation in self.relations:
             where = "" if relation.condition == sympy.true else shown(relation.condition)
@@ -224,5 +215,5 @@ class Derivation(Report, record.Derivation):
                 for each in self.definitions
             },
             "notes": list(self.notes),
-            "general": self.general and Derivation.of(self.general).to_data(),
+            "general": self.general and self.general.to_data(),
         }

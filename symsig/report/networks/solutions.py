@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
+from dataclasses import dataclass
+from fractions import Fraction
 
-from symsig.dynamics.design import solving
+from sympy import Expr
+
+from symsig.dynamics.design.solving import Verdict
 from symsig.report.formats.document import Report
 from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
 from symsig.report.networks.listings import heading
@@ -12,12 +15,24 @@ from symsig.report.signatures.signature_data import input_text, value_cells
 from symsig.values import Value
 
 
-class Solution(Report, solving.Solution):
-    """`solution["a"]` is the value of the parameter a. It prints as a table."""
+@dataclass(frozen=True, repr=False)
+class Solution(Report):
+    """`solution["a"]` is the value of the parameter a. It prints as a table.
 
-    @classmethod
-    def of(cls, record: solving.Solution) -> Solution:
-        return cls(**{field.name: getattr(record, field.name) for field in fields(record)})
+    If it is solved, `parameters` enclose a solution, and no other is within `unique_within` in all of them.
+    """
+
+    activation: str
+    formula: str
+    equations: tuple[str, ...]
+    sigma: Expr | None
+    mean: Expr | None
+    digits: int
+    engine: str
+    verdict: Verdict
+    parameters: dict[str, Value]
+    unique_within: Fraction | None
+    message: str
 
     def __getitem__(self, name: str) -> Value:
         return self.parameters[name]
