@@ -1,1 +1,4 @@
-"""Proof scripts, replayed through a small kernel. docs/proofs.md has the language, docs/kernel.md what is trusted."""
+"""Proof scripts, replayed through a small kernel.
+
+docs/proofs.md has the language, and docs/proof-kernel.md what is trusted.
+"""

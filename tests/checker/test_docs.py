@@ -39,7 +39,7 @@ def test_the_page_on_the_kernel_lists_exactly_its_rules():
         for name, member in inspect.getmembers(module, inspect.isfunction)
         if member.__module__ == module.__name__ and not name.startswith("_")
     }
-    page = (transcripts.DOCS / "kernel.md").read_text(encoding="utf-8")
+    page = (transcripts.DOCS / "proof-kernel.md").read_text(encoding="utf-8")
     listed = page[page.index("## The rules") : page.index("## The gate")]
     assert set(re.findall(r"^\| `(\w+)`", listed, re.MULTILINE)) == rules
 
