@@ -29,8 +29,17 @@ class DomainError(InputError):
     """A formula that has no real value at some point."""
 
 
+class WriteError(InputError):
+    """A file that could not be written although its name was usable, as on a full disk."""
+
+
 class Undecided(SymsigError):
     """A question that the available arguments, or the budget, did not settle. It becomes `unknown`."""
+
+
+def summary(failure: BaseException) -> str:
+    """The type and the message of any exception, on one short line."""
+    return f"{type(failure).__name__}: {failure}".partition("\n")[0][:200].removesuffix(": ")
 
 
 def _excerpt(source: str, start: int, end: int) -> str:

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 
 from symsig.cli.command import Status
+from symsig.cli.formula_file import Listed
 from symsig.cli.options import Format
 from symsig.cli.output import progress_bar, tell
 from symsig.report.signatures.results import Row
@@ -15,23 +16,24 @@ from symsig.report.signatures.streams import stream_for
 
 
 def write_rows(
-    rows: Generator[Row, None, None], lines: Sequence[int | None], total: int, form: Format, digits: int
+    rows: Generator[Row, None, None], listed: Sequence[Listed], total: int, form: Format, digits: int
 ) -> Status:
-    """`lines` holds the line of each activation. Bad input outranks what is unknown in the status."""
-    stream, interrupts = stream_for(form, digits), _Interrupts()
-    done = refused = undecided = 0
+    """In the status, a failure of symsig's own outranks bad input, and that outranks what is unknown."""
+    stream, interrupts = stream_for(form, digits, any(each.name for each in listed)), _Interrupts()
+    done = refused = undecided = failed = 0
     # On a terminal, the rows themselves show the progress.
     bar = nullcontext(lambda stage, fraction: None) if sys.stdout.isatty() else progress_bar()
     with interrupts.held(), closing(rows), bar as progress:
         _write(stream.opening())
         try:
             while (row := interrupts.next_of(rows)) is not None:
-                row = replace(row, line=lines[row.index])
+                row = replace(row, line=listed[row.index].line, name=listed[row.index].name or None)
                 _write(stream.row(row, is_first=not done))
                 done += 1
                 refused += row.error is not None
+                failed += row.failure is not None
                 undecided += row.error is None and not row.is_decided
-                _tell_about(row)
+                tell_about(row)
                 progress(f"{done:,} of {total:,}", done / total)
         except KeyboardInterrupt:
             tell("note", f"interrupted after {done:,} of {total:,} rows")
@@ -40,6 +42,8 @@ def write_rows(
             _write(stream.closing())
     if refused or undecided:
         tell("note", f"of {total:,} rows, {refused:,} had bad input and {undecided:,} an unknown coordinate")
+    if failed:
+        return Status.FAILED
     return Status.BAD_INPUT if refused else Status.UNKNOWN if undecided else Status.DONE
 
 
@@ -48,10 +52,12 @@ def _write(text: str) -> None:
     sys.stdout.flush()
 
 
-def _tell_about(row: Row) -> None:
+def tell_about(row: Row) -> None:
     place = "" if row.line is None else f"line {row.line}: "
     if row.error is not None:
         tell("error", place + row.error)
+    elif row.failure is not None:
+        tell("error", f"{place}symsig itself failed on {row.activation[:60]}: {row.failure}")
     elif row.unknown:
         tell("note", place + row.unknown_note)
 

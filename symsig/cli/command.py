@@ -1,16 +1,19 @@
-"""What all commands share: their exit statuses, and how they treat bad input and a leading minus sign."""
+"""What all commands share: their exit statuses, and how they treat failures, bad input and a leading minus sign."""
 
 import os
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from enum import IntEnum
 from typing import Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from symsig.cli.output import tell
-from symsig.errors import InputError
+from symsig.errors import InputError, Undecided, WriteError, summary
 
 
 class Status(IntEnum):
@@ -18,22 +21,78 @@ class Status(IntEnum):
     REFUTED = REJECTED = 1
     BAD_INPUT = 2
     UNKNOWN = 3
+    FAILED = 4
     CLOSED_PIPE = 141
 
 
+@contextmanager
+def failures_reported() -> Iterator[None]:
+    """Ends with a status of its own for a failure. Python, Typer and rich would each end with 1, which is a verdict."""
+    try:
+        yield
+    except (typer.Exit, typer.TyperException):
+        raise
+    except SystemExit as ending:
+        if not isinstance(ending.__context__, BrokenPipeError):
+            raise
+        _drop_unwritten()
+        sys.exit(Status.CLOSED_PIPE)
+    except Exception as failure:  # noqa: BLE001 - this is the last place to catch it
+        is_closed_pipe = isinstance(failure, BrokenPipeError)
+        with suppress(OSError):
+            if not is_closed_pipe:
+                _tell_of(failure)
+        _drop_unwritten()
+        sys.exit(Status.CLOSED_PIPE if is_closed_pipe else Status.FAILED)
+
+
+def _tell_of(failure: Exception) -> None:
+    if os.environ.get("SYMSIG_TRACEBACK"):
+        traceback.print_exception(failure)
+    if isinstance(failure, WriteError):
+        tell("error", str(failure))
+    elif isinstance(failure, OSError):
+        tell("error", f"symsig could not write or read: {failure.strerror or summary(failure)}.")
+    else:
+        tell("error", f"symsig itself failed, with {summary(failure)}. Set SYMSIG_TRACEBACK=1 to see where.")
+
+
+def _drop_unwritten() -> None:
+    """Python flushes both streams once more as it exits. That would fail again, and change the status."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            with suppress(OSError), open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), stream.fileno())
+
+
+class Program(TyperGroup):
+    """The group of all commands. No failure in one of them, or in writing the help, gets past it."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with failures_reported():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> object:
+        with failures_reported():
+            return super().invoke(ctx)
+
+
 class Command(TyperCommand):
-    """A command that ends without a traceback on bad input, or when its reader has gone."""
+    """A command that ends with a message on bad input, or on a question that it had to leave open."""
 
     def invoke(self, ctx: Any) -> object:
         try:
             return super().invoke(ctx)
+        except WriteError:
+            raise
         except InputError as error:
             tell("error", str(error))
             raise typer.Exit(Status.BAD_INPUT) from error
-        except BrokenPipeError as error:
-            # Python flushes standard output once more as it exits, which would fail in the same way.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise typer.Exit(Status.CLOSED_PIPE) from error
+        except Undecided as reason:
+            tell("note", f"unknown: {reason}")
+            raise typer.Exit(Status.UNKNOWN) from reason
 
 
 class FormulaCommand(Command):

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from symsig import __version__
-from symsig.cli.command import Command, FormulaCommand
+from symsig.cli.command import Command, FormulaCommand, Program, failures_reported
 from symsig.cli.commands.atlas import atlas
 from symsig.cli.commands.audit import audit
 from symsig.cli.commands.catalogue import catalogue
@@ -26,7 +26,7 @@ from symsig.cli.commands.recursion import recursion
 from symsig.cli.commands.signature import signature
 from symsig.cli.commands.solve import solve
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(cls=Program, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("signature", cls=FormulaCommand)(signature)
 app.command("list", cls=Command)(catalogue)
 app.command("eval", cls=FormulaCommand)(evaluate)
@@ -67,6 +67,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         # On Windows the `*` of a formula would otherwise be expanded as a file pattern.
-        app(prog_name="symsig", windows_expand_args=False)
+        with failures_reported():
+            app(prog_name="symsig", windows_expand_args=False)
     finally:
         gc.freeze()  # collecting the caches on the way out would add a fifth to the time

@@ -47,6 +47,7 @@ def test_every_kind_of_activation_runs_in_a_process_and_failures_cost_their_own_
     assert "^" in rows[1].error
     assert "np.maximum" in rows[4].error
     assert "died" in rows[2].m1.reason
+    assert [row.index for row in rows if row.failure] == [2]
 
 
 def test_a_row_is_the_signature_that_a_single_call_gives():

@@ -1,10 +1,12 @@
 """`symsig atlas`: what it writes, and that its cross-check can fail."""
 
 import csv
+import errno
 import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import mpmath
 import pytest
@@ -116,9 +118,34 @@ def test_a_folder_with_other_files_is_left_alone_and_an_atlas_is_replaced(run, t
     (tmp_path / "README.md").write_text("mine")
     for target in (tmp_path, tmp_path / "README.md"):
         assert (run("identity", "-o", target).exit_code, (tmp_path / "README.md").read_text()) == (2, "mine")
-    (tmp_path / "atlas.json").write_text("never read")
-    assert run("identity", "-o", tmp_path).exit_code == 0
-    assert list(symsig.load(tmp_path / "atlas.json")["activations"]) == ["identity"]
+    (tmp_path / "README.md").unlink()
+    for name in ("identity", "relu", "identity"):
+        assert run(name, "-o", tmp_path).exit_code == 0
+        assert list(symsig.load(tmp_path / "atlas.json")["activations"]) == [name]
+
+
+@pytest.mark.parametrize("name", ["README.md", "atlas.json", "identity.md", "relu.md"])
+def test_a_file_that_the_atlas_did_not_write_is_never_replaced(name, run, tmp_path):
+    run("identity", "-o", tmp_path)
+    with (tmp_path / name).open("a") as file:
+        file.write("mine")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    assert run("identity", "relu", "-o", tmp_path).exit_code == 2
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_full_disk_gives_status_4_and_leaves_the_earlier_atlas(run, tmp_path, monkeypatch):
+    def write_bytes(file, content):
+        if content.startswith(b"# relu"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        file.write_text("half")
+
+    run("identity", "-o", tmp_path)
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    monkeypatch.setattr(Path, "write_bytes", write_bytes)
+    result = run("relu", "-o", tmp_path)
+    assert (result.exit_code, "No space left" in result.stderr) == (4, True)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
 @pytest.mark.parametrize("words", [["x^2"], ["--jobs", "0"], ["--digits", "0"]])

@@ -16,13 +16,13 @@ from typer.testing import CliRunner
 
 import symsig
 from symsig.cli.batch import write_rows
-from symsig.cli.formula_file import read_formulas
+from symsig.cli.formula_file import Listed, read_formulas
 from symsig.cli.main import app
 from symsig.cli.options import Format
 from tests.report.records import relu
 
 TEXT = "# candidates\nx²\n\n  max(x, 0)  # relu\n"
-FORMULAS = [(2, "x²"), (4, "max(x, 0)")]
+FORMULAS = [Listed(2, "x²"), Listed(4, "max(x, 0)")]
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def run(monkeypatch):
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_a_file_reads_the_same_however_it_was_saved(encoding, newline, tmp_path):
     (tmp_path / "f").write_bytes(TEXT.replace("\n", newline).encode(encoding))
-    assert read_formulas(str(tmp_path / "f")) == FORMULAS
+    assert read_formulas(str(tmp_path / "f")).formulas == FORMULAS
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding, newline, tmp_path)
 )
 def test_a_spreadsheet_or_a_joined_file_reads_the_same(text, tmp_path):
     (tmp_path / "f").write_bytes(text.encode())
-    assert read_formulas(str(tmp_path / "f")) == FORMULAS
+    assert read_formulas(str(tmp_path / "f")).formulas == FORMULAS
 
 
 def test_bytes_that_are_no_utf8_spoil_their_own_line_and_are_never_guessed(run):
@@ -108,7 +108,7 @@ def test_an_interrupted_batch_is_a_whole_document(form, count, capsys):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        write_rows(rows(), [1, 2, 3], 3, form, 15)
+        write_rows(rows(), [Listed(line, "relu") for line in (1, 2, 3)], 3, form, 15)
     written = capsys.readouterr().out
     assert count_rows(form, written) == count
     assert written.count("0.707106781186548") == count
@@ -126,7 +126,7 @@ def test_ctrl_c_in_the_middle_of_a_row_lets_the_row_finish(monkeypatch):
     monkeypatch.setattr(sys, "stdout", page := Interrupting())
     before = signal.getsignal(signal.SIGINT)
     with pytest.raises(KeyboardInterrupt):
-        write_rows((symsig.Row.of(relu()) for _ in range(3)), [1], 3, Format.JSON, 15)
+        write_rows((symsig.Row.of(relu()) for _ in range(3)), [Listed(1, "relu")], 3, Format.JSON, 15)
     assert len(json.loads(page.getvalue())) == 1
     assert signal.getsignal(signal.SIGINT) is before
 

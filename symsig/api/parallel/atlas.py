@@ -60,7 +60,7 @@ def atlas(
 ) -> Atlas:
     """The atlas of the named activations, or of all. With `cross_check`, raises `Disagreement` unless both agree."""
     request = Request.of(1, 0, digits, engine, timeout)
-    chosen, count = _chosen(names), whole_number(jobs, "jobs", 1, MOST_JOBS)
+    chosen, count = entries_named(names), whole_number(jobs, "jobs", 1, MOST_JOBS)
     main = request.engine.name
     engines = [main, *(engine_named(other).name for other in ENGINES if cross_check and other != main)]
     surveys: dict[tuple[str, str], _Survey] = {}
@@ -87,7 +87,7 @@ def atlas(
     )
 
 
-def _chosen(names: Sequence[str]) -> list[Entry]:
+def entries_named(names: Sequence[str]) -> list[Entry]:
     known = {spelling: entry for entry in entries() for spelling in (entry.name, *entry.aliases)}
     for name in names:
         if name.strip().lower() not in known:

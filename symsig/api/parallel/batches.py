@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from symsig.activation import Activation
 from symsig.activation.reading.sources import Reading, given_values, read
-from symsig.api.parallel.workers import WorkerLost, Workers, some_done
+from symsig.api.parallel.workers import WorkerCrashed, WorkerLost, Workers, some_done
 from symsig.api.signatures import Act, Real, estimator_named, require_used, several, share_of
 from symsig.coordinates import Request, compute
-from symsig.errors import InputError
+from symsig.errors import InputError, Undecided, summary
 from symsig.report.signatures.results import Row
 from symsig.runtime import interrupts
 
@@ -76,7 +76,8 @@ def batch(
     `acts` ahead of those handed out, so memory stays flat. A row's `index` is the place of its activation in `acts`.
 
     A bad setting raises `InputError` at once. A bad activation gives a row with an `error`, and a crash or a hang
-    gives one whose values are unknown. Closing the generator cancels the rest.
+    gives one whose values are unknown, with a `failure` if the fault is symsig's. Closing the generator cancels the
+    rest.
     """
     if executor is not None and not isinstance(executor, Executor):
         raise InputError("executor must be a concurrent.futures.Executor. For Dask, give client.get_executor().")
@@ -201,7 +202,9 @@ def _already(row: Row) -> Future[Row]:
 def _outcome(result: Callable[[], Any], blank: Row) -> Row:
     try:
         return result()
-    except WorkerLost as failure:
+    except WorkerCrashed as failure:
+        return blank.failed(str(failure))
+    except (WorkerLost, Undecided) as failure:
         return blank.given_up(str(failure))
     except Exception as failure:  # noqa: BLE001 - whatever went wrong costs this row alone
-        return blank.given_up(f"the work failed with {type(failure).__name__}: {failure}")
+        return blank.failed(f"the work failed with {summary(failure)}")

@@ -16,6 +16,7 @@ import signal
 import subprocess
 import sys
 import threading
+import traceback
 import weakref
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -23,7 +24,7 @@ from contextlib import suppress
 from functools import partial
 from typing import IO, Any, TypeVar, cast
 
-from symsig.errors import SymsigError
+from symsig.errors import SymsigError, summary
 from symsig.runtime import interrupts
 
 T = TypeVar("T")
@@ -31,11 +32,16 @@ T = TypeVar("T")
 _TASKS_PER_PROCESS = 200  # a fresh process then takes over, which frees all that the old one had cached
 _LONGEST_WAIT = 1e6
 _GRACE_FOR_AN_ORPHAN = 5
+_KILLED = (-9, -15)  # the statuses after SIGKILL and SIGTERM, which come from outside
 _SECONDS_PER_WAIT = 0.1  # how long Ctrl-C may be kept waiting
 
 
 class WorkerLost(SymsigError):
     """The process of a task died, or was killed at its time limit."""
+
+
+class WorkerCrashed(WorkerLost):
+    """The process of a task ended by a fault of its own: nobody killed it."""
 
 
 class Workers(Executor):
@@ -121,7 +127,8 @@ class _Slot:
             self._retire()
             if is_late.is_set():
                 raise WorkerLost(f"its process was killed after {self._seconds:g} s without an answer") from None
-            raise WorkerLost(f"its process died, with status {process.returncode}") from None
+            kind = WorkerLost if process.returncode in _KILLED else WorkerCrashed
+            raise kind(f"its process died, with status {process.returncode}") from None
         finally:
             timer.cancel()
         self._served += 1
@@ -168,10 +175,19 @@ def _work() -> None:
             try:
                 reply = pickle.dumps((pickle.loads(message)(), None))
             except Exception as failure:  # noqa: BLE001 - it is the parent's to raise
-                reply = pickle.dumps((None, failure))
+                reply = _pickled_failure(failure)
             faulthandler.cancel_dump_traceback_later()
             pickle.dump(reply, replies)
             replies.flush()
+
+
+def _pickled_failure(failure: Exception) -> bytes:
+    """A pickle has no traceback, so that goes along as a note."""
+    failure.add_note("".join(["In its process:\n", *traceback.format_tb(failure.__traceback__)]))
+    try:
+        return pickle.dumps((None, failure))
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return pickle.dumps((None, RuntimeError(summary(failure))))
 
 
 if __name__ == "__main__":

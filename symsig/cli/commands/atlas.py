@@ -1,7 +1,5 @@
 """`symsig atlas`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +8,6 @@ import typer
 from symsig.cli import options
 from symsig.cli.command import Status
 from symsig.cli.output import progress_bar, show, tell
-from symsig.errors import InputError
 
 
 def atlas(
@@ -38,10 +35,11 @@ def atlas(
     """
     from symsig.api.parallel import atlas as computing
     from symsig.api.parallel.cross_check import Disagreement
-    from symsig.api.parallel.workers import WorkerLost
+    from symsig.api.parallel.workers import WorkerCrashed, WorkerLost
+    from symsig.report.atlas import folder
 
     if output is not None:
-        _require_usable(output)
+        folder.require_replaceable(output, [entry.name for entry in computing.entries_named(names or ())])
     try:
         with progress_bar() as progress:
             result = computing.atlas(
@@ -58,37 +56,13 @@ def atlas(
         raise typer.Exit(Status.REJECTED) from None
     except WorkerLost as failure:
         tell("error", f"an activation was not finished: {failure}")
-        raise typer.Exit(Status.UNKNOWN) from None
+        raise typer.Exit(Status.FAILED if isinstance(failure, WorkerCrashed) else Status.UNKNOWN) from None
     if output is None:
         show(result, form)
     else:
-        _write(result.files(), output)
+        folder.write(result, output)
     if check := result.data["cross_check"]:
         tell("note", f"the engines agree on all {check['compared']:,} values and verdicts that both decide")
     for name in (unknown := result.unknown):
         tell("note", f"unknown for {name}")
     raise typer.Exit(Status.UNKNOWN if unknown else Status.DONE)
-
-
-def _require_usable(folder: Path) -> None:
-    """The atlas has a README.md, which must not replace somebody's own."""
-    from symsig.report.atlas.pages import JSON_FILE
-
-    with _writing(folder):
-        if folder.exists() and any(folder.iterdir()) and not (folder / JSON_FILE).exists():
-            raise InputError(f"{str(folder)!r} holds other files than an atlas. Name a new or empty folder.")
-
-
-def _write(files: dict[str, str], folder: Path) -> None:
-    with _writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            (folder / name).write_text(text, encoding="utf-8", newline="\n")
-
-
-@contextmanager
-def _writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as failure:
-        raise InputError(f"Cannot write to {str(folder)!r}: {failure.strerror}.") from None

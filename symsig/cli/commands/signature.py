@@ -8,7 +8,7 @@ import typer
 
 from symsig.cli import options
 from symsig.cli.command import Status
-from symsig.cli.formula_file import read_formulas
+from symsig.cli.formula_file import Listed, read_formulas
 from symsig.cli.output import progress_bar, show, tell
 from symsig.errors import InputError
 
@@ -33,7 +33,11 @@ def signature(
     param: options.ParametersOption = None,
     source: Annotated[
         str | None,
-        typer.Option("--from", metavar="FILE", help="One formula on each line; - is standard input. Rows stream out."),
+        typer.Option(
+            "--from",
+            metavar="FILE",
+            help="One formula on each line, or CSV with a formula column; - is standard input.",
+        ),
     ] = None,
     jobs: options.JobsOption = None,
     ordered: Annotated[bool, typer.Option("--ordered", help="With --from, keep the rows in the file's order.")] = False,
@@ -56,19 +60,22 @@ def signature(
     parameters, sigmas = options.assignments(param, "--param"), sigma or ["1"]
     if not acts and source is None:
         raise InputError("There is no ACT. Type a name or a formula, or --from FILE.")
-    listed = [] if source is None else read_formulas(source)
+    file = None if source is None else read_formulas(source)
 
     from symsig.api import signatures
 
     common = (sigmas, mean, digits, engine.value)
     estimation: dict[str, Any] = {"method": method, "nodes": nodes, "samples": samples, "seed": seed}
-    if source is not None:
+    if file is not None:
         from symsig.api.parallel.batches import batch
         from symsig.cli.batch import write_rows
 
-        lines, texts = zip(*((None, act) for act in acts or ()), *listed, strict=True)
+        listed = [*(Listed(None, act) for act in acts or ()), *file.formulas]
+        texts = [each.formula for each in listed]
         rows = batch(texts, *common, jobs=jobs, ordered=ordered, parameters=parameters, timeout=timeout, **estimation)
-        raise typer.Exit(write_rows(rows, lines, len(texts) * len(sigmas), form, digits))
+        for note in file.notes:
+            tell("note", note)
+        raise typer.Exit(write_rows(rows, listed, len(texts) * len(sigmas), form, digits))
 
     estimator = signatures.estimator_named(**estimation)
     with _shown_together(form) as results, progress_bar() as progress:
@@ -99,7 +106,12 @@ def _shown_together(form: options.Format) -> Iterator[list["Signature"]]:
 
 def conclude(results: Sequence["Signature"]) -> Status:
     """Name all that is unknown on standard error. Only the nine coordinates decide the status."""
-    for result in results:
-        if result.unknown:
-            tell("note", result.unknown_note)
+    from symsig.cli.batch import tell_about
+    from symsig.report.signatures.results import Row
+
+    rows = [result if isinstance(result, Row) else Row.of(result) for result in results]
+    for row in rows:
+        tell_about(row)
+    if any(row.failure for row in rows):
+        return Status.FAILED
     return Status.DONE if all(result.is_decided for result in results) else Status.UNKNOWN

@@ -15,6 +15,7 @@ from symsig.report.signatures.saved import restored
 from symsig.values import Value
 
 JSON_FILE = "atlas.json"
+SOURCE_LINE = f"From the [atlas](README.md). [{JSON_FILE}]({JSON_FILE}) has each number in full, with its bounds."
 
 _PAGE_DIGITS, _OVERVIEW_DIGITS = 15, 8
 _WIDTH = 120
@@ -90,7 +91,7 @@ def page(name: str, entry: Data) -> str:
     return _joined(
         f"# {name}",
         *_description(entry),
-        f"From the [atlas](README.md). [{JSON_FILE}]({JSON_FILE}) has each number in full, with its bounds.",
+        SOURCE_LINE,
         "## Closed forms",
         "They hold under Z ~ N(0, sigma²). `Phi` is the normal distribution function, and `Li2` the dilogarithm.",
         "\n".join(["```text", *entry["closed_forms"]["text"], "```"]),

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from symsig.errors import InputError
+from symsig.runtime.files import write_whole
 
 FORMATS = ("png", "svg", "pdf")
 
@@ -33,16 +32,7 @@ def format_of(file: str | os.PathLike[str]) -> str:
 
 
 def write(file: str | os.PathLike[str], content: bytes) -> None:
-    target = Path(os.path.realpath(file))
-    try:
-        with TemporaryDirectory(prefix=".symsig-", dir=target.parent) as folder:
-            draft = Path(folder, "picture")
-            draft.write_bytes(content)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    except OSError as failure:
-        raise _refusal(file, failure.strerror or str(failure)) from None
+    write_whole({Path(file): content})
 
 
 def _refusal(file: str | os.PathLike[str], reason: str) -> InputError:

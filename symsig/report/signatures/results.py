@@ -63,12 +63,15 @@ class Signature(Report, result.Signature):
 class Row(Signature):
     """A signature in a batch: `index` is the place of its activation in the input, and `line` its line in a file.
 
-    If the activation was refused, `error` is the message, and every value is unknown.
+    If the activation was refused, `error` is the message, and every value is unknown. So is every value if symsig
+    itself failed on it, and then `failure` says how. `name` is the one that a table of formulas gave it.
     """
 
     index: int = 0
     line: int | None = None
     error: str | None = None
+    failure: str | None = None
+    name: str | None = None
 
     @classmethod
     def blank(cls, index: int, activation: str, request: Request) -> Row:
@@ -81,11 +84,14 @@ class Row(Signature):
         values: dict[str, Any] = dict.fromkeys(_NUMERIC, Value("unknown", reason=reason, digits=self.digits))
         return replace(self, **values)
 
+    def failed(self, reason: str) -> Row:
+        return replace(self.given_up(reason), failure=reason)
+
     def refused(self, error: InputError) -> Row:
         return replace(self.given_up(error.message), error=str(error))
 
     def to_data(self) -> dict[str, object]:
-        extras = {"index": self.index, "line": self.line, "error": self.error}
+        extras = {key: getattr(self, key) for key in ("index", "line", "name", "error", "failure")}
         return {**{key: extra for key, extra in extras.items() if extra is not None}, **super().to_data()}
 
 

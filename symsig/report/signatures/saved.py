@@ -102,8 +102,8 @@ def _signature(entry: dict[str, Any]) -> Signature:
     }
     if "index" not in entry:
         return Signature(**contents)
-    line, error = _optional(entry, "line", int), _optional(entry, "error", str)
-    return Row(**contents, index=_typed(entry, "index", int), line=line, error=error)
+    texts = {key: _optional(entry, key, str) for key in ("error", "failure", "name")}
+    return Row(**contents, index=_typed(entry, "index", int), line=_optional(entry, "line", int), **texts)
 
 
 def _input(text: str) -> sympy.Expr:

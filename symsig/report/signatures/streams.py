@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from types import MappingProxyType
 from typing import Protocol
 
 from rich.cells import cell_len
@@ -15,8 +17,8 @@ from symsig.report.formats.tables import Formula, Number, Table, printable
 from symsig.report.signatures import signature_data
 from symsig.report.signatures.results import Row
 
-_SUMMARY = ("line", "activation", "sigma", "class", *COORDINATES, "guarantee")
-_ACTIVATION_WIDTH = 28
+_SUMMARY = ("line", "name", "activation", "read as", "sigma", "class", *COORDINATES, "guarantee")
+_WIDTHS = MappingProxyType({"line": 4, "name": 16, "activation": 28, "read as": 36, "sigma": 7, "class": 7})
 
 Cells = tuple[str, ...]
 
@@ -27,13 +29,19 @@ class Stream(Protocol):
     def closing(self) -> str: ...
 
 
-def stream_for(form: str, digits: int) -> Stream:
+def stream_for(form: str, digits: int, has_names: bool = False) -> Stream:
+    header = tuple(title for title in _SUMMARY if has_names or title != "name")
+    places = ("line", "name") if has_names else ("line",)
+
+    def summary(row: Row) -> list[Cells]:
+        return [_summary(row, header)]
+
     streams: dict[str, Stream] = {
-        "table": _Columns(digits),
+        "table": _Columns(header, digits),
         "json": _Json(),
-        "csv": _Framed(spreadsheet.write, 1, (*signature_data.records([]).header, "line"), _records),
-        "markdown": _Framed(lambda table: markdown.write([table]), 2, _SUMMARY, lambda row: [_summary(row)]),
-        "latex": _Framed(lambda table: latex.write([table]), 4, _SUMMARY, lambda row: [_summary(row)]),
+        "csv": _Framed(spreadsheet.write, 1, (*signature_data.records([]).header, *places), partial(_records, places)),
+        "markdown": _Framed(lambda table: markdown.write([table]), 2, header, summary),
+        "latex": _Framed(lambda table: latex.write([table]), 4, header, summary),
     }
     return streams[form]
 
@@ -78,26 +86,29 @@ class _Framed:
 class _Columns:
     """Columns of a width fixed beforehand. A longer cell is not cut, and moves the rest of its row."""
 
+    header: Cells
     digits: int
 
     def _line(self, cells: Cells) -> str:
-        widths = (4, _ACTIVATION_WIDTH, 7, 7, *[max(self.digits + 5, 11)] * len(COORDINATES), 0)
+        widths = (_WIDTHS.get(title, max(self.digits + 5, 11)) for title in self.header)
         texts = map(printable, cells)
         padded = (text + " " * (width - cell_len(text)) for text, width in zip(texts, widths, strict=True))
         return "  ".join(padded).rstrip() + "\n"
 
     def opening(self) -> str:
-        return self._line(_SUMMARY)
+        return self._line(self.header)
 
     def row(self, row: Row, is_first: bool) -> str:
-        return self._line(_summary(row))
+        return self._line(_summary(row, self.header))
 
     def closing(self) -> str:
         return ""
 
 
-def _summary(row: Row) -> Cells:
-    given = (str(row.line or ""), Formula(row.activation), signature_data.input_text(row.sigma))
+def _summary(row: Row, header: Cells) -> Cells:
+    name = [row.name or ""] * ("name" in header)
+    formulas = (Formula(text) if text else "" for text in (row.activation, row.formula))
+    given = (str(row.line or ""), *name, *formulas, signature_data.input_text(row.sigma))
     if row.error is not None:
         return *given, *[""] * (1 + len(COORDINATES)), f"error: {row.m1.reason}"
     values = (Number(value.text) if value.text else value.kind for value in row.coordinates.values())
@@ -115,8 +126,8 @@ def _guarantees(row: Row) -> str:
     return "; ".join([*named, f"{'the rest' if named else 'all'} {usual}"])
 
 
-def _records(row: Row) -> Iterable[Cells]:
+def _records(places: Cells, row: Row) -> Iterable[Cells]:
     rows = signature_data.records([row]).rows
     if row.error is not None:
         rows = ((*signature_data.inputs(row).values(), "error", *[""] * 5, row.m1.reason or ""),)
-    return ((*cells, str(row.line or "")) for cells in rows)
+    return ((*cells, *(str(getattr(row, place) or "") for place in places)) for cells in rows)

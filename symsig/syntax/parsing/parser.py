@@ -9,7 +9,7 @@ from functools import cache
 import lark
 
 from symsig.errors import InputError
-from symsig.syntax.lexing import brackets, latex_tokens, lines, ranges, words
+from symsig.syntax.lexing import brackets, columns, latex_tokens, lines, ranges, words
 from symsig.syntax.lexing.tokens import Token, scan
 from symsig.syntax.limits import MAX_LENGTH
 from symsig.syntax.parsing.statements import Statements
@@ -42,7 +42,10 @@ def _term(tokens: list[Token], source: str, vocabulary: words.Vocabulary) -> Ter
     if not tokens:
         raise InputError("The formula is empty. Type a name such as gelu, or a formula in x such as x*sigmoid(x).")
     vocabulary = words.with_own_names(tokens, vocabulary)
-    tree = _tree(words.with_roles(tokens, vocabulary, source), source)
+    columns.refuse_other_cells(tokens, source)
+    tokens = words.with_roles(tokens, vocabulary, source)
+    columns.refuse_numbering(tokens, source)
+    tree = _tree(tokens, source)
     try:
         term = Statements(source, vocabulary).transform(tree)
     except lark.exceptions.VisitError as failure:
