@@ -8,6 +8,7 @@ import random
 import numpy as np
 import pytest
 import sympy
+from scipy import special
 
 import symsig
 from symsig.activation.reading.sources import read
@@ -105,14 +106,11 @@ def test_each_ufunc_of_numpy_has_its_own_formula(name):
 
 
 def test_a_ufunc_of_another_library_is_known_by_its_name():
-    def ufunc(name):
-        return lambda x: x.__array_ufunc__(type(name, (), {}), "__call__", x)
-
-    assert agrees(read(ufunc("erf")).term, math.erf)
-    assert agrees(read(ufunc("expit")).term, lambda x: 1 / (1 + math.exp(-x)))
-    assert agrees(read(ufunc("ndtr")).term, lambda x: math.erfc(-x / math.sqrt(2)) / 2)
+    assert agrees(read(special.erf).term, math.erf)
+    assert agrees(read(special.expit).term, lambda x: 1 / (1 + math.exp(-x)))
+    assert agrees(read(special.ndtr).term, lambda x: math.erfc(-x / math.sqrt(2)) / 2)
     with pytest.raises(symsig.InputError, match="gammaln"):
-        read(ufunc("gammaln"))
+        read(special.gammaln)
 
 
 def test_floats_are_their_shortest_decimals_and_sympy_constants_are_exact():

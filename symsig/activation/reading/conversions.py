@@ -18,6 +18,25 @@ from symsig.activation.reading.tracer import Tracer
 _CONVERSIONS = (np.array, np.asarray, np.asanyarray, np.ascontiguousarray)
 
 
+class RoundingArray(np.ndarray[Any, Any]):
+    """An array for which an exact constant, such as `sympy.pi` or a `Fraction`, is the nearest float."""
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
+        return self.__array_function__(getattr(ufunc, method), (), inputs, keywords)
+
+    def __array_function__(self, function: Any, types: object, arguments: Any, keywords: Any) -> Any:
+        result = function(*_plain(arguments), **{name: _plain(value) for name, value in keywords.items()})
+        return result.view(RoundingArray) if isinstance(result, np.ndarray) else result
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(map(_plain, value))
+    if isinstance(value, np.ndarray):
+        return value.view(np.ndarray)
+    return float(value) if hasattr(value, "__float__") and not isinstance(value, int | type | np.generic) else value
+
+
 def letting_tracers_through(function: Callable[..., Any]) -> Callable[..., Any]:
     """The copy also calls copies of the other functions of its module."""
     if isinstance(function, partial):
@@ -52,6 +71,8 @@ class _Numpy:
 
 def _converted(conversion: Callable[..., Any], given: Any, dtype: Any = None, **options: Any) -> Any:
     """As in numpy, the result is the array itself unless a copy is asked for or the type changes."""
+    if isinstance(given, RoundingArray):
+        return conversion(given, dtype, **options).view(RoundingArray)
     if not isinstance(given, Tracer) or options.keys() - {"copy"}:
         return conversion(given, dtype, **options)
     if dtype is not None and np.dtype(dtype) != given.dtype:

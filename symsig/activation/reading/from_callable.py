@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import Any
 
-from symsig.activation.reading.conversions import letting_tracers_through
+import numpy as np
+
+from symsig.activation.reading.agreement import Mismatch, mismatches
+from symsig.activation.reading.conversions import RoundingArray, letting_tracers_through
+from symsig.activation.reading.float_values import Floats, FloatValues
 from symsig.activation.reading.tracer import SCALAR, Tracer, Untraceable, traced
-from symsig.errors import InputError
+from symsig.errors import InputError, summary
 from symsig.syntax import terms
 from symsig.syntax.traversal import check_extent
 
 _TEXT_INSTEAD = "Or give the formula as text, such as 'x*sigmoid(x)'"
+_TRIAL_VALUE = 0.625  # for the first parameter that has none
 
 
 def function_term(function: Callable[..., Any], given: Collection[str]) -> terms.Term:
@@ -22,6 +28,45 @@ def function_term(function: Callable[..., Any], given: Collection[str]) -> terms
     if first != second:
         raise _refused(function, "it gave two different formulas when called twice. Take out what is random or changes")
     return terms.Function((("x", None),), first)
+
+
+def require_agreement(
+    function: Callable[..., Any], core: terms.Term, formula: str, given: Mapping[str, terms.Term]
+) -> None:
+    """Refuses a function that does something else to real arrays than to the tracer. `given` holds core terms."""
+    names = _parameters(function, given)
+    values = {name: _TRIAL_VALUE + index / 4 for index, name in enumerate(names)}
+    values |= {name: float(FloatValues(values).of(given[name])) for name in names if name in given}
+    try:
+        found = mismatches(core, partial(_on_floats, function, values), values)
+    except Exception as failure:
+        raise _refused(function, f"on an array of floats it raised {summary(failure)}") from failure
+    if found:
+        raise _refused(function, _difference(found, formula))
+
+
+def _on_floats(function: Callable[..., Any], values: Mapping[str, float], points: Floats) -> Floats:
+    keywords = {name: np.float64(value) for name, value in values.items()}
+    with np.errstate(all="ignore"):
+        try:
+            return np.asarray(function(points.copy(), **keywords), dtype=float)
+        except (TypeError, ArithmeticError):  # numpy's own arrays cannot compute with a constant such as sympy.pi
+            return np.asarray(letting_tracers_through(function)(points.view(RoundingArray), **keywords), dtype=float)
+
+
+def _difference(found: list[Mismatch], formula: str) -> str:
+    first = found[0]
+    if all(mismatch.point == 0 for mismatch in found):
+        cause = "It tells -0.0 from 0.0, as np.copysign does. Use np.where(x < 0, a, b)"
+    else:
+        cause = (
+            "That happens if numbers are stored in an array of integers, if the type of x is tested, as by "
+            "isinstance, or if np.copysign meets -0.0. Keep to arrays of floats"
+        )
+    return (
+        f"at x = {first.point:.8g} it returns {first.computed:.8g}, but its trace, {formula[:200]}, is "
+        f"{first.expected:.8g} there. {cause}"
+    )
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -55,8 +100,7 @@ def _body(function: Callable[..., Any], names: list[str]) -> terms.Term:
     except InputError as failure:
         raise InputError(f"Cannot trace {name_of(function) or 'the function'}: {failure.message}") from None
     except Exception as failure:
-        summary = f"{type(failure).__name__}: {failure}".partition("\n")[0][:200]
-        raise _refused(function, f"it raised {summary}. Write it with numpy's operations") from failure
+        raise _refused(function, f"it raised {summary(failure)}. Write it with numpy's operations") from failure
     if result.mask not in (None, SCALAR):
         raise _refused(function, "it returns only some of the elements. Use np.where(condition, a, b)")
     check_extent(result.term, "")

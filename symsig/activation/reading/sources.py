@@ -72,6 +72,9 @@ def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, ob
     if len(formula) > MAX_LENGTH:
         raise InputError(f"Written out, the formula passes the limit of {MAX_LENGTH:,} characters. Type a shorter one.")
     free = tuple(node.name for node in variables.parameters_of(core))
+    if callable(act) and not isinstance(act, sympy.Basic):
+        values = {name: lower(value, "") for name, value in given.items()}
+        from_callable.require_agreement(act, core, formula, values)
     return Reading(str(act) if label is None else label or formula, formula, core, free)
 
 
