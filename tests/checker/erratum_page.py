@@ -4,6 +4,7 @@ import symsig
 from symsig.report.formats import markdown
 from symsig.report.formats.tables import Heading, Notes
 from symsig.report.proofs import audits, printed_table
+from symsig.report.proofs.verdicts import standing
 from tests.transcripts import DOCS
 
 PAGE = DOCS / "erratum.md"
@@ -25,7 +26,10 @@ def page(audit):
     for verdict, title in SECTIONS.items():
         parts.append(f"## {title}\n")
         for finding in (finding for finding in audit if finding.verdict == verdict):
-            blocks = [Heading(finding.id), Notes(tuple(audits.account(finding)))]
+            blocks = [
+                Heading(finding.id if standing(finding) == verdict else f"{finding.id}: {standing(finding)}"),
+                Notes(tuple(audits.account(finding))),
+            ]
             if finding.id == audits.TABLE:
                 blocks += printed_table.comparison(audit.table4)
             parts.append(markdown.write(blocks))

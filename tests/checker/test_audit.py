@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from symsig import InputError
 from symsig.api.proofs import audits
+from symsig.checker.replay import library
 from symsig.checker.replay.library import shipped_folder
 from symsig.cli.main import app
 from tests.checker.erratum_page import PAGE, page
@@ -32,6 +33,7 @@ def folder(tmp_path, monkeypatch):
     """A copy of the shipped scripts, which the audit reads in their place."""
     copy = Path(shutil.copytree(shipped_folder(), tmp_path / "proofs"))
     monkeypatch.setattr(audits, "shipped_folder", lambda: copy)
+    monkeypatch.setattr(library, "shipped_folder", lambda: copy)
     return copy
 
 
@@ -79,21 +81,21 @@ CORRUPTIONS = {
 @pytest.mark.parametrize("kind", CORRUPTIONS)
 def test_a_corrupt_script_fails_the_audit(kind, folder):
     script, old, new = CORRUPTIONS[kind]
-    path = folder / f"{script}.proof"
+    (path,) = folder.glob(f"*/{script}.proof")
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     result = CliRunner().invoke(app, ["audit", "lemma-2.1-stein", "--format", "json"], catch_exceptions=False)
     assert (result.exit_code, json.loads(result.stdout)["claims"][0]["verdict"]) == (1, "unknown")
 
 
 def test_a_corrupt_repair_fails_the_audit_and_leaves_the_refutation(folder):
-    path = folder / "lyapunov.proof"
+    path = folder / "paper" / "lyapunov.proof"
     path.write_text(path.read_text("utf-8").replace("(1 - K)/(2*(1 + K))", "1/2"), "utf-8")
     result = audits.audit("theorem-5.2-constant")
     assert (result[0].verdict, result[0].repair.verdict, result.is_rejected) == ("refuted", "unknown", True)
 
 
 def test_a_damaged_ledger_is_named(folder):
-    (folder / "ledger" / "networks.toml").write_text("[[claim]]\nid = 1")
+    (folder / "paper" / "ledger" / "networks.toml").write_text("[[claim]]\nid = 1")
     with pytest.raises(InputError, match=r"networks\.toml is damaged"):
         audits.audit()
 

@@ -8,7 +8,7 @@ import pytest
 
 from symsig import InputError, check
 from symsig.checker.elaboration.scripts import MAX_BLOCK_LINES, MAX_CHARACTERS
-from symsig.checker.replay.library import shipped_folder
+from symsig.checker.replay.library import shipped_scripts
 from tests.checker.replaying import outcomes
 
 CLEAN = """format 1
@@ -77,7 +77,7 @@ def test_a_formula_that_doubles_at_each_line_is_given_up():
 def test_a_scrambled_script_never_crashes_and_never_proves_a_falsehood():
     """SYMSIG_FUZZ=5000 makes it a longer run."""
     generator, verdicts = random.Random(0), set()
-    texts = [(shipped_folder() / f"{name}.proof").read_text("utf-8") for name in ("stein", "calculus", "limits")]
+    texts = [path.read_text("utf-8") for path in shipped_scripts() if path.stem in ("stein", "calculus", "limits")]
     blocks = [block for text in texts for block in re.findall(r"^theorem .*?(?=\n\n|\Z)", text, re.M | re.S)]
     for _ in range(int(os.environ.get("SYMSIG_FUZZ", 100))):
         head, _, body = generator.choice(blocks).partition("\n")

@@ -2,12 +2,14 @@
 
 import csv
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 from markdown_it import MarkdownIt
 
+from symsig import check
 from tests.cli.test_commands import FORMATS, run
 
 WRONG = """import gaussian
@@ -96,3 +98,29 @@ def test_the_text_of_a_script_stays_text_and_its_citation_stays_marked(saved):
 def test_z3_is_loaded_only_for_a_proof():
     code = "import sys, symsig; symsig.signature('relu'); symsig.check; sys.exit('z3' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+CITING = """import gaussian
+theorem sixth_moment
+  function phi
+  let m2(function f, r) = 30
+  show E[2*G^6] == m2(phi, 1)
+  have E[G^6] == 15 by cite("todo")
+"""
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("more", [[], ["--proof"], ["--rules"], ["--activation", "relu"]], ids=" ".join)
+def test_every_format_shows_the_citation_with_the_verdict_and_the_notes(saved, form, more):
+    shown = " ".join(run("check", saved(CITING), *more, "--format", form).stdout.split())
+    assert "proved, given a citation" in shown and "m2 is given a meaning on line 4" in shown
+    assert form.lower() == "json" or not re.search(r"proved(?!, given| \(1 given)", shown)
+
+
+def test_strict_fails_what_rests_on_a_citation_and_nothing_else(saved):
+    path = saved(CITING)
+    lenient, strict = (run("check", path, "--format", "json", *more) for more in ([], ["--strict"]))
+    assert (lenient.exit_code, strict.exit_code, json.loads(strict.stdout)[0]["verdict"]) == (0, 1, "proved")
+    assert check(path) and not check(path, strict=True)
+    assert run("check", "--only", "stein", "--strict").exit_code == 0
+    assert run("check", saved('theorem t\n show 1 == 2\n qed by cite("todo")'), "--strict").exit_code == 1

@@ -21,7 +21,7 @@ def audit(
     beside Table 4, and each block of a script has `timeout` seconds.
     """
     Request.of(digits=digits, engine=engine)
-    folder, library = shipped_folder(), Library(seconds_per_block(timeout))
+    folder, library = shipped_folder() / "paper", Library(seconds_per_block(timeout))
     claims = ledger.chosen(ledger.claims_in(folder), ids)
     findings, pictures, cells = list[ledger.Finding](), {}, list[printed_table.Cell]()
     for claim in claims:

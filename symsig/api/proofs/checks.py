@@ -31,12 +31,14 @@ def check(
     proof: bool = False,
     timeout: float | None = None,
     progress: Progress | None = None,
+    strict: bool = False,
 ) -> Checks | Instances:
     """Replays proof scripts: the given files and folders, or else the shipped ones. `only` picks blocks by name.
 
     The result is a sequence with a `name`, `verdict` and `cites` for each block. `rules` and `proof` add to what it
     prints. With an `activation`, it holds the theorems for that function instead. A block has `timeout` seconds.
-    A script that cannot be read raises `InputError`; one that is wrong is rejected.
+    A script that cannot be read raises `InputError`; one that is wrong is rejected. The result is true if every block
+    holds; with `strict`, only if none rests on a citation either.
     """
     library = Library(seconds_per_block(timeout))
     names = [only] if isinstance(only, str) else list(only)
@@ -44,9 +46,11 @@ def check(
     entries = _chosen([entry for path in _scripts(given) for entry in library.load(path).entries], names)
     if activation is not None:
         from symsig.api.proofs.instances import instantiated
+        from symsig.claims import Settings
 
         is_chosen = bool(given or names)
-        return instantiated(library, entries, is_chosen, activation, parameters, digits, engine, timeout, progress)
+        settings = Settings.of(digits, engine, timeout)
+        return instantiated(library, entries, is_chosen, activation, parameters, settings, progress, strict)
     if parameters:
         raise InputError("A parameter belongs to an activation. Give one with --activation, or leave it out.")
     outcomes: list[Outcome] = []
@@ -54,7 +58,7 @@ def check(
         if progress:
             progress(entry.block.name, len(outcomes) / len(entries))
         outcomes.append(library.outcome(entry))
-    return Checks([outcome for outcome in outcomes if outcome.verdict != "cited" or names], rules, proof)
+    return Checks([outcome for outcome in outcomes if outcome.verdict != "cited" or names], rules, proof, strict)
 
 
 def seconds_per_block(timeout: float | None) -> float:

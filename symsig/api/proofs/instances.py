@@ -21,13 +21,11 @@ def instantiated(
     is_chosen: bool,
     act: Act,
     parameters: Mapping[str, Real] | None,
-    digits: int,
-    engine: str,
-    timeout: float | None,
+    settings: Settings,
     progress: Progress | None,
+    strict: bool,
 ) -> Instances:
     """The theorems that the user chose; of the shipped ones, those that ask only for continuity, growth and slopes."""
-    settings = Settings.of(digits, engine, timeout)
     activation = activation_of(act, parameters)
     theorems = [entry for entry in entries if entry.block.kind == "theorem" and _applies(entry, is_chosen)]
     if not theorems:
@@ -37,7 +35,7 @@ def instantiated(
         if progress:
             progress(entry.block.name, len(found) / len(theorems))
         found.append(hypotheses.instance(library.outcome(entry), activation, settings))
-    return Instances(activation.source.strip(), activation.formula, found)
+    return Instances(activation.source.strip(), activation.formula, found, strict)
 
 
 def _applies(entry: Entry, is_chosen: bool) -> bool:

@@ -5,15 +5,16 @@ One that is made of arithmetic and conditionals is written out. Any other stays 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, reduce
 from types import MappingProxyType
 
-from symsig.checker.elaboration.derivatives import written_derivative
+from symsig.checker.elaboration.reminders import bare, evaluating
 from symsig.checker.kernel.normal import normal
-from symsig.checker.kernel.terms import EXP, LOG, ONE, ZERO, Node, Refused, X, bind, curve, equal, make, number
+from symsig.checker.kernel.terms import EXP, LOG, ONE, ZERO, Node, Refused, X, curve, equal, make, number
+from symsig.language.names import vocabulary
 from symsig.syntax import terms, to_text
 from symsig.syntax.terms import Term
 from symsig.syntax.traversal import names, walk
@@ -33,10 +34,26 @@ _FUNCTIONS = MappingProxyType(
 )
 
 
+@dataclass(frozen=True)
+class WrittenOut:
+    """A function as a `formula` in x and in the names of its `settings`, whose values the script gives."""
+
+    formula: Term
+    settings: Mapping[str, Term]
+
+
+def is_built_in(name: str) -> bool:
+    return name in _QUANTITIES or name in _FUNCTIONS or vocabulary.function_name(name) is not None
+
+
 def power(base: Node, exponent: Node) -> Node:
+    return evaluating([base, exponent], _power(base, bare(exponent)))
+
+
+def _power(base: Node, exponent: Node) -> Node:
     """Whole and half powers are products. Any other is exp(r log t), which leaves negative t undefined."""
     value = normal(exponent).data
-    if base == EXP(ONE):
+    if bare(base) == EXP(ONE):
         return EXP(exponent)
     if exponent.variables or not isinstance(value, Fraction) or value.denominator > 2:
         at_zero = make("if", equal(exponent, ZERO), ONE, make("if", make("<", ZERO, exponent), ZERO, ONE / ZERO))
@@ -46,7 +63,7 @@ def power(base: Node, exponent: Node) -> Node:
         exponent
     ):
         raise Refused("an exponent is a plain number, or a term with a variable")
-    if base.op == "number" and base.data == 10 and value.denominator == 1 and abs(value) <= 1000:
+    if bare(base) == number(10) and value.denominator == 1 and abs(value) <= 1000:
         return number(Fraction(10) ** int(value))
     if abs(value) > MAX_POWER:
         raise Refused(f"a power passes the limit of {MAX_POWER}")
@@ -59,24 +76,34 @@ def _hides_zero(exponent: Node) -> bool:
     return any(part.op == "inverse" and normal(part.args[0]) == ZERO for part in exponent.walk())
 
 
-def called(call: terms.Call, real: Callable[[Term], Node], declared: Collection[str]) -> Node:
-    """A call of a name that the script has not declared. `real` gives the meaning of an argument."""
-    if call.name in ("min", "max") and len(call.arguments) > 1 and not (call.keywords or call.primes):
-        return reduce(lambda u, v: _chosen(call.name, u, v), map(real, call.arguments))
-    if call.name in _QUANTITIES and call.arguments:
-        from symsig.checker.elaboration import concrete
+def is_extreme(call: terms.Call) -> bool:
+    return call.name in ("min", "max") and len(call.arguments) > 1 and not (call.keywords or call.primes)
 
-        _require_concrete(call, declared)
-        return concrete.constant(to_text(call))
+
+def extreme(name: str, values: Sequence[Node]) -> Node:
+    return reduce(lambda u, v: _chosen(name, u, v), values)
+
+
+def is_quantity(call: terms.Call) -> bool:
+    return call.name in _QUANTITIES and bool(call.arguments)
+
+
+def quantity(call: terms.Call, declared: Collection[str]) -> Node:
+    """A number of a concrete function, such as tv(gelu)."""
+    from symsig.checker.elaboration import concrete
+
+    _require_concrete(call, declared)
+    return concrete.constant(to_text(call))
+
+
+def function(call: terms.Call, declared: Collection[str]) -> Node | WrittenOut:
+    """The function of its first argument that a call names, without its primes."""
     if call.name == "E":
         raise Refused("a mean has square brackets, as in E[phi(G)]")
     if not call.arguments:
         raise Refused(f"{to_text(call).removesuffix('()')} is not declared, or lacks its argument")
     is_simple = call.name in _FUNCTIONS and len(call.arguments) == 1 and not call.keywords
-    function = _FUNCTIONS[call.name] if is_simple else _from_the_catalogue(call, real, declared)
-    for _ in range(call.primes):
-        function = written_derivative(function)
-    return function(real(call.arguments[0]))
+    return _FUNCTIONS[call.name] if is_simple else _from_the_catalogue(call, declared)
 
 
 def _chosen(name: str, u: Node, v: Node) -> Node:
@@ -97,10 +124,8 @@ def _written_out(call: str) -> Term:
     return read(call).term
 
 
-def _from_the_catalogue(call: terms.Call, real: Callable[[Term], Node], declared: Collection[str]) -> Node:
+def _from_the_catalogue(call: terms.Call, declared: Collection[str]) -> Node | WrittenOut:
     from symsig.checker.elaboration import concrete
-    from symsig.checker.elaboration.scope import Scope
-    from symsig.language.names import vocabulary
 
     if not vocabulary.function_name(call.name):
         raise Refused(f"{call.name} is not declared; check its spelling, or add 'function {call.name}'")
@@ -113,9 +138,7 @@ def _from_the_catalogue(call: terms.Call, real: Callable[[Term], Node], declared
     generic = terms.Call(call.name, (terms.Name("x"), *places[: len(call.arguments) - 1]), keywords)
     core = _written_out(to_text(generic))
     if all(part.name in ("min", "max", "abs", "sign") for part in walk(core) if isinstance(part, terms.Call)):
-        x = Node("variable", data="x")
-        meanings = {name: real(setting) for name, setting in named.items()}
-        return bind("lambda", x, Scope({"x": x, **meanings}).real(core))
+        return WrittenOut(core, named)
     for setting in settings:
         _require_concrete(replace(call, arguments=(setting,), keywords=()), declared)
         if any(part.name == "x" for part in names(setting)):

@@ -6,6 +6,7 @@ takes a derivative, which counts as 0 at the breakpoints where there is none. Af
 
 from __future__ import annotations
 
+from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 
@@ -24,6 +25,7 @@ from symsig.checker.kernel.terms import COMPARISONS, LOG, ZERO, Node, X, bind, c
 from symsig.coordinates.signature import shape
 from symsig.errors import DomainError, InputError, Undecided
 from symsig.syntax import to_text
+from symsig.values import expression_text
 
 _SECONDS = 600  # a block's own time limit comes first, unless it is raised past this
 _FAR_OUT = (1, 2**20)  # a limit needs its term to be defined only from some point on
@@ -123,6 +125,28 @@ def _is_primitive(F: Node, f: Node) -> bool:
 
 def _differ(left: sympy.Expr, right: sympy.Expr) -> bool:
     return sympy.nan in (left, right) or constants.compare(left, right) != 0
+
+
+def breakpoints(head: Node) -> list[Fraction | None]:
+    """Those of a known function, with None for one that is not rational."""
+    points = [each.point for each in _activation(str(head.data).rstrip("'")).breakpoints]
+    return [Fraction(int(point.p), int(point.q)) if point.is_Rational else None for point in points]
+
+
+def jumps(function: Node) -> list[tuple[str, str]]:
+    """The place and the size of each jump, as text. Raises `Undecided` or `InputError` if they are not found."""
+    if function.variables:
+        raise Undecided("the function has variables")
+    formula, order = _formula_of(function)
+    points = _activation(formula).breakpoints
+    sides = [each.slopes if order else each.limits for each in points]
+    if points and (order > 1 or any(side in (sympy.nan, sympy.oo, -sympy.oo) for pair in sides for side in pair)):
+        raise Undecided("the function is not shown to have finite limits at its breakpoints")
+    return [
+        (expression_text(each.point), expression_text(right - left))
+        for each, (left, right) in zip(points, sides, strict=True)
+        if _differ(left, right)
+    ]
 
 
 def limit(function: Node) -> sympy.Expr:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from types import MappingProxyType
 
+from symsig.checker.elaboration.reminders import as_derivative, bare, evaluating
 from symsig.checker.kernel.gate import defined
 from symsig.checker.kernel.normal import normal
 from symsig.checker.kernel.terms import EXP, LOG, ONE, TRUE, ZERO, Node, Refused, X, curve, equal, make, number
@@ -15,15 +16,19 @@ def primed(head: Node) -> Node:
     return head if head == EXP else Node(head.op, data=f"{head.data}'")
 
 
-def written_derivative(function: Node) -> Node:
-    """What a prime in a script stands for. It is defined only where the function is.
+def written_derivative(typed: Node, name: str) -> Node:
+    """What a prime in a script stands for, and `name` is how it is spelled. It is defined only where the function is.
 
     Under `E` the formal derivative misses the jumps, as in E[1 if G < x else 0], so it is refused there.
     """
+    function = bare(typed)
     if any(part.op == "mean" and part.loose for part in function.walk()):
         raise Refused("a prime does not pass under E[...]; name the derivative, as in 'm is a primitive of ...'")
-    result = formal_derivative(function)
-    return result if defined(function(X)) == TRUE else curve(result(X) + ZERO * function(X))
+    slope, body = formal_derivative(function)(X), function(X)
+    if body.op == "apply" and body.args[0].op == "function" and typed(X) == body.args[0](X):
+        return curve(slope)  # the prime of a function variable is a variable of its own
+    slope = slope if defined(body) == TRUE else slope + ZERO * body
+    return as_derivative(name, function, curve(evaluating([typed(X)], slope)))
 
 
 def formal_derivative(function: Node, given: Mapping[Node, Node] = MappingProxyType({})) -> Node:
@@ -43,7 +48,7 @@ def formal_derivative(function: Node, given: Mapping[Node, Node] = MappingProxyT
                 return _sum([slope(arg) for arg in args])
             case "multiply":
                 return _sum([_product([*args[:i], slope(arg), *args[i + 1 :]]) for i, arg in enumerate(args)])
-            case "if" if exponent := _exponent_of(term):
+            case "if" if exponent := exponent_of(term):
                 base = args[0].args[0]
                 return make("if", args[0], _slope_of_power_at_zero(exponent, slope(base)), slope(args[2]))
             case "if":
@@ -62,7 +67,7 @@ def formal_derivative(function: Node, given: Mapping[Node, Node] = MappingProxyT
     return curve(slope(function(X)))
 
 
-def _exponent_of(conditional: Node) -> Node | None:
+def exponent_of(conditional: Node) -> Node | None:
     """r, if this is how t^r is spelled: its value at t = 0, and otherwise exp(r log t)."""
     condition, _, general = conditional.args
     if general.op == "apply" and general.args[0] == EXP and general.args[1].op == "multiply":

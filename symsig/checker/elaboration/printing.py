@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import groupby
 
@@ -113,9 +114,9 @@ def _applied(head: Node, argument: Term) -> Term:
     return terms.Derivative(formula, argument) if primes else at_argument(formula)
 
 
-def opened(binder: Node) -> tuple[Node, Node]:
-    """A variable whose name the binder's body does not use, and the body at that variable."""
-    taken = {shown_name(variable) for variable in binder.variables}
+def opened(binder: Node, beside: Sequence[Node] = ()) -> tuple[Node, Node]:
+    """A variable whose name neither the binder's body nor a node `beside` it uses, and the body at that variable."""
+    taken = {shown_name(variable) for node in (binder, *beside) for variable in node.variables}
     name = binder.hint.partition("#")[0]
     name = next(other for index in range(len(taken) + 1) if (other := f"{name}{index or ''}") not in taken)
     variable = Node("function" if binder.op == "all_functions" else "variable", data=name)

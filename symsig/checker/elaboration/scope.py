@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 
-from symsig.checker.elaboration import built_in
+from symsig.checker.elaboration import built_in, reminders
 from symsig.checker.elaboration.derivatives import written_derivative
 from symsig.checker.elaboration.propositions import Limit, Primitive, Quantified, Tame
+from symsig.checker.elaboration.reminders import bare, evaluating, function_of
 from symsig.checker.elaboration.scripts import Assignment, Parameter
 from symsig.checker.kernel.terms import (
     EXP,
@@ -46,7 +47,10 @@ class Template:
 
 @dataclass(frozen=True)
 class Scope:
-    """A name stands for a number, a formula, a function (a lambda) or a template. `values` hold a witness."""
+    """A name stands for a number, a formula, a function (a lambda) or a template. `values` hold a witness.
+
+    Meanings and values keep their `reminders`, as does what `typed` gives. The other methods give bare terms.
+    """
 
     names: Mapping[str, Node | Template] = field(default_factory=dict)
     values: Mapping[Node, Node] = field(default_factory=dict)
@@ -77,23 +81,25 @@ class Scope:
             raise Refused(f"two parameters of {assignment.name} have one name")
         body = inner._node(assignment.body)
         if len(parameters) == 1 and parameters[0][1].op == "variable" and body.sort == "r":
-            return bind("lambda", parameters[0][1], body)
+            return function_of(parameters[0][1], body)
+        body = evaluating([variable for _, variable in parameters if variable.op == "variable"], body)
         return Template(assignment.name, parameters, body) if parameters else body
 
     def real(self, term: Term) -> Node:
-        return self._at_witness(self._sorted(term, "r"))
+        return bare(self.typed(term, "r"))
 
     def formula(self, term: Term) -> Node:
-        return self._at_witness(self._sorted(term, "p"))
+        return bare(self.typed(term, "p"))
 
     def function(self, term: Term) -> Node:
-        return self._at_witness(self._function(term))
+        return bare(self.typed(term, "l"))
 
-    def filled(
-        self, template: Template, call: terms.Call, derivative: Callable[[Node], Node] = written_derivative
-    ) -> dict[Node, Node]:
+    def typed(self, term: Term, sort: str) -> Node:
+        return self._at_witness(self._function(term) if sort == "l" else self._sorted(term, sort))
+
+    def filled(self, template: Template, call: terms.Call, derivative: Callable[[Node], Node]) -> dict[Node, Node]:
         """The value of each variable of a template. A parameter that the call leaves out keeps its name."""
-        return _filled(template, call, self.real, self.function, derivative, self.names)
+        return _filled(template, call, self.real, self.function, lambda f, _: derivative(f), self.names)
 
     def _at_witness(self, node: Node) -> Node:
         return substituted(node, self.values) if node.variables & self.values.keys() else node
@@ -117,7 +123,7 @@ class Scope:
                 call = term if isinstance(term, terms.Call) else terms.Call(term.name, ())
                 term = replace(call, arguments=(terms.Name(variable),))
         bound = self.variable(variable)
-        return bind("lambda", bound, self.with_name(variable, bound)._real(term))
+        return function_of(bound, self.with_name(variable, bound)._real(term))
 
     def _node(self, term: Term) -> Node:
         match term:
@@ -196,20 +202,36 @@ class Scope:
 
     def _called(self, call: terms.Call) -> Node:
         meaning = self.names.get(call.name)
-        if meaning is None:
-            return built_in.called(call, self._real, self.names.keys())
         if isinstance(meaning, Template):
-            if call.primes:
-                raise Refused(f"{call.name} is no function of one number, so it takes no prime")
-            values = _filled(meaning, call, self._real, self._function, written_derivative, {})
-            return substituted(meaning.body, values)
-        if meaning.sort != "l":
+            return self._defined_call(meaning, call)
+        if meaning is None:
+            if built_in.is_extreme(call):
+                return built_in.extreme(call.name, [self._real(argument) for argument in call.arguments])
+            if built_in.is_quantity(call):
+                return built_in.quantity(call, self.names.keys())
+            meaning = self._built_in(call)
+        elif meaning.sort != "l":
             raise Refused(f"{call.name} is not a function; type {call.name}*(...) to multiply")
-        if len(call.arguments) > 1 or call.keywords:
+        elif len(call.arguments) > 1 or call.keywords:
             raise Refused(f"{call.name} takes one argument")
-        for _ in range(call.primes):
-            meaning = written_derivative(meaning)
+        for primes in range(1, call.primes + 1):
+            meaning = written_derivative(meaning, call.name + "'" * primes)
         return meaning(self._real(call.arguments[0])) if call.arguments else meaning
+
+    def _built_in(self, call: terms.Call) -> Node:
+        found = built_in.function(call, self.names.keys())
+        if isinstance(found, Node):
+            return found
+        x, settings = Node("variable", data="x"), {name: self._real(term) for name, term in found.settings.items()}
+        return function_of(x, evaluating(settings.values(), Scope({"x": x, **settings})._real(found.formula)))
+
+    def _defined_call(self, template: Template, call: terms.Call) -> Node:
+        if call.primes:
+            raise Refused(f"{call.name} is no function of one number, so it takes no prime")
+        values = _filled(template, call, self._real, self._function, written_derivative, {})
+        unused = [value for variable, value in values.items() if variable not in template.body.variables]
+        numbers = [part for value in unused for part in reminders.fixed_parts(value) if part.args]
+        return evaluating(numbers, substituted(template.body, values))
 
 
 def _filled(
@@ -217,7 +239,7 @@ def _filled(
     call: terms.Call,
     real: Callable[[Term], Node],
     function: Callable[[Term], Node],
-    derivative: Callable[[Node], Node],
+    derivative: Callable[[Node, str], Node],
     defaults: Mapping[str, object],
 ) -> dict[Node, Node]:
     names = [parameter.name for parameter, _ in template.parameters]
@@ -232,8 +254,13 @@ def _filled(
         values[variable] = function(term) if parameter.is_function else real(term)
         for primes, (earlier, later) in enumerate(derivatives_in(template.body, variable), 1):
             named = given.get(parameter.name + "'" * primes)
-            values[later] = function(named) if named else derivative(values[earlier])
+            values[later] = function(named) if named else derivative(values[earlier], _primed_name(term, primes))
     return values
+
+
+def _primed_name(function: Term, primes: int) -> str:
+    is_name = isinstance(function, terms.Name) or (isinstance(function, terms.Call) and not function.arguments)
+    return (to_text(function).removesuffix("()") if is_name else f"({to_text(function)})") + "'" * primes
 
 
 def derivatives_in(node: Node, variable: Node) -> Sequence[tuple[Node, Node]]:

@@ -12,7 +12,7 @@ import sympy
 
 from symsig.activation import Activation
 from symsig.checker.elaboration import concrete
-from symsig.checker.elaboration.derivatives import primed
+from symsig.checker.elaboration.derivatives import primed, written_derivative
 from symsig.checker.elaboration.printing import shown_name, text
 from symsig.checker.elaboration.scope import derivatives_in
 from symsig.checker.instantiation import sides
@@ -21,6 +21,7 @@ from symsig.checker.kernel.gate import Statement
 from symsig.checker.kernel.logic import Theorem
 from symsig.checker.kernel.normal import conjuncts
 from symsig.checker.kernel.terms import GaveUp, Node, Refused, X, curve, make, number, substituted
+from symsig.checker.replay import seams
 from symsig.checker.replay.outcomes import Established, Outcome, Verdict
 from symsig.checker.tactics.prover import Prover
 from symsig.claims import Settings
@@ -49,7 +50,8 @@ class Hypothesis:
 class Instance:
     """If the verdict is proved, the conclusion holds for the activation under the hypotheses that are kept.
 
-    `limits` holds the variables that the activation fixes, such as its slopes, with their values.
+    `limits` holds the variables that the activation fixes, such as its slopes, with their values. `on_primes` has
+    the notes that its kinks give.
     """
 
     general: Outcome
@@ -58,6 +60,7 @@ class Instance:
     conclusion: Node | None = None
     limits: tuple[tuple[str, str], ...] = ()
     comparisons: tuple[sides.Comparison, ...] = ()
+    on_primes: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -66,6 +69,10 @@ class Instance:
     @property
     def cites(self) -> tuple[str, ...]:
         return self.general.cites
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.general.notes, *self.on_primes)))
 
 
 def subject_of(result: Established) -> Node | None:
@@ -130,7 +137,15 @@ def _instance(
     facts = [logic.instantiate(result.theorem, values), *(proof for _, proof in judged if proof)]
     theorem = logic.arith(make("implies", kept, statement.conclusion), facts)
     limits = tuple((shown_name(variable), text(value)) for variable, value in values.items() if value.sort == "r")
-    return Instance(outcome, "proved", hypotheses, theorem.conclusion.args[1], limits), values
+    on_primes = _notes_on_primes(result.typed, subject, values[subject])
+    return Instance(outcome, "proved", hypotheses, theorem.conclusion.args[1], limits, on_primes=on_primes), values
+
+
+def _notes_on_primes(typed: Node, subject: Node, function: Node) -> tuple[str, ...]:
+    values = {subject: function}
+    for primes, (earlier, later) in enumerate(derivatives_in(typed, subject), 1):
+        values[later] = written_derivative(values[earlier], "phi" + "'" * primes)
+    return seams.notes(substituted(typed, values))
 
 
 def _is_open_limit(formula: Node) -> bool:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from symsig.checker.kernel.logic import _SEAL, Mark, Theorem
 from symsig.checker.kernel.terms import (
+    AVERAGING,
+    BINDERS,
     LOG,
     TRUE,
     ZERO,
@@ -31,12 +33,30 @@ def _under(condition: Node, formula: Node) -> Node:
     return TRUE if formula == TRUE else make("implies", condition, formula)
 
 
-def defined(node: Node) -> Node:
+def _at_all_gaussians(formula: Node) -> Node:
+    """The formula for all values of its free Gaussians, which then differ from any others of their names."""
+
+    def bound(node: Node, gaussian: Node, depth: int) -> Node:
+        if gaussian not in node.gaussians or node == gaussian:
+            return Node("bound", data=depth) if node == gaussian else node
+        return Node(node.op, tuple(bound(arg, gaussian, depth + (node.op in BINDERS)) for arg in node.args))
+
+    for gaussian in sorted(formula.gaussians, key=lambda gaussian: gaussian.key):
+        formula = Node("all", (bound(shifted(formula, 1), gaussian, 0),), hint="g")
+    return formula
+
+
+def defined(node: Node, is_enclosed: bool = False) -> Node:
     """That no divisor is 0, every root and logarithm is real, and every mean is of a tame term.
 
     A part has to be defined only where it is reached, reading from the left: `x != 0 implies x/x == 1` is defined.
+    What a mean needs has to hold at all values of its own Gaussians. They stay free, which says just that, unless the
+    node `is_enclosed`: under a condition on other Gaussians, or in a limit, which chooses where "far out" begins.
     """
-    args, inside = node.args, [defined(arg) for arg in node.args]
+    if is_enclosed and node.op in AVERAGING:
+        return _at_all_gaussians(defined(node))
+    is_enclosed |= node.op == "tends" or (node.op in ("if", "and", "implies", "or") and bool(node.gaussians))
+    args, inside = node.args, [defined(arg, is_enclosed) for arg in node.args]
     match node.op:
         case "inverse":
             return _both(*inside, nonzero(args[0]))
@@ -61,8 +81,11 @@ def defined(node: Node) -> Node:
 
 @dataclass(frozen=True)
 class Statement:
+    """`needs` holds more conditions of definedness: those of parts that were typed, and that the formulas drop."""
+
     hypotheses: tuple[Node, ...]
     conclusion: Node
+    needs: tuple[Node, ...] = ()
 
     def __post_init__(self) -> None:
         if self.formula.gaussians:
@@ -78,13 +101,14 @@ class Statement:
 
     @property
     def definedness(self) -> Node:
-        return _both(*map(defined, (*self.hypotheses, self.conclusion)))
+        return _both(*map(defined, (*self.hypotheses, self.conclusion)), *self.needs)
 
     def at(self, values: Mapping[Node, Node]) -> Statement:
         if any(key.op not in ("variable", "function") or value.gaussians for key, value in values.items()):
             raise Refused("an example or a witness gives the variables values that hold no Gaussian")
         hypotheses = tuple(substituted(hypothesis, values) for hypothesis in self.hypotheses)
-        return Statement(hypotheses, substituted(self.conclusion, values))
+        needs = tuple(substituted(need, values) for need in self.needs)
+        return Statement(hypotheses, substituted(self.conclusion, values), needs)
 
 
 def _checked(proof: Theorem, goal: Node, allowed: tuple[Node, ...] = ()) -> Theorem:

@@ -6,7 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from symsig.checker.elaboration import reminders
 from symsig.checker.elaboration.derivatives import written_derivative
+from symsig.checker.elaboration.printing import shown_name
+from symsig.checker.elaboration.reminders import bare
 from symsig.checker.elaboration.scope import Scope, Template, derivatives_in
 from symsig.checker.elaboration.scripts import STATEMENT, STEPS, VALUES, Block, Line, Parameter
 from symsig.checker.kernel import gate, logic
@@ -26,9 +29,10 @@ _LOGIC = frozenset(["assume", "discharge", "generalize", "specialize", "instanti
 
 @dataclass(frozen=True)
 class Header:
-    """The statement of a block, and the names that its lines declare."""
+    """The statement of a block, and the names that its lines declare. `typed` has the reminders of its formulas."""
 
     statement: Statement
+    typed: Node
     scope: Scope
     parameters: tuple[tuple[Parameter, Node], ...]
     steps: tuple[Line, ...]
@@ -45,12 +49,17 @@ def read_header(block: Block, definitions: Mapping[str, Node | Template]) -> Hea
                 parameters.append((Parameter(name, line.keyword == "function"), variable))
             if line.keyword == "let":
                 scope = scope.with_new_name(line.assignments[0].name, scope.meaning(line.assignments[0]))
-            elif line.keyword == "assume":
-                hypotheses.append(Statement((), scope.formula(line.formula)).conclusion)
-            elif line.keyword == "show":
-                conclusion = Statement((), scope.formula(line.formula)).conclusion
+            elif line.keyword in ("assume", "show"):
+                formula = scope.typed(line.formula, "p")
+                Statement((), bare(formula))  # refuses a free Gaussian, at the line that has it
+                if line.keyword == "assume":
+                    hypotheses.append(formula)
+                else:
+                    conclusion = formula
     steps = tuple(line for line in block.lines[start:] if line.keyword not in (*STATEMENT, *VALUES))
-    return Header(Statement(tuple(hypotheses), conclusion), scope, tuple(parameters), steps)
+    with reported(block.number):
+        typed = make("implies", make("and", *hypotheses), conclusion)
+        return Header(Statement(tuple(map(bare, hypotheses)), bare(conclusion)), typed, scope, tuple(parameters), steps)
 
 
 def establish(block: Block, definitions: Mapping[str, Node | Template], lookup: Lookup) -> Established:
@@ -58,22 +67,24 @@ def establish(block: Block, definitions: Mapping[str, Node | Template], lookup: 
     header = read_header(block, definitions)
     line = next(iter(block.lines_with(*VALUES)), Line(block.number, "example", ""))
     with reported(line.number):
-        values = _values(header, line)
+        scope = replace(header.scope, values=_values(header, line))
+        values = {variable: bare(value) for variable, value in scope.values.items()}
         header.statement.at(values)
-    if block.kind == "refutation":
-        theorem = _refuted(block, header, values, line, lookup)
-    else:
-        theorem = _proved(block, header, values, line, lookup)
-    parameters = () if block.kind == "refutation" else header.parameters
-    return Established(
-        header.statement, Template(block.name, parameters, theorem.conclusion), theorem, (*values.items(),)
-    )
+        typed = substituted(header.typed, scope.values) if block.kind == "refutation" else header.typed
+        numbers = [part for value in scope.values.values() for part in reminders.fixed_parts(value)]
+        needs = reminders.needs([*typed.args[0].args, typed.args[1], *numbers])
+        header = replace(header, statement=replace(header.statement, needs=needs))
+    theorem = (_refuted if block.kind == "refutation" else _proved)(block, header, values, scope, line, lookup)
+    template = Template(block.name, () if block.kind == "refutation" else header.parameters, theorem.conclusion)
+    return Established(header.statement, template, theorem, (*values.items(),), typed)
 
 
 def _unless_only_cited(theorem: Theorem, proof: Theorem, block: Block) -> Theorem:
     rules = {mark for kind, mark in proof.marks if kind == "rule"}
     if "cite" in rules and rules <= _LOGIC:
-        raise Failure(block.number, "it only restates what it cites, so nothing is proved", is_open=True)
+        raise Failure(
+            block.number, "it only restates what it cites, so nothing is proved", is_open=True, is_only_cited=True
+        )
     return theorem
 
 
@@ -82,21 +93,21 @@ def _values(header: Header, line: Line) -> dict[Node, Node]:
     declared = {parameter.name: variable for parameter, variable in header.parameters}
     given: dict[Node, Node] = {}
     for assignment in line.assignments:
-        bare = assignment.name.rstrip("'")
-        if bare not in declared or (
-            declared[bare].op == "variable" and (assignment.parameters or bare != assignment.name)
+        stem = assignment.name.rstrip("'")
+        if stem not in declared or (
+            declared[stem].op == "variable" and (assignment.parameters or stem != assignment.name)
         ):
             raise Refused(
-                f"{assignment.name} is not a {'function' if bare in declared else 'variable'} of the statement"
+                f"{assignment.name} is not a {'function' if stem in declared else 'variable'} of the statement"
             )
-        variable = Node(declared[bare].op, data=f"{declared[bare].data}{assignment.name[len(bare) :]}")
+        variable = Node(declared[stem].op, data=f"{declared[stem].data}{assignment.name[len(stem) :]}")
         if variable in given:
             raise Refused(f"{assignment.name} is given two values")
         scope = replace(header.scope, values=dict(given))
         if variable.op == "variable":
-            given[variable] = scope.real(assignment.body)
+            given[variable] = scope.typed(assignment.body, "r")
         elif not assignment.parameters:
-            given[variable] = scope.function(assignment.body)
+            given[variable] = scope.typed(assignment.body, "l")
         elif isinstance(function := scope.meaning(assignment), Node):
             given[variable] = substituted(function, given)
         else:
@@ -105,8 +116,8 @@ def _values(header: Header, line: Line) -> dict[Node, Node]:
             raise Refused(f"the value of {assignment.name} speaks of a variable that has no value yet")
     for variable in declared.values():
         given.setdefault(variable, ONE if variable.op == "variable" else curve(X))
-        for earlier, later in derivatives_in(header.statement.formula, variable):
-            given.setdefault(later, written_derivative(given[earlier]))
+        for earlier, later in derivatives_in(header.typed, variable):
+            given.setdefault(later, written_derivative(given[earlier], shown_name(later)))
     return given
 
 
@@ -114,7 +125,9 @@ def _start(goal: Node, scope: Scope) -> State:
     return State(goal, scope, Prover(serials=scope.serials))
 
 
-def _proved(block: Block, header: Header, values: Mapping[Node, Node], line: Line, lookup: Lookup) -> Theorem:
+def _proved(
+    block: Block, header: Header, values: Mapping[Node, Node], at_values: Scope, line: Line, lookup: Lookup
+) -> Theorem:
     statement = header.statement
     state = first = _start(statement.conclusion, header.scope)
     for assumed, hypothesis in zip(block.lines_with("assume"), statement.hypotheses, strict=True):
@@ -127,8 +140,7 @@ def _proved(block: Block, header: Header, values: Mapping[Node, Node], line: Lin
 
     number = next((shown.number for shown in block.lines_with("show")), block.number)
     definedness = _defined(statement, _outside_steps(state, first, statement.hypotheses), number)
-    at_example = _start(TRUE, replace(header.scope, values=values))
-    example = _hypotheses(statement.at(values), at_example, line, lookup)
+    example = _hypotheses(statement.at(values), _start(TRUE, at_values), line, lookup)
     with reported(number):
         theorem = gate.establish(statement, proof, definedness, values, example)
     if source:  # the rules that the gate asked for are no part of what is cited
@@ -136,10 +148,12 @@ def _proved(block: Block, header: Header, values: Mapping[Node, Node], line: Lin
     return _unless_only_cited(theorem, proof, block)
 
 
-def _refuted(block: Block, header: Header, values: Mapping[Node, Node], line: Line, lookup: Lookup) -> Theorem:
+def _refuted(
+    block: Block, header: Header, values: Mapping[Node, Node], at_values: Scope, line: Line, lookup: Lookup
+) -> Theorem:
     instance = header.statement.at(values)
     goal = ~instance.conclusion if is_existential(instance.conclusion) else negated(instance.conclusion)
-    first = _start(goal, replace(header.scope, values=values))
+    first = _start(goal, at_values)
     denial, last = replay(first, header.steps, lookup, block.lines[-1].number)
     state = _outside_steps(last, first, ())
     hypotheses = _hypotheses(instance, state, line, lookup)
@@ -162,7 +176,7 @@ def _outside_steps(last: State, first: State, allowed: Sequence[Node]) -> State:
 
 def _defined(statement: Statement, state: State, number: int) -> Theorem:
     proofs, prover = [], state.prover
-    for need in conjuncts(statement.definedness):
+    for need in dict.fromkeys(conjuncts(statement.definedness)):
         with reported(number, replace(state, goal=need), "the statement is not shown to be well defined: "):
             proofs.append(prover.attempt(partial(prover.prove, need)) or prover.citing(prover.hand).prove(need))
     return logic.arith(statement.definedness, proofs)

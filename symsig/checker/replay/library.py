@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,8 +13,8 @@ from symsig.checker.elaboration.scope import Scope, Template
 from symsig.checker.elaboration.scripts import MAX_CHARACTERS, Block, Line, Script, located, read_script
 from symsig.checker.kernel.logic import Theorem
 from symsig.checker.kernel.terms import Node, Refused
-from symsig.checker.replay import blocks
-from symsig.checker.replay.outcomes import Failure, Outcome, Verdict
+from symsig.checker.replay import blocks, seams, shadowing
+from symsig.checker.replay.outcomes import Established, Failure, Outcome, Verdict
 from symsig.checker.replay.proof import reported
 from symsig.checker.tactics.reasons import RESERVED
 from symsig.errors import InputError, Undecided
@@ -32,8 +34,19 @@ def shipped_folder() -> Path:
     return checkout / "proofs" if (checkout / "pyproject.toml").is_file() else Path(str(files("symsig"))) / "proofs"
 
 
+def shipped_scripts() -> list[Path]:
+    """The general lemmas in `lib` and the paper's scripts in `paper`, by name."""
+    return sorted(shipped_folder().glob(f"*/*{SUFFIX}"), key=lambda path: path.name)
+
+
 def scripts_in(folder: Path) -> list[Path]:
-    return sorted(folder.glob(f"*{SUFFIX}"))
+    return shipped_scripts() if folder.resolve() == shipped_folder() else sorted(folder.glob(f"*{SUFFIX}"))
+
+
+@cache
+def _shipped_definitions() -> frozenset[str]:
+    texts = (path.read_text(encoding="utf-8") for path in shipped_scripts())
+    return frozenset(name for text in texts for name in re.findall(r"^define (\w+)", text, re.MULTILINE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +58,7 @@ class Entry:
     position: int
     definitions: Mapping[str, Node | Template]
     names: Mapping[str, Entry]
+    notes: shadowing.Definitions
 
 
 @dataclass(frozen=True)
@@ -53,6 +67,7 @@ class Loaded:
     entries: tuple[Entry, ...]
     definitions: Mapping[str, Node | Template]
     names: Mapping[str, Entry]
+    notes: shadowing.Definitions
 
 
 class Library:
@@ -68,13 +83,15 @@ class Library:
         """Raises `InputError` for a script, or an import, that cannot be read."""
         key = path.resolve()
         if key not in self._loaded:
-            self._loaded[key] = self.add(read_script(_text_of(path), _shown(path)), path.parent, (*importers, key))
+            script = read_script(_text_of(path), _shown(path))
+            self._loaded[key] = self.add(script, path.parent, (*importers, key), is_shipped=_is_shipped(key))
         return self._loaded[key]
 
-    def add(self, script: Script, folder: Path, importers: tuple[Path, ...] = ()) -> Loaded:
+    def add(self, script: Script, folder: Path, importers: tuple[Path, ...] = (), is_shipped: bool = False) -> Loaded:
         """A script whose imports lie in `folder`, or else among the shipped ones."""
         definitions: dict[str, Node | Template] = {}
         names: dict[str, Entry] = {}
+        notes: dict[str, tuple[str, ...]] = {}
         for line in script.imports:
             for name in line.names:
                 imported = self.load(_imported(name, folder, importers, script.path, line), importers)
@@ -82,18 +99,22 @@ class Library:
                     for clash in (other for other in new.keys() & known.keys() if new[other] is not known[other]):
                         raise located(script.path, line.number, f"Two imports give {clash} different meanings.")
                 definitions, names = definitions | dict(imported.definitions), names | dict(imported.names)
+                notes |= imported.notes
         entries = []
         for item in script.entries:
             if isinstance(item, Line):
                 definitions = _with_definition(definitions, item, script.path)
+                (assignment,), place = item.assignments, f"{script.path}:{item.number}"
+                own = () if is_shipped else shadowing.of_definition(assignment, place, notes, _shipped_definitions())
+                notes = notes | {assignment.name: own}
                 continue
             if item.name in names or item.name in RESERVED:
                 other = f"a block in {names[item.name].path}" if item.name in names else "a rule"
                 raise located(script.path, item.number, f"{item.name} is the name of {other}. Choose another.")
             self._blocks_read += 1
-            names[item.name] = Entry(script.path, item, self._blocks_read, definitions, names)
+            names[item.name] = Entry(script.path, item, self._blocks_read, definitions, names, notes)
             entries.append(names[item.name])
-        return Loaded(script, tuple(entries), definitions, names)
+        return Loaded(script, tuple(entries), definitions, names, notes)
 
     def outcome(self, entry: Entry) -> Outcome:
         needed, pending = {entry}, [entry]
@@ -107,17 +128,23 @@ class Library:
 
     def _checked(self, entry: Entry) -> Outcome:
         block, uses = entry.block, list[str]()
+        notes = shadowing.of_statement(block, entry.notes)
+
+        def established() -> tuple[Established, tuple[str, ...]]:
+            result = blocks.establish(block, entry.definitions, self._lookup(entry, uses))
+            with reported(block.number):
+                return result, seams.notes(result.typed)
+
         try:
-            lookup = self._lookup(entry, uses)
-            result = Budget(self.seconds).attempt(lambda: blocks.establish(block, entry.definitions, lookup))
+            result, on_primes = Budget(self.seconds).attempt(established)
         except (OutOfTime, OutOfWork) as error:
             failure = Failure(block.number, str(error), is_open=True)
         except Failure as error:
             failure = error.with_traceback(None)
         else:
             verdict: Verdict = "cited" if block.kind == "cite" else "proved" if block.kind == "theorem" else "refuted"
-            return Outcome(entry.path, block, verdict, result, uses=tuple(dict.fromkeys(uses)))
-        return Outcome(entry.path, block, "unknown" if failure.is_open else "rejected", failure=failure)
+            return Outcome(entry.path, block, verdict, result, uses=tuple(dict.fromkeys(uses)), notes=notes + on_primes)
+        return Outcome(entry.path, block, "unknown" if failure.is_open else "rejected", failure=failure, notes=notes)
 
     def _lookup(self, entry: Entry, uses: list[str]) -> Callable[[str], tuple[Template, Theorem]]:
         def lookup(name: str) -> tuple[Template, Theorem]:
@@ -144,8 +171,12 @@ def _referred_to(entry: Entry) -> Iterator[Entry]:
                 yield entry.names[name]
 
 
+def _is_shipped(path: Path) -> bool:
+    return path.resolve().parent.parent == shipped_folder()
+
+
 def _shown(path: Path) -> str:
-    return f"proofs/{path.name}" if path.resolve().parent == shipped_folder() else str(path)
+    return f"proofs/{path.resolve().parent.name}/{path.name}" if _is_shipped(path) else str(path)
 
 
 def _text_of(path: Path) -> str:
@@ -159,9 +190,10 @@ def _text_of(path: Path) -> str:
 
 
 def _imported(name: str, folder: Path, importers: tuple[Path, ...], path: str, line: Line) -> Path:
-    found = [file for place in (folder, shipped_folder()) if (file := place / f"{name[:200]}{SUFFIX}").is_file()]
+    beside = folder / f"{name[:200]}{SUFFIX}"
+    found = [beside] if beside.is_file() else [file for file in shipped_scripts() if file.stem == name]
     if not found:
-        shipped = ", ".join(file.stem for file in scripts_in(shipped_folder()))
+        shipped = ", ".join(file.stem for file in shipped_scripts())
         raise located(path, line.number, f"There is no {name[:40]}{SUFFIX} beside the script. Shipped are: {shipped}.")
     if found[0].resolve() in importers:
         circle = " -> ".join(file.stem for file in (*importers[importers.index(found[0].resolve()) :], found[0]))

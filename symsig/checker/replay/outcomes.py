@@ -29,21 +29,26 @@ class Failure(Exception):
     facts: tuple[str, ...] = ()
     model: tuple[tuple[str, str], ...] = ()
     notes: tuple[str, ...] = ()
+    is_only_cited: bool = False
 
 
 @dataclass(frozen=True)
 class Established:
-    """`template` has the variables that a later proof fills in. `values` are those of the example or the witness."""
+    """`template` has the variables that a later proof fills in. `values` are those of the example or the witness.
+
+    `typed` is the statement with its reminders, at the witness if it is refuted.
+    """
 
     statement: Statement
     template: Template
     theorem: Theorem
     values: tuple[tuple[Node, Node], ...]
+    typed: Node
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """`uses` names the earlier blocks that the proof refers to."""
+    """`uses` names the earlier blocks that the proof refers to. `notes` say where the statement may be misread."""
 
     path: str
     block: Block
@@ -51,6 +56,7 @@ class Outcome:
     result: Established | None = None
     failure: Failure | None = None
     uses: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:

@@ -17,7 +17,8 @@ from symsig.checker.kernel.solver import DoesNotFollow
 from symsig.checker.kernel.terms import FALSE, Node, Refused, X, curve
 from symsig.checker.replay.outcomes import Failure
 from symsig.checker.tactics import logic as derived
-from symsig.checker.tactics.prover import UNSETTLED, Prover
+from symsig.checker.tactics.context import UNSETTLED
+from symsig.checker.tactics.prover import Prover
 from symsig.checker.tactics.reasons import RESERVED, Lookup, Reasons, existence
 from symsig.errors import InputError
 from symsig.syntax.terms import Call

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from symsig.checker.elaboration.derivatives import formal_derivative, primed
 from symsig.checker.elaboration.printing import text
@@ -12,10 +11,8 @@ from symsig.checker.kernel import calculus, expectation, logic
 from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.kernel.terms import COMPARISONS, EXP, ZERO, Node, Refused, X, curve, equal, make, substituted
+from symsig.checker.tactics.context import Context
 from symsig.checker.tactics.logic import detached, parts, transported
-
-if TYPE_CHECKING:
-    from symsig.checker.tactics.prover import Prover
 
 _HOLE = Node("function", data="?")
 _HOLE_CURVE = curve(_HOLE(X))
@@ -36,7 +33,7 @@ def certified(formula: Node) -> Theorem:
     return arith(formula, facts)
 
 
-def tame(prover: Prover, f: Node, trying: frozenset[Node] = frozenset()) -> Theorem:
+def tame(prover: Context, f: Node, trying: frozenset[Node] = frozenset()) -> Theorem:
     """By the form of f, down to parts that are tame by a fact in hand, by growth, or by a bound."""
     goal = make("tame", f)
     if found := prover.in_hand(goal):
@@ -58,7 +55,7 @@ def tame(prover: Prover, f: Node, trying: frozenset[Node] = frozenset()) -> Theo
         raise failure from None
 
 
-def _tame_part(prover: Prover, f: Node, trying: frozenset[Node]) -> Theorem:
+def _tame_part(prover: Context, f: Node, trying: frozenset[Node]) -> Theorem:
     goal = make("tame", f)
     for fact in prover.facts_about("primitive"):
         if normal(fact.conclusion.args[0]) == normal(f):
@@ -76,16 +73,16 @@ def _tame_part(prover: Prover, f: Node, trying: frozenset[Node]) -> Theorem:
     raise Refused(f"{text(f)} is not known to be tame")
 
 
-def dominated(prover: Prover, f: Node, g: Node, bound: Theorem, trying: frozenset[Node] = frozenset()) -> Theorem:
+def dominated(prover: Context, f: Node, g: Node, bound: Theorem, trying: frozenset[Node] = frozenset()) -> Theorem:
     exact = arith(make("all", make("<=", abs(f(X)), g(X))), [bound])
     return detached(calculus.dominated(exact, f, g), [tame(prover, g, trying)])
 
 
-def derivatives_in_hand(prover: Prover) -> dict[Node, Node]:
+def derivatives_in_hand(prover: Context) -> dict[Node, Node]:
     return {normal(fact.conclusion.args[0]): fact.conclusion.args[1] for fact in prover.facts_about("primitive")}
 
 
-def derived(prover: Prover, F: Node) -> Theorem:
+def derived(prover: Context, F: Node) -> Theorem:
     """That F is a primitive of the derivative that the rules and the facts in hand give it."""
     given = derivatives_in_hand(prover)
     for fact in reversed(prover.facts_about("primitive")):
@@ -110,7 +107,7 @@ def _leaves(term: Node, given: dict[Node, Node]) -> Iterator[Node]:
         yield from (leaf for arg in term.args for leaf in _leaves(arg, given))
 
 
-def _under_mean(prover: Prover, mean: Node) -> Theorem:
+def _under_mean(prover: Context, mean: Node) -> Theorem:
     return prover.discharged(expectation.leibniz(derived(prover, curve(mean.args[0]))))
 
 
@@ -124,7 +121,7 @@ def _of_head(head: Node) -> Theorem:
     raise Refused(f"{text(function)} is not known to be a primitive")
 
 
-def primitive(prover: Prover, F: Node, f: Node, exceptions: tuple[Node, ...] = ()) -> Theorem:
+def primitive(prover: Context, F: Node, f: Node, exceptions: tuple[Node, ...] = ()) -> Theorem:
     """The derivative that `derived` finds may differ from f in form, and at the exceptional points in value."""
     theorem = derived(prover, F)
     for point in exceptions:
@@ -134,7 +131,7 @@ def primitive(prover: Prover, F: Node, f: Node, exceptions: tuple[Node, ...] = (
     return _same(prover, theorem, make("primitive", F, _HOLE_CURVE), theorem.conclusion.args[1], f)
 
 
-def tends(prover: Prover, f: Node, value: Node) -> Theorem:
+def tends(prover: Context, f: Node, value: Node) -> Theorem:
     """From a cited limit of an equal function, whose value is equal too."""
     failure = Refused("no limit is cited; cite one, or prove this one in steps that start with 'fix eps'")
     for fact in reversed([fact for fact in prover.cited if fact.conclusion.op == "tends"]):
@@ -147,11 +144,11 @@ def tends(prover: Prover, f: Node, value: Node) -> Theorem:
     raise failure
 
 
-def _same(prover: Prover, theorem: Theorem, pattern: Node, old: Node, new: Node) -> Theorem:
+def _same(prover: Context, theorem: Theorem, pattern: Node, old: Node, new: Node) -> Theorem:
     if normal(old) == normal(new):
         return arith(substituted(pattern, {_HOLE: new}), [theorem])
     return transported(theorem, pattern, _HOLE, prover.prove(make("all", equal(old(X), new(X)))), old, new)
 
 
-def slope_of(prover: Prover, F: Node) -> Node:
+def slope_of(prover: Context, F: Node) -> Node:
     return formal_derivative(F, derivatives_in_hand(prover))

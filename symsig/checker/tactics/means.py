@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from symsig.checker.kernel import calculus, expectation, logic
 from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.normal import normal, polynomial
 from symsig.checker.kernel.terms import BINDERS, EXP, ZERO, G, Node, Refused, make
+from symsig.checker.tactics.context import Context
 from symsig.checker.tactics.instances import atoms
 from symsig.checker.tactics.logic import parts
-
-if TYPE_CHECKING:
-    from symsig.checker.tactics.prover import Prover
 
 _Y = Node("variable", data="?y")
 
 
-def background(prover: Prover, formulas: Sequence[Node]) -> list[Theorem]:
+def background(prover: Context, formulas: Sequence[Node]) -> list[Theorem]:
     found: list[Theorem | None] = []
     pending, seen = atoms(formulas), set()
     while pending:
@@ -49,7 +46,7 @@ def _is_simple(term: Node) -> bool:
     )
 
 
-def _in_fewer_gaussians(prover: Prover, product: Node) -> Theorem:
+def _in_fewer_gaussians(prover: Context, product: Node) -> Theorem:
     """A mean over one Gaussian is the same over G, and one over several may split into independent factors."""
     first, *others = sorted(product.gaussians, key=lambda gaussian: gaussian.key)
     if not others:
@@ -80,7 +77,7 @@ def _square_root(term: Node) -> Node | None:
     return make("multiply", *(factor for factor, count in counts.items() for _ in range(count // 2)))
 
 
-def _not_negative(prover: Prover, base: Node) -> Theorem:
+def _not_negative(prover: Context, base: Node) -> Theorem:
     square = logic.instantiate(arith(make("<=", ZERO, _Y * _Y)), {_Y: base})
     ordered, zero = prover.discharged(expectation.monotone(square)), expectation.linear(ZERO)
     return arith(make("<=", ZERO, make("mean", base * base)), [ordered, zero])

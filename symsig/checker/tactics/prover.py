@@ -2,81 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from itertools import count
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
-from symsig.checker.elaboration.printing import text
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.normal import conjuncts, normal
-from symsig.checker.kernel.terms import FALSE, ONE, TRUE, ZERO, GaveUp, Node, Refused, X, curve, make
+from symsig.checker.kernel.terms import FALSE, ONE, TRUE, ZERO, Node, Refused, X, curve, make
 from symsig.checker.tactics import functions, means
+from symsig.checker.tactics.context import UNSETTLED, Context
 from symsig.checker.tactics.instances import atoms, instances
-from symsig.checker.tactics.logic import UNIVERSAL, detached, generalized, negated, parts, pushed_in, witnessed
-from symsig.errors import Undecided
+from symsig.checker.tactics.logic import UNIVERSAL, generalized, negated, pushed_in, witnessed
 
-UNSETTLED = (GaveUp, Undecided)
 _CONNECTIVES = ("implies", "iff", "or", "not")
 
 
-@dataclass(frozen=True)
-class Prover:
-    """Arithmetic sees the `cited` facts alone. The others in `hand` serve only to meet a goal word for word.
-
-    `variables` are the values tried in a universal fact that suggests none, `witnesses` those tried in an existential
-    goal, and `exceptions` the points at which a derivative need not match. `setbacks` collects the failures that the
-    search went on from, to explain a later one.
-    """
-
-    hand: tuple[Theorem, ...] = ()
-    cited: tuple[Theorem, ...] = ()
-    variables: tuple[Node, ...] = ()
-    witnesses: tuple[Node, ...] = ()
-    exceptions: tuple[Node, ...] = ()
-    setbacks: list[Exception] = field(default_factory=list)
-    serials: Iterator[int] = field(default_factory=count)
-
-    def citing(self, theorems: Iterable[Theorem]) -> Prover:
-        new = tuple(part for theorem in theorems for part in parts(theorem))
-        return replace(self, hand=self.hand + new, cited=self.cited + new) if new else self
-
-    @cached_property
-    def _by_formula(self) -> Mapping[Node, Theorem]:
-        return {normal(fact.conclusion): fact for fact in reversed(self.hand)}
-
-    def in_hand(self, goal: Node) -> Theorem | None:
-        fact = self._by_formula.get(normal(goal))
-        return fact and (fact if fact.conclusion == goal else arith(goal, [fact]))
-
-    def facts_about(self, op: str) -> list[Theorem]:
-        return [fact for fact in self.hand if fact.conclusion.op == op]
-
-    def attempt(self, work: Callable[[], Theorem]) -> Theorem | None:
-        try:
-            return work()
-        except (Refused, *UNSETTLED) as failure:
-            self.setbacks.append(failure)
-            return None
-
-    def discharged(self, rule: Theorem) -> Theorem:
-        """What a rule concludes, once its side conditions are proved."""
-        if rule.conclusion.op != "implies":
-            return rule
-        helper = replace(self, witnesses=(), exceptions=()) if self.witnesses or self.exceptions else self
-        return detached(rule, [helper._side_condition(need) for need in conjuncts(rule.conclusion.args[0])])
-
-    def _side_condition(self, goal: Node) -> Theorem:
-        try:
-            return self.prove(goal)
-        except Refused as failure:
-            if goal.op != "tame":
-                failure.add_note(f"It is needed that {text(goal)}.")
-            raise
-
+class Prover(Context):
     def prove(self, goal: Node) -> Theorem:
-        """A theorem that concludes exactly the goal. Raises `Refused`, or one of `UNSETTLED`."""
         if found := self.in_hand(goal):
             return found
         if normal(goal) == TRUE:
@@ -113,6 +56,10 @@ class Prover:
                 return generalized(goal, variable, inner.prove(goal(value)))
             case "implies" if not args[0].gaussians:
                 return logic.discharge(args[0], self.citing([logic.assume(args[0])]).prove(args[1]))
+            case "implies":  # a premise about a Gaussian cannot be supposed, but some parts hold without it
+                inner = [part for part in _opaque(args[1]) if part.op != "not" and not part.gaussians]
+                proofs = [self.attempt(partial(self.prove, part)) for part in inner]
+                return self.citing(filter(None, proofs))._by_arithmetic(goal)
             case "iff":
                 return arith(goal, [self.prove(make("implies", *sides)) for sides in (args, args[::-1])])
             case "or":

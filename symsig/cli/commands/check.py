@@ -26,6 +26,7 @@ def check(
     ] = None,
     rules: Annotated[bool, typer.Option("--rules", help="List the rules and citations that each rests on.")] = False,
     proof: Annotated[bool, typer.Option("--proof", help="Print the proofs.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail if anything rests on a citation.")] = False,
     activation: Annotated[
         str | None, typer.Option("--activation", metavar="ACT", help="State the theorems for this activation.")
     ] = None,
@@ -38,6 +39,7 @@ def check(
     """Replay proof scripts, or state their theorems for one activation.
 
     The exit status is 0 if every block holds, 1 if one is rejected, 2 for bad input, and 3 if one is unknown.
+    With --strict it is also 1 if one rests on a citation.
     """
     parameters = options.assignments(param, "--param")
     if activation is not None and (rules or proof):
@@ -57,6 +59,7 @@ def check(
             proof=proof,
             timeout=timeout,
             progress=progress,
+            strict=strict,
         )
     show(result, form)
-    raise typer.Exit(Status.DONE if result else Status.REJECTED if result.counts["rejected"] else Status.UNKNOWN)
+    raise typer.Exit(Status.DONE if result else Status.REJECTED if result.is_rejected else Status.UNKNOWN)

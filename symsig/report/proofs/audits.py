@@ -10,7 +10,8 @@ from symsig.checker.audit.printed_table import Cell
 from symsig.estimate.methods import Estimate
 from symsig.report.formats.tables import Block, Heading, Notes, Number, Sentence, Table
 from symsig.report.proofs import printed_table, written_blocks
-from symsig.report.proofs.checks import Verdicts, failure_notes, outcome_data
+from symsig.report.proofs.checks import failure_notes, outcome_data
+from symsig.report.proofs.verdicts import Verdicts, standing, tally
 
 TABLE = "table-4"
 
@@ -43,15 +44,16 @@ class Audit(Verdicts[Finding]):
 
     @property
     def headlines(self) -> Iterator[str]:
-        repaired = sum(finding.repair is not None and finding.repair.verdict == "proved" for finding in self)
-        yield f"{len(self)} claims: {self.summary}. {repaired} have a repaired statement that is proved."
+        repairs = [finding.repair for finding in self if finding.repair]
+        repaired = tally(repairs, "proved", "have a repaired statement that is proved")
+        yield f"{len(self)} claims: {self.summary}. {repaired}."
         if self.table4:
             yield printed_table.headline(self.table4)
 
     def blocks(self) -> list[Block]:
         if self._in_full:
             return [block for finding in self for block in self._details(finding)]
-        rows = tuple((f.id, f.claim.place, f.verdict, f.repair.verdict if f.repair else "") for f in self)
+        rows = tuple((f.id, f.claim.place, standing(f), standing(f.repair) if f.repair else "") for f in self)
         blocks: list[Block] = [Table(("claim", "place", "verdict", "repair"), rows, optional=(1,))]
         added = [f"{finding.id}: {finding.claim.added}" for finding in self if finding.claim.added]
         cited = [f"{finding.id}: {'; '.join(_sources(finding))}" for finding in self if _sources(finding)]
@@ -63,7 +65,7 @@ class Audit(Verdicts[Finding]):
         return [*blocks, Heading("Summary"), Notes((*self.headlines, "'symsig audit ID' shows one claim in full."))]
 
     def _details(self, finding: Finding) -> Iterator[Block]:
-        yield Heading(f"{finding.id}: {finding.verdict}")
+        yield Heading(f"{finding.id}: {standing(finding)}")
         yield Notes(tuple(account(finding)))
         if finding.id == TABLE:
             yield from (*printed_table.comparison(self.table4), *printed_table.quadrature(self.table4))
@@ -80,8 +82,8 @@ class Audit(Verdicts[Finding]):
     def records(self) -> Table:
         rows = tuple(
             (
-                *(f.id, f.claim.place, f.verdict, f.evidence.statement, f.claim.added or "", "; ".join(_sources(f))),
-                *((f.repair.verdict, f.repair.statement) if f.repair else ("", "")),
+                *(f.id, f.claim.place, standing(f), f.evidence.statement, f.claim.added or "", "; ".join(_sources(f))),
+                *((standing(f.repair), f.repair.statement) if f.repair else ("", "")),
             )
             for f in self
         )
@@ -115,7 +117,7 @@ def account(finding: Finding) -> Iterator[str]:
     if claim.remark:
         yield " ".join(claim.remark.split())
     if finding.repair:
-        yield f"What holds instead ({finding.repair.verdict}): {finding.repair.statement}"
+        yield f"What holds instead ({standing(finding.repair)}): {finding.repair.statement}"
     yield from (f"Cited: {source}" for source in _sources(finding))
 
 
@@ -132,6 +134,7 @@ def _failures(evidence: Evidence) -> Iterator[Block]:
 def _evidence_data(evidence: Evidence) -> dict[str, object]:
     return {
         "verdict": evidence.verdict,
+        "standing": standing(evidence),
         "cites": list(evidence.cites),
         "statement": evidence.statement,
         "proofs": [outcome_data(outcome) for outcome in evidence.outcomes],

@@ -2,83 +2,54 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Generic, Protocol, TypeVar, overload
+from collections.abc import Iterable, Iterator
 
 from symsig.checker.replay.outcomes import Failure, Outcome
-from symsig.report.formats.document import Report
 from symsig.report.formats.tables import Block, Formula, Heading, Notes, Sentence, Table
 from symsig.report.proofs import written_blocks
-
-
-class _Judged(Protocol):
-    @property
-    def verdict(self) -> str: ...
-
-
-Item = TypeVar("Item", bound=_Judged)
-
-
-class Verdicts(Report, Sequence[Item], Generic[Item]):
-    """A sequence of things with verdicts. It is true only if none is rejected or unknown."""
-
-    def __init__(self, items: Iterable[Item]) -> None:
-        self._items = tuple(items)
-
-    @overload
-    def __getitem__(self, index: int) -> Item: ...
-    @overload
-    def __getitem__(self, index: slice) -> tuple[Item, ...]: ...
-    def __getitem__(self, index: int | slice) -> Item | tuple[Item, ...]:
-        return self._items[index]
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def __bool__(self) -> bool:
-        return not self.counts.keys() & {"rejected", "unknown"}
-
-    @property
-    def counts(self) -> Counter[str]:
-        return Counter(item.verdict for item in self)
-
-    @property
-    def summary(self) -> str:
-        return ", ".join(f"{count} {verdict}" for verdict, count in self.counts.most_common())
+from symsig.report.proofs.verdicts import Verdicts, standing
 
 
 class Checks(Verdicts[Outcome]):
     """The outcome of each block. `rules` and `proof` add what a block rests on, and its steps, to what is printed."""
 
-    def __init__(self, outcomes: Iterable[Outcome], rules: bool = False, proof: bool = False) -> None:
-        super().__init__(outcomes)
+    def __init__(
+        self, outcomes: Iterable[Outcome], rules: bool = False, proof: bool = False, strict: bool = False
+    ) -> None:
+        super().__init__(outcomes, strict)
         self._rules, self._proof = rules, proof
 
+    def _rests_on_a_citation(self, item: Outcome) -> bool:
+        return bool(item.cites) or (item.failure is not None and item.failure.is_only_cited)
+
     def blocks(self) -> list[Block]:
-        rows = tuple((each.name, each.verdict, _place(each), "; ".join(each.cites)) for each in self)
+        rows = tuple((each.name, standing(each), _place(each), "; ".join(each.cites)) for each in self)
         table = Table(("name", "verdict", "where", "cites"), rows)
         blocks: list[Block] = [] if self._proof else [table if any(row[3] for row in rows) else table.select([0, 1, 2])]
         for outcome in self:
             if self._proof:
                 blocks += written_blocks.blocks(outcome)
-            elif outcome.failure or self._rules:
-                blocks.append(Heading(f"{outcome.name}: {outcome.verdict}"))
+            elif outcome.failure or outcome.notes or self._rules:
+                blocks.append(Heading(f"{outcome.name}: {standing(outcome)}"))
+            if outcome.notes and not self._proof:
+                blocks.append(Notes(written_blocks.noted(outcome.notes)))
             if outcome.failure:
                 blocks.append(failure_notes(outcome.path, outcome.failure))
             elif self._rules:
                 blocks.append(Notes(tuple(_foundations(outcome))))
-        return [*blocks, Notes((f"{self.summary}.",))] if len(self) > 1 else blocks
+        closing = (*([f"{self.summary}."] if len(self) > 1 else []), *self._strictness)
+        return [*blocks, Notes(closing)] if closing else blocks
 
     def records(self) -> Table:
         rows = tuple(
             (
-                *(each.name, each.verdict, each.path, str(each.failure.line if each.failure else each.block.number)),
+                *(each.name, standing(each), each.path, str(each.failure.line if each.failure else each.block.number)),
                 *("; ".join(each.cites), " ".join(each.rules), each.failure.message if each.failure else ""),
+                " ".join(each.notes),
             )
             for each in self
         )
-        return Table(("name", "verdict", "file", "line", "cites", "rules", "failure"), rows)
+        return Table(("name", "verdict", "file", "line", "cites", "rules", "failure", "notes"), rows)
 
     def to_data(self) -> list[dict[str, object]]:
         return [outcome_data(outcome) for outcome in self]
@@ -120,7 +91,9 @@ def outcome_data(outcome: Outcome) -> dict[str, object]:
     return {
         "name": outcome.name,
         "verdict": outcome.verdict,
+        "standing": standing(outcome),
         "cites": list(outcome.cites),
+        "notes": list(outcome.notes),
         "file": outcome.path,
         "line": outcome.block.number,
         "rules": list(outcome.rules),

@@ -13,7 +13,8 @@ from symsig.exact.algebra.tidy import size
 from symsig.report.formats import formulas
 from symsig.report.formats.tables import Block, Formula, Heading, Notes, Number, Sentence, Table
 from symsig.report.proofs import typesetting, written_blocks
-from symsig.report.proofs.checks import Verdicts, failure_notes
+from symsig.report.proofs.checks import failure_notes
+from symsig.report.proofs.verdicts import Verdicts, standing
 
 _LONGEST_FORM = 300
 _LEADS = {"holds": "Holds", "fails": "Fails", "unknown": "Not decided", "kept": "Kept"}
@@ -22,8 +23,8 @@ _LEADS = {"holds": "Holds", "fails": "Fails", "unknown": "Not decided", "kept": 
 class Instances(Verdicts[Instance]):
     """Theorems at one activation. One is rejected if the activation breaks a hypothesis."""
 
-    def __init__(self, source: str, formula: str, instances: Iterable[Instance]) -> None:
-        super().__init__(instances)
+    def __init__(self, source: str, formula: str, instances: Iterable[Instance], strict: bool = False) -> None:
+        super().__init__(instances, strict)
         self.formula = formula
         self._name = source if re.fullmatch(r"[A-Za-z]\w+", source) else "phi"
 
@@ -32,29 +33,32 @@ class Instances(Verdicts[Instance]):
         rows = tuple((Formula(each.text), ": ".join(filter(None, (each.status, each.reason)))) for each in decided)
         blocks: list[Block] = [Table((f"hypothesis, for phi(x) = {self.formula}", "verdict"), rows)] if rows else []
         for item in self:
-            blocks.append(Heading(f"{item.name}: {item.verdict}"))
+            blocks.append(Heading(f"{item.name}: {standing(item)}"))
             general = item.general
             notes = Notes(tuple(_notes(item, self._name)))
             blocks.append(failure_notes(general.path, general.failure) if general.failure else notes)
-        return [*blocks, Notes((f"{self.summary}.",))]
+        return [*blocks, Notes((f"{self.summary}.", *self._strictness))]
 
     def records(self) -> Table:
         rows = tuple(
             (
-                *(self.formula, item.name, item.verdict, text(item.conclusion) if item.conclusion else ""),
+                *(self.formula, item.name, standing(item), text(item.conclusion) if item.conclusion else ""),
                 *("; ".join(each.text for each in item.hypotheses if each.status == status) for status in _LEADS),
                 "; ".join(item.cites),
+                " ".join(item.notes),
             )
             for item in self
         )
-        return Table(("activation", "name", "verdict", "conclusion", *_LEADS, "cites"), rows)
+        return Table(("activation", "name", "verdict", "conclusion", *_LEADS, "cites", "notes"), rows)
 
     def to_data(self) -> list[dict[str, object]]:
         return [
             {
                 "name": item.name,
                 "verdict": item.verdict,
+                "standing": standing(item),
                 "cites": list(item.cites),
+                "notes": list(item.notes),
                 "activation": self.formula,
                 "hypotheses": [asdict(hypothesis) for hypothesis in item.hypotheses],
                 "conclusion": item.conclusion and text(item.conclusion),
@@ -93,6 +97,7 @@ def _notes(item: Instance, name: str) -> Iterator[str]:
         place = ", ".join(f"{name} = {value}" for name, value in comparison.at.items())
         left, right = (Number(value.text) if value.text else value.kind for value in comparison.values)
         yield Sentence(*(["At ", Formula(place), " the"] if place else ["The"]), " sides are ", left, " and ", right)
+    yield from map(named, written_blocks.noted(item.notes))
     yield from (f"Cited: {source}" for source in item.cites)
 
 

@@ -10,6 +10,7 @@ from symsig.checker.elaboration.scripts import STATEMENT, Line
 from symsig.checker.replay.outcomes import Outcome
 from symsig.report.formats.tables import Block, Formula, Heading, Notes, Sentence
 from symsig.report.proofs import typesetting
+from symsig.report.proofs.verdicts import standing
 
 _LEADS = {
     "function": "For every function ",
@@ -31,10 +32,14 @@ _KINDS = {"theorem": "Theorem", "refutation": "Refutation", "cite": "Citation"}
 
 def blocks(outcome: Outcome) -> list[Block]:
     block = outcome.block
-    notes = [block.comment] if block.comment else []
+    notes = [*([block.comment] if block.comment else []), *noted(outcome.notes)]
     depths = [0] * len(notes) + list(_depths(block.lines))
-    heading = Heading(f"{_KINDS[block.kind]} {block.name}: {outcome.verdict}")
+    heading = Heading(f"{_KINDS[block.kind]} {block.name}: {standing(outcome)}")
     return [heading, Notes((*notes, *map(sentence, block.lines)), tuple(depths))]
+
+
+def noted(notes: Sequence[str]) -> tuple[str, ...]:
+    return tuple(f"Note: {note}" for note in notes)
 
 
 def statement_lines(block: scripts.Block, *keywords: str) -> list[Line]:
