@@ -3,7 +3,7 @@
 import symsig
 from symsig.report.formats import markdown
 from symsig.report.formats.tables import Heading, Notes
-from symsig.report.proofs import audits, printed_table
+from symsig.report.proofs import audits, table_4
 from symsig.report.proofs.verdicts import standing
 from tests.transcripts import DOCS
 
@@ -31,7 +31,7 @@ def page(audit):
                 Notes(tuple(audits.account(finding))),
             ]
             if finding.id == audits.TABLE:
-                blocks += printed_table.comparison(audit.table4)
+                blocks += table_4.comparison(audit.table4)
             parts.append(markdown.write(blocks))
     return "\n".join(parts)
 

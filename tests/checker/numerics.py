@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symsig.checker.kernel.terms import EXP, LOG, Node
+from symsig.checker.kernel.nodes import EXP, LOG, Node
 
 POINTS = np.linspace(-3, 3, 61) + 0.013
 

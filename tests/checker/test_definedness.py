@@ -3,7 +3,7 @@
 import pytest
 
 from symsig.checker.kernel.gate import defined
-from symsig.checker.kernel.terms import ZERO, G, X, curve, make
+from symsig.checker.kernel.nodes import ZERO, G, X, curve, make
 from tests.checker.replaying import block, outcomes
 
 # A script with a place for a number, one that leaves it undefined, and one with which it holds.

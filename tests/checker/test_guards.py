@@ -9,7 +9,7 @@ import pytest
 
 from symsig.checker import kernel
 from symsig.checker.kernel import calculus, expectation, gate, logic
-from symsig.checker.kernel.terms import ONE, TRUE, ZERO, G, Node, Refused, X, curve, equal, make
+from symsig.checker.kernel.nodes import ONE, TRUE, ZERO, G, Node, Refused, X, curve, equal, make
 from symsig.checker.tactics.prover import Prover
 from tests.checker.replaying import block
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from symsig.checker.kernel.gate import Statement
-from symsig.checker.kernel.terms import TRUE, Node, curve, make, number
+from symsig.checker.kernel.nodes import TRUE, Node, curve, make, number
 from symsig.checker.replay import blocks
 from tests.checker.replaying import LIBRARY, shipped
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from symsig.checker.kernel import calculus, expectation, logic
+from symsig.checker.kernel.nodes import EXP, ONE, ZERO, G, Node, Refused, X, curve, equal, make, number
 from symsig.checker.kernel.normal import normal
-from symsig.checker.kernel.terms import EXP, ONE, ZERO, G, Node, Refused, X, curve, equal, make, number
 from tests.checker.numerics import holds, value
 
 F, f = (Node("function", data=name) for name in ("F", "f"))

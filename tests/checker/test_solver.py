@@ -8,7 +8,7 @@ import pytest
 import z3
 
 from symsig.checker.kernel import solver
-from symsig.checker.kernel.terms import FALSE, Node, equal, make, number
+from symsig.checker.kernel.nodes import FALSE, Node, equal, make, number
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")

@@ -23,7 +23,7 @@ def audit(
     Request.of(digits=digits, engine=engine)
     folder, library = shipped_folder() / "paper", Library(seconds_per_block(timeout))
     claims = ledger.chosen(ledger.claims_in(folder), ids)
-    findings, pictures, cells = list[ledger.Finding](), {}, list[printed_table.Cell]()
+    findings, pictures, cells = list[ledger.ClaimFinding](), {}, list[printed_table.PrintedCell]()
     for claim in claims:
         if progress:
             progress(claim.id, len(findings) / len(claims))

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from symsig.checker.replay.library import SECONDS_PER_BLOCK, SUFFIX, Entry, Library, scripts_in, shipped_folder
+from symsig.checker.replay.library import SECONDS_PER_BLOCK, SUFFIX, Library, PlacedBlock, scripts_in, shipped_folder
 from symsig.checker.replay.outcomes import Outcome
 from symsig.errors import InputError
 from symsig.report.proofs.checks import Checks
@@ -77,7 +77,7 @@ def _scripts(files: list[File]) -> list[Path]:
     return paths
 
 
-def _chosen(entries: list[Entry], names: list[str]) -> list[Entry]:
+def _chosen(entries: list[PlacedBlock], names: list[str]) -> list[PlacedBlock]:
     known = [entry.block.name for entry in entries]
     for name in names:
         if name not in known:

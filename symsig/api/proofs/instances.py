@@ -8,7 +8,7 @@ from symsig.api.networks.fixed_points import activation_of
 from symsig.api.signatures import Act, Progress, Real
 from symsig.checker.instantiation import hypotheses
 from symsig.checker.replay import blocks
-from symsig.checker.replay.library import Entry, Library
+from symsig.checker.replay.library import Library, PlacedBlock
 from symsig.checker.replay.outcomes import Failure
 from symsig.claims import Settings
 from symsig.errors import InputError
@@ -17,7 +17,7 @@ from symsig.report.proofs.instances import Instances
 
 def instantiated(
     library: Library,
-    entries: Sequence[Entry],
+    entries: Sequence[PlacedBlock],
     is_chosen: bool,
     act: Act,
     parameters: Mapping[str, Real] | None,
@@ -38,7 +38,7 @@ def instantiated(
     return Instances(activation.source.strip(), activation.formula, found, strict)
 
 
-def _applies(entry: Entry, is_chosen: bool) -> bool:
+def _applies(entry: PlacedBlock, is_chosen: bool) -> bool:
     functions = [name for line in entry.block.lines_with("function") for name in line.names]
     if is_chosen or functions != ["phi"]:
         return is_chosen and (len(functions) == 1 or "phi" in functions)

@@ -14,7 +14,7 @@ from symsig.errors import InputError
 
 PARTS = ("signature", "networks")
 
-Verdict = Literal["proved", "refuted", "cited", "unknown"]
+PaperVerdict = Literal["proved", "refuted", "cited", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Assertion:
 
 
 @dataclass(frozen=True)
-class Claim:
+class PaperClaim:
     """`added` is a hypothesis that the paper does not print."""
 
     id: str
@@ -46,7 +46,7 @@ class Evidence:
     faults: tuple[str, ...] = ()
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> PaperVerdict:
         """One refuted part refutes the whole. A part that is only cited keeps the whole from being proved."""
         verdicts = {outcome.verdict for outcome in self.outcomes}
         if self.faults or not verdicts or verdicts & {"rejected", "unknown"}:
@@ -63,8 +63,8 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Finding:
-    claim: Claim
+class ClaimFinding:
+    claim: PaperClaim
     evidence: Evidence
     repair: Evidence | None
 
@@ -73,7 +73,7 @@ class Finding:
         return self.claim.id
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> PaperVerdict:
         return self.evidence.verdict
 
     @property
@@ -85,8 +85,8 @@ class Finding:
         return (self.evidence, self.repair) if self.repair else (self.evidence,)
 
 
-def claims_in(folder: Path) -> list[Claim]:
-    claims: list[Claim] = []
+def claims_in(folder: Path) -> list[PaperClaim]:
+    claims: list[PaperClaim] = []
     for path in (folder / "ledger" / f"{part}.toml" for part in PARTS):
         try:
             claims += map(_claim, tomllib.loads(path.read_text(encoding="utf-8"))["claim"])
@@ -95,18 +95,18 @@ def claims_in(folder: Path) -> list[Claim]:
     return claims
 
 
-def _claim(entry: Mapping[str, Any]) -> Claim:
+def _claim(entry: Mapping[str, Any]) -> PaperClaim:
     repair = _assertion(entry["repair"]) if "repair" in entry else None
-    return Claim(entry["id"], entry["place"], _assertion(entry), entry.get("added"), entry.get("remark"), repair)
+    return PaperClaim(entry["id"], entry["place"], _assertion(entry), entry.get("added"), entry.get("remark"), repair)
 
 
 def _assertion(entry: Mapping[str, Any]) -> Assertion:
     return Assertion(" ".join(entry["statement"].split()), tuple(entry["proofs"]))
 
 
-def finding(claim: Claim, library: Library, folder: Path) -> Finding:
+def finding(claim: PaperClaim, library: Library, folder: Path) -> ClaimFinding:
     repair = _evidence(claim.repair, library, folder) if claim.repair else None
-    return Finding(claim, _evidence(claim.printed, library, folder), repair)
+    return ClaimFinding(claim, _evidence(claim.printed, library, folder), repair)
 
 
 def _evidence(assertion: Assertion, library: Library, folder: Path) -> Evidence:
@@ -124,9 +124,9 @@ def _evidence(assertion: Assertion, library: Library, folder: Path) -> Evidence:
     return Evidence(assertion.statement, tuple(outcomes), tuple(dict.fromkeys(faults)))
 
 
-def chosen(claims: Sequence[Claim], names: Sequence[str]) -> list[Claim]:
+def chosen(claims: Sequence[PaperClaim], names: Sequence[str]) -> list[PaperClaim]:
     """The claims with these ids, or of these places: "Theorem 5.2" gives each claim whose id starts that way."""
-    found: list[Claim] = []
+    found: list[PaperClaim] = []
     for name in names:
         key = "-".join(name.lower().replace("_", " ").replace("–", " ").replace("-", " ").split())
         exact = [claim for claim in claims if claim.id == key]

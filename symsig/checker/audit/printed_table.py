@@ -21,7 +21,7 @@ NODES = (80, 120, 160)
 
 
 @dataclass(frozen=True)
-class Cell:
+class PrintedCell:
     """`rules` holds the Gauss–Hermite estimates, each with its true error, by the number of nodes."""
 
     activation: str
@@ -43,7 +43,7 @@ class Cell:
         return False if upper < printed - half or printed + half < lower else None
 
 
-def cells(folder: Path, digits: int, engine: str) -> Iterator[Cell]:
+def cells(folder: Path, digits: int, engine: str) -> Iterator[PrintedCell]:
     activations: dict[str, Activation] = {}
     for row in csv.DictReader((folder / "ledger" / "table4.csv").read_text(encoding="utf-8").splitlines()):
         name = row["activation"]
@@ -53,4 +53,4 @@ def cells(folder: Path, digits: int, engine: str) -> Iterator[Cell]:
         rules = {nodes: estimates.estimates(activation, request, GaussHermite(nodes)) for nodes in NODES}
         for coordinate in GAUSSIAN_COORDINATES:
             judged = {nodes: estimates.judged(rule[coordinate], values[coordinate]) for nodes, rule in rules.items()}
-            yield Cell(name, row["sigma"], coordinate, row[coordinate], values[coordinate], judged)
+            yield PrintedCell(name, row["sigma"], coordinate, row[coordinate], values[coordinate], judged)

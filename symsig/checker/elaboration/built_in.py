@@ -12,8 +12,8 @@ from functools import lru_cache, reduce
 from types import MappingProxyType
 
 from symsig.checker.elaboration.reminders import bare, evaluating
+from symsig.checker.kernel.nodes import EXP, LOG, ONE, ZERO, Node, Refused, X, curve, equal, make, number
 from symsig.checker.kernel.normal import normal
-from symsig.checker.kernel.terms import EXP, LOG, ONE, ZERO, Node, Refused, X, curve, equal, make, number
 from symsig.language.names import vocabulary
 from symsig.syntax import terms, to_text
 from symsig.syntax.terms import Term

@@ -20,8 +20,8 @@ from symsig.certified.expressions import constants
 from symsig.certified.tails.ends import End
 from symsig.checker.elaboration import printing
 from symsig.checker.kernel import calculus
+from symsig.checker.kernel.nodes import COMPARISONS, LOG, ZERO, Node, X, bind, curve, substituted
 from symsig.checker.kernel.normal import conjuncts, normal
-from symsig.checker.kernel.terms import COMPARISONS, LOG, ZERO, Node, X, bind, curve, substituted
 from symsig.coordinates.signature import shape
 from symsig.errors import DomainError, InputError, Undecided
 from symsig.syntax import to_text

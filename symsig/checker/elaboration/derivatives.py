@@ -7,8 +7,8 @@ from types import MappingProxyType
 
 from symsig.checker.elaboration.reminders import as_derivative, bare, evaluating
 from symsig.checker.kernel.gate import defined
+from symsig.checker.kernel.nodes import EXP, LOG, ONE, TRUE, ZERO, Node, Refused, X, curve, equal, make, number
 from symsig.checker.kernel.normal import normal
-from symsig.checker.kernel.terms import EXP, LOG, ONE, TRUE, ZERO, Node, Refused, X, curve, equal, make, number
 
 
 def primed(head: Node) -> Node:

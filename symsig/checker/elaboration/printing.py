@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import groupby
 
-from symsig.checker.kernel.terms import FALSE, TRUE, Node
+from symsig.checker.kernel.nodes import FALSE, TRUE, Node
 from symsig.syntax import parse, terms, to_text
 from symsig.syntax.terms import Term
 from symsig.syntax.traversal import map_children

@@ -52,12 +52,12 @@ class Quantified(Term):
 
 
 @dataclass(frozen=True)
-class Tame(Term):
+class IsTame(Term):
     function: Term
 
 
 @dataclass(frozen=True)
-class Primitive(Term):
+class IsPrimitive(Term):
     function: Term
     derivative: Term
 
@@ -183,9 +183,9 @@ def _property(text: str, visible: str) -> Term:
         return parse(text[slice(*match.span(group))])
 
     if match := _TAME.fullmatch(visible):
-        return Tame(part(match, 1))
+        return IsTame(part(match, 1))
     if match := _PRIMITIVE.fullmatch(visible):
-        return Primitive(part(match, 1), part(match, 2))
+        return IsPrimitive(part(match, 1), part(match, 2))
     if re.search(r"(?i)\bas\b[^>]*>\s*[-+]?\s*(?:oo|inf)\s*$", visible) and (match := _LIMIT.fullmatch(visible)):
         return Limit(part(match, 1), part(match, 2), read_name(match[3]), -1 if match[4] == "-" else 1)
     raise InputError(

@@ -12,8 +12,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from symsig.checker.kernel.gate import defined
+from symsig.checker.kernel.nodes import ZERO, Node, X, bind, curve, equal, make, substituted
 from symsig.checker.kernel.normal import conjuncts
-from symsig.checker.kernel.terms import ZERO, Node, X, bind, curve, equal, make, substituted
 
 # Names for the function that is 0 everywhere. No formula starts with a question mark.
 _ARGUMENT, _PRIME = "?argument", "?prime "

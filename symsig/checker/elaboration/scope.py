@@ -9,10 +9,10 @@ from itertools import count, pairwise
 
 from symsig.checker.elaboration import built_in, reminders
 from symsig.checker.elaboration.derivatives import written_derivative
-from symsig.checker.elaboration.propositions import Limit, Primitive, Quantified, Tame
+from symsig.checker.elaboration.propositions import IsPrimitive, IsTame, Limit, Quantified
 from symsig.checker.elaboration.reminders import bare, evaluating, function_of
 from symsig.checker.elaboration.scripts import Assignment, Parameter
-from symsig.checker.kernel.terms import (
+from symsig.checker.kernel.nodes import (
     EXP,
     FALSE,
     ONE,
@@ -46,7 +46,7 @@ class Template:
 
 
 @dataclass(frozen=True)
-class Scope:
+class ScriptScope:
     """A name stands for a number, a formula, a function (a lambda) or a template. `values` hold a witness.
 
     Meanings and values keep their `reminders`, as does what `typed` gives. The other methods give bare terms.
@@ -60,14 +60,14 @@ class Scope:
         """A variable that differs from every other one of this proof, whatever its name."""
         return Node("function" if is_function else "variable", data=f"{name}#{next(self.serials)}")
 
-    def with_name(self, name: str, meaning: Node | Template) -> Scope:
+    def with_name(self, name: str, meaning: Node | Template) -> ScriptScope:
         if _GAUSSIAN.fullmatch(name) or name in ("E", *_CONSTANTS) or name.endswith("'"):
             raise Refused(f"{name} has a meaning of its own, and cannot be given another")
         if isinstance(meaning, Node) and meaning.sort == "h":
             meaning = curve(meaning(X))
         return replace(self, names={**self.names, name: meaning})
 
-    def with_new_name(self, name: str, meaning: Node | Template) -> Scope:
+    def with_new_name(self, name: str, meaning: Node | Template) -> ScriptScope:
         if isinstance(self.names.get(name), Node):
             raise Refused(f"{name} already has a meaning here; choose another name")
         return self.with_name(name, meaning)
@@ -155,9 +155,9 @@ class Scope:
                 return make(word, *(self._sorted(operand, "p") for operand in operands))
             case Quantified():
                 return self._quantified(term)
-            case Tame(function):
+            case IsTame(function):
                 return make("tame", self._function(function))
-            case Primitive(function, derivative):
+            case IsPrimitive(function, derivative):
                 return make("primitive", self._function(function), self._function(derivative))
             case Limit(body, value, variable, side):
                 f = self._function(body, variable)
@@ -223,7 +223,7 @@ class Scope:
         if isinstance(found, Node):
             return found
         x, settings = Node("variable", data="x"), {name: self._real(term) for name, term in found.settings.items()}
-        return function_of(x, evaluating(settings.values(), Scope({"x": x, **settings})._real(found.formula)))
+        return function_of(x, evaluating(settings.values(), ScriptScope({"x": x, **settings})._real(found.formula)))
 
     def _defined_call(self, template: Template, call: terms.Call) -> Node:
         if call.primes:

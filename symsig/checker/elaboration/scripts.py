@@ -41,7 +41,7 @@ class Assignment:
 
 
 @dataclass(frozen=True)
-class Line:
+class ScriptLine:
     """One line with its continuations. `text` is what follows the keyword; `reasons` is None without a `by`."""
 
     number: int
@@ -61,16 +61,16 @@ class Line:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class ScriptBlock:
     """A theorem, a refutation or a citation. `comment` is the comment just above it."""
 
     kind: str
     name: str
     number: int
     comment: str
-    lines: tuple[Line, ...]
+    lines: tuple[ScriptLine, ...]
 
-    def lines_with(self, *keywords: str) -> list[Line]:
+    def lines_with(self, *keywords: str) -> list[ScriptLine]:
         return [line for line in self.lines if line.keyword in keywords]
 
 
@@ -79,19 +79,19 @@ class Script:
     """`entries` holds the blocks and the `define` lines, in order."""
 
     path: str
-    imports: tuple[Line, ...]
-    entries: tuple[Block | Line, ...] = field(repr=False)
+    imports: tuple[ScriptLine, ...]
+    entries: tuple[ScriptBlock | ScriptLine, ...] = field(repr=False)
 
     @property
-    def blocks(self) -> list[Block]:
-        return [entry for entry in self.entries if isinstance(entry, Block)]
+    def blocks(self) -> list[ScriptBlock]:
+        return [entry for entry in self.entries if isinstance(entry, ScriptBlock)]
 
 
 def read_script(text: str, path: str) -> Script:
     """Raises `InputError`, with the file and line, for a script that is malformed, empty or too large."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"{path} passes the limit of {MAX_CHARACTERS:,} characters. Split it, and import the parts.")
-    groups: list[list[Line]] = []
+    groups: list[list[ScriptLine]] = []
     for line in _joined(text, path):
         try:
             line = _parsed(line, is_first=not groups)
@@ -116,9 +116,9 @@ def located(path: str, number: int, error: InputError | str) -> InputError:
     return InputError(f"{path}:{number}: {error.message}", error.source, error.span)
 
 
-def _joined(text: str, path: str) -> Iterator[Line]:
+def _joined(text: str, path: str) -> Iterator[ScriptLine]:
     """A line that starts with no keyword continues the one before it, and is indented further."""
-    head: Line | None = None
+    head: ScriptLine | None = None
     parts, comments = list[str](), list[str]()
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         code, comment = _without_comment(fold(raw.expandtabs(4)).replace("\n", " "))
@@ -127,7 +127,7 @@ def _joined(text: str, path: str) -> Iterator[Line]:
         indent = len(code) - len(code.lstrip())
         if keyword in _KEYWORDS:
             yield from [replace(head, text=" ".join(parts))] if head else []
-            head = Line(number, keyword, "", comment=" ".join(comments), indent=indent)
+            head = ScriptLine(number, keyword, "", comment=" ".join(comments), indent=indent)
             parts = [code.strip()[len(word) :].strip()]
         elif head and code.strip() and indent > head.indent and head.keyword not in BLOCKS:
             parts.append(code.strip())
@@ -148,7 +148,7 @@ def _without_comment(line: str) -> tuple[str, str]:
     return line[:cut], line[cut + 1 :].strip()
 
 
-def _parsed(line: Line, is_first: bool) -> Line:
+def _parsed(line: ScriptLine, is_first: bool) -> ScriptLine:
     if len(line.text) > MAX_LENGTH:
         raise InputError(f"The line passes the limit of {MAX_LENGTH:,} characters. Name its parts with 'let'.")
     if line.keyword == "source":
@@ -204,7 +204,7 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(read_name(part.strip()) for part in text.split(","))
 
 
-def _labelled(line: Line, text: str) -> Line:
+def _labelled(line: ScriptLine, text: str) -> ScriptLine:
     match = re.fullmatch(rf"({NAME}) ?:(.*)", text)
     return replace(line, label=match and read_name(match[1]), terms=(read_formula(match[2] if match else text),))
 
@@ -238,12 +238,12 @@ def _reason(text: str) -> Call:
     return Call(name, tuple(arguments), tuple(keywords))
 
 
-def _block(head: Line, lines: list[Line], path: str) -> Block:
+def _block(head: ScriptLine, lines: list[ScriptLine], path: str) -> ScriptBlock:
     if len(head.names) != 1 or head.names[0].endswith("'"):
         raise located(path, head.number, f"A {head.keyword} has one name, without primes.")
     if len(lines) > MAX_BLOCK_LINES:
         raise located(path, head.number, f"The block passes the limit of {MAX_BLOCK_LINES} lines. Make lemmas of it.")
-    block = Block(head.keyword, head.names[0], head.number, head.comment, tuple(lines))
+    block = ScriptBlock(head.keyword, head.names[0], head.number, head.comment, tuple(lines))
     required, allowed = {
         "theorem": (("show",), ("example", *STEPS)),
         "refutation": (("show",), ("witness", *STEPS)),

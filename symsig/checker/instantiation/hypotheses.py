@@ -19,10 +19,10 @@ from symsig.checker.instantiation import sides
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.gate import Statement
 from symsig.checker.kernel.logic import Theorem
+from symsig.checker.kernel.nodes import GaveUp, Node, Refused, X, curve, make, number, substituted
 from symsig.checker.kernel.normal import conjuncts
-from symsig.checker.kernel.terms import GaveUp, Node, Refused, X, curve, make, number, substituted
 from symsig.checker.replay import seams
-from symsig.checker.replay.outcomes import Established, Outcome, Verdict
+from symsig.checker.replay.outcomes import BlockVerdict, Established, Outcome
 from symsig.checker.tactics.prover import Prover
 from symsig.claims import Settings
 from symsig.errors import InputError, Undecided
@@ -55,11 +55,11 @@ class Instance:
     """
 
     general: Outcome
-    verdict: Verdict
+    verdict: BlockVerdict
     hypotheses: tuple[Hypothesis, ...] = ()
     conclusion: Node | None = None
     limits: tuple[tuple[str, str], ...] = ()
-    comparisons: tuple[sides.Comparison, ...] = ()
+    comparisons: tuple[sides.BothSides, ...] = ()
     on_primes: tuple[str, ...] = ()
 
     @property

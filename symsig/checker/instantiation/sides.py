@@ -22,8 +22,8 @@ from symsig.certified.expressions.accuracy import enclosure_of
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.quantities.special import sealed
 from symsig.checker.elaboration.printing import shown_name, text
+from symsig.checker.kernel.nodes import COMPARISONS, Node, substituted
 from symsig.checker.kernel.normal import conjuncts, normal, polynomial
-from symsig.checker.kernel.terms import COMPARISONS, Node, substituted
 from symsig.errors import InputError, Undecided
 from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.forms import SIGMA, Mismatch, NoClosedForm, require_overlap
@@ -37,7 +37,7 @@ _MEAN, _G = sympy.Dummy("mu", real=True), sympy.Dummy("G", real=True)
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BothSides:
     """`values` enclose the sides `at` some numbers. `forms` are their closed forms, if algebra shows them equal."""
 
     formula: Node
@@ -48,7 +48,7 @@ class Comparison:
 
 def compared(
     conclusion: Node, example: Mapping[Node, Node], activation: Activation, settings: claims.Settings
-) -> Iterator[Comparison]:
+) -> Iterator[BothSides]:
     """Each comparison of means in a conclusion. Raises `Mismatch` if the enclosures contradict it."""
     for formula in conjuncts(conclusion):
         if formula.op not in COMPARISONS or not formula.variables <= example.keys():
@@ -61,7 +61,7 @@ def compared(
             if low.lower is not None and high.upper is not None and low.lower > high.upper:
                 raise Mismatch(text(formula), left, right)
         at = {shown_name(key): text(normal(value)) for key, value in example.items() if key in formula.variables}
-        found = Comparison(formula, at, (left, right))
+        found = BothSides(formula, at, (left, right))
         yield _with_forms(found, example, activation, settings) if formula.op == "==" else found
 
 
@@ -71,9 +71,9 @@ def _value(term: str, settings: claims.Settings) -> Value:
 
 
 def _with_forms(
-    found: Comparison, example: Mapping[Node, Node], activation: Activation, settings: claims.Settings
-) -> Comparison:
-    def verified() -> Comparison:
+    found: BothSides, example: Mapping[Node, Node], activation: Activation, settings: claims.Settings
+) -> BothSides:
+    def verified() -> BothSides:
         algebra = _Algebra(activation)
         left, right = map(algebra.expression, found.formula.args)
         if not algebra.is_zero(left - right):

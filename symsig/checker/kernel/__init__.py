@@ -1,5 +1,5 @@
 """The trusted part of the checker. A `Theorem` comes only from the rules here.
 
-Read in this order: `terms` (what formulas mean), `normal` and `solver` (real arithmetic), `logic`, `calculus` and
+Read in this order: `nodes` (what formulas mean), `normal` and `solver` (real arithmetic), `logic`, `calculus` and
 `expectation` (the rules), and `gate` (from a theorem to the statement that a script shows).
 """

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from symsig.checker.kernel.logic import Theorem, _theorem, _whole
-from symsig.checker.kernel.normal import normal
-from symsig.checker.kernel.terms import (
+from symsig.checker.kernel.nodes import (
     EXP,
     LOG,
     ONE,
@@ -21,6 +20,7 @@ from symsig.checker.kernel.terms import (
     nonzero,
     number,
 )
+from symsig.checker.kernel.normal import normal
 
 _OUTER, _OUTERMOST = Node("bound", data=1), Node("bound", data=2)
 _SOME_FUNCTION = curve(Node("bound_function", data=1)(X))

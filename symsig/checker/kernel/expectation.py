@@ -7,8 +7,8 @@ from itertools import combinations_with_replacement
 
 from symsig.checker.kernel.calculus import _fixed
 from symsig.checker.kernel.logic import Theorem, _theorem, _whole
+from symsig.checker.kernel.nodes import EXP, ONE, PI, ZERO, G, Node, Refused, X, curve, equal, make, nonzero, number
 from symsig.checker.kernel.normal import normal, polynomial
-from symsig.checker.kernel.terms import EXP, ONE, PI, ZERO, G, Node, Refused, X, curve, equal, make, nonzero, number
 
 
 def _mean(term: Node) -> Node:

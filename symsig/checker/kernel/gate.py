@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from symsig.checker.kernel.logic import _SEAL, Mark, Theorem
-from symsig.checker.kernel.terms import (
+from symsig.checker.kernel.nodes import (
     AVERAGING,
     BINDERS,
     LOG,

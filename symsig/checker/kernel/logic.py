@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass
 from typing import Literal
 
+from symsig.checker.kernel.nodes import Node, Refused, X, bind, equal, make, substituted
 from symsig.checker.kernel.solver import require_entailed
-from symsig.checker.kernel.terms import Node, Refused, X, bind, equal, make, substituted
 
 Mark = tuple[Literal["rule", "cite", "certify"], str | Node]
 _SEAL = object()

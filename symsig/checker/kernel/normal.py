@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
-from symsig.checker.kernel.terms import COMPARISONS, FALSE, TRUE, ZERO, GaveUp, Node, make, number
+from symsig.checker.kernel.nodes import COMPARISONS, FALSE, TRUE, ZERO, GaveUp, Node, make, number
 from symsig.syntax.limits import MAX_SIZE
 
 Monomial = tuple[Node, ...]

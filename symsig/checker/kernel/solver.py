@@ -12,8 +12,8 @@ from fractions import Fraction
 from functools import lru_cache
 from types import MappingProxyType
 
+from symsig.checker.kernel.nodes import FALSE, TRUE, GaveUp, Node, Refused
 from symsig.checker.kernel.normal import conjuncts, normal
-from symsig.checker.kernel.terms import FALSE, TRUE, GaveUp, Node, Refused
 from symsig.runtime import interrupts
 
 # Each method with its budget in z3's own units of work, which do not depend on the machine or its load.

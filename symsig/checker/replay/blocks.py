@@ -10,16 +10,16 @@ from symsig.checker.elaboration import reminders
 from symsig.checker.elaboration.derivatives import written_derivative
 from symsig.checker.elaboration.printing import shown_name
 from symsig.checker.elaboration.reminders import bare
-from symsig.checker.elaboration.scope import Scope, Template, derivatives_in
-from symsig.checker.elaboration.scripts import STATEMENT, STEPS, VALUES, Block, Line, Parameter
+from symsig.checker.elaboration.scope import ScriptScope, Template, derivatives_in
+from symsig.checker.elaboration.scripts import STATEMENT, STEPS, VALUES, Parameter, ScriptBlock, ScriptLine
 from symsig.checker.kernel import gate, logic
 from symsig.checker.kernel.gate import Statement
 from symsig.checker.kernel.logic import Theorem
+from symsig.checker.kernel.nodes import ONE, TRUE, Node, Refused, X, curve, make, substituted
 from symsig.checker.kernel.normal import conjuncts
-from symsig.checker.kernel.terms import ONE, TRUE, Node, Refused, X, curve, make, substituted
 from symsig.checker.replay.outcomes import Established, Failure
 from symsig.checker.replay.proof import State, by_reasons, replay, reported
-from symsig.checker.tactics.logic import is_existential, negated
+from symsig.checker.tactics.derived_rules import is_existential, negated
 from symsig.checker.tactics.prover import Prover
 from symsig.checker.tactics.reasons import Lookup
 
@@ -33,14 +33,14 @@ class Header:
 
     statement: Statement
     typed: Node
-    scope: Scope
+    scope: ScriptScope
     parameters: tuple[tuple[Parameter, Node], ...]
-    steps: tuple[Line, ...]
+    steps: tuple[ScriptLine, ...]
 
 
-def read_header(block: Block, definitions: Mapping[str, Node | Template]) -> Header:
+def read_header(block: ScriptBlock, definitions: Mapping[str, Node | Template]) -> Header:
     start = next((index for index, line in enumerate(block.lines) if line.keyword in STEPS), len(block.lines))
-    scope, parameters, hypotheses, conclusion = Scope(definitions), [], [], TRUE
+    scope, parameters, hypotheses, conclusion = ScriptScope(definitions), [], [], TRUE
     for line in block.lines[:start]:
         with reported(line.number):
             for name in line.names:
@@ -62,10 +62,10 @@ def read_header(block: Block, definitions: Mapping[str, Node | Template]) -> Hea
         return Header(Statement(tuple(map(bare, hypotheses)), bare(conclusion)), typed, scope, tuple(parameters), steps)
 
 
-def establish(block: Block, definitions: Mapping[str, Node | Template], lookup: Lookup) -> Established:
+def establish(block: ScriptBlock, definitions: Mapping[str, Node | Template], lookup: Lookup) -> Established:
     """Raises `Failure` unless the block holds."""
     header = read_header(block, definitions)
-    line = next(iter(block.lines_with(*VALUES)), Line(block.number, "example", ""))
+    line = next(iter(block.lines_with(*VALUES)), ScriptLine(block.number, "example", ""))
     with reported(line.number):
         scope = replace(header.scope, values=_values(header, line))
         values = {variable: bare(value) for variable, value in scope.values.items()}
@@ -79,7 +79,7 @@ def establish(block: Block, definitions: Mapping[str, Node | Template], lookup: 
     return Established(header.statement, template, theorem, (*values.items(),), typed)
 
 
-def _unless_only_cited(theorem: Theorem, proof: Theorem, block: Block) -> Theorem:
+def _unless_only_cited(theorem: Theorem, proof: Theorem, block: ScriptBlock) -> Theorem:
     rules = {mark for kind, mark in proof.marks if kind == "rule"}
     if "cite" in rules and rules <= _LOGIC:
         raise Failure(
@@ -88,7 +88,7 @@ def _unless_only_cited(theorem: Theorem, proof: Theorem, block: Block) -> Theore
     return theorem
 
 
-def _values(header: Header, line: Line) -> dict[Node, Node]:
+def _values(header: Header, line: ScriptLine) -> dict[Node, Node]:
     """A number that is not given is 1, a function is x, and a derivative is the formal one."""
     declared = {parameter.name: variable for parameter, variable in header.parameters}
     given: dict[Node, Node] = {}
@@ -121,12 +121,17 @@ def _values(header: Header, line: Line) -> dict[Node, Node]:
     return given
 
 
-def _start(goal: Node, scope: Scope) -> State:
+def _start(goal: Node, scope: ScriptScope) -> State:
     return State(goal, scope, Prover(serials=scope.serials))
 
 
 def _proved(
-    block: Block, header: Header, values: Mapping[Node, Node], at_values: Scope, line: Line, lookup: Lookup
+    block: ScriptBlock,
+    header: Header,
+    values: Mapping[Node, Node],
+    at_values: ScriptScope,
+    line: ScriptLine,
+    lookup: Lookup,
 ) -> Theorem:
     statement = header.statement
     state = first = _start(statement.conclusion, header.scope)
@@ -149,7 +154,12 @@ def _proved(
 
 
 def _refuted(
-    block: Block, header: Header, values: Mapping[Node, Node], at_values: Scope, line: Line, lookup: Lookup
+    block: ScriptBlock,
+    header: Header,
+    values: Mapping[Node, Node],
+    at_values: ScriptScope,
+    line: ScriptLine,
+    lookup: Lookup,
 ) -> Theorem:
     instance = header.statement.at(values)
     goal = ~instance.conclusion if is_existential(instance.conclusion) else negated(instance.conclusion)
@@ -182,7 +192,7 @@ def _defined(statement: Statement, state: State, number: int) -> Theorem:
     return logic.arith(statement.definedness, proofs)
 
 
-def _hypotheses(instance: Statement, state: State, line: Line, lookup: Lookup) -> Theorem:
+def _hypotheses(instance: Statement, state: State, line: ScriptLine, lookup: Lookup) -> Theorem:
     if line.text or line.reasons:
         what = f"the {line.keyword} does not meet a hypothesis: "
     else:

@@ -9,12 +9,12 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from symsig.checker.elaboration.scope import Scope, Template
-from symsig.checker.elaboration.scripts import MAX_CHARACTERS, Block, Line, Script, located, read_script
+from symsig.checker.elaboration.scope import ScriptScope, Template
+from symsig.checker.elaboration.scripts import MAX_CHARACTERS, Script, ScriptBlock, ScriptLine, located, read_script
 from symsig.checker.kernel.logic import Theorem
-from symsig.checker.kernel.terms import Node, Refused
+from symsig.checker.kernel.nodes import Node, Refused
 from symsig.checker.replay import blocks, seams, shadowing
-from symsig.checker.replay.outcomes import Established, Failure, Outcome, Verdict
+from symsig.checker.replay.outcomes import BlockVerdict, Established, Failure, Outcome
 from symsig.checker.replay.proof import reported
 from symsig.checker.tactics.reasons import RESERVED
 from symsig.errors import InputError, Undecided
@@ -50,23 +50,23 @@ def _shipped_definitions() -> frozenset[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class PlacedBlock:
     """A block in its place. `names` holds every block of its script and of the imports; it may use those before it."""
 
     path: str
-    block: Block
+    block: ScriptBlock
     position: int
     definitions: Mapping[str, Node | Template]
-    names: Mapping[str, Entry]
+    names: Mapping[str, PlacedBlock]
     notes: shadowing.Definitions
 
 
 @dataclass(frozen=True)
 class Loaded:
     script: Script
-    entries: tuple[Entry, ...]
+    entries: tuple[PlacedBlock, ...]
     definitions: Mapping[str, Node | Template]
-    names: Mapping[str, Entry]
+    names: Mapping[str, PlacedBlock]
     notes: shadowing.Definitions
 
 
@@ -76,7 +76,7 @@ class Library:
     def __init__(self, seconds: float = SECONDS_PER_BLOCK) -> None:
         self.seconds = seconds
         self._loaded: dict[Path, Loaded] = {}
-        self._outcomes: dict[Entry, Outcome] = {}
+        self._outcomes: dict[PlacedBlock, Outcome] = {}
         self._blocks_read = 0
 
     def load(self, path: Path, importers: tuple[Path, ...] = ()) -> Loaded:
@@ -90,7 +90,7 @@ class Library:
     def add(self, script: Script, folder: Path, importers: tuple[Path, ...] = (), is_shipped: bool = False) -> Loaded:
         """A script whose imports lie in `folder`, or else among the shipped ones."""
         definitions: dict[str, Node | Template] = {}
-        names: dict[str, Entry] = {}
+        names: dict[str, PlacedBlock] = {}
         notes: dict[str, tuple[str, ...]] = {}
         for line in script.imports:
             for name in line.names:
@@ -102,7 +102,7 @@ class Library:
                 notes |= imported.notes
         entries = []
         for item in script.entries:
-            if isinstance(item, Line):
+            if isinstance(item, ScriptLine):
                 definitions = _with_definition(definitions, item, script.path)
                 (assignment,), place = item.assignments, f"{script.path}:{item.number}"
                 own = () if is_shipped else shadowing.of_definition(assignment, place, notes, _shipped_definitions())
@@ -112,11 +112,11 @@ class Library:
                 other = f"a block in {names[item.name].path}" if item.name in names else "a rule"
                 raise located(script.path, item.number, f"{item.name} is the name of {other}. Choose another.")
             self._blocks_read += 1
-            names[item.name] = Entry(script.path, item, self._blocks_read, definitions, names, notes)
+            names[item.name] = PlacedBlock(script.path, item, self._blocks_read, definitions, names, notes)
             entries.append(names[item.name])
         return Loaded(script, tuple(entries), definitions, names, notes)
 
-    def outcome(self, entry: Entry) -> Outcome:
+    def outcome(self, entry: PlacedBlock) -> Outcome:
         needed, pending = {entry}, [entry]
         while pending:
             new = {other for other in _referred_to(pending.pop()) if other not in self._outcomes} - needed
@@ -126,7 +126,7 @@ class Library:
             self._outcomes[other] = self._checked(other)
         return self._outcomes[entry]
 
-    def _checked(self, entry: Entry) -> Outcome:
+    def _checked(self, entry: PlacedBlock) -> Outcome:
         block, uses = entry.block, list[str]()
         notes = shadowing.of_statement(block, entry.notes)
 
@@ -142,11 +142,13 @@ class Library:
         except Failure as error:
             failure = error.with_traceback(None)
         else:
-            verdict: Verdict = "cited" if block.kind == "cite" else "proved" if block.kind == "theorem" else "refuted"
+            verdict: BlockVerdict = (
+                "cited" if block.kind == "cite" else "proved" if block.kind == "theorem" else "refuted"
+            )
             return Outcome(entry.path, block, verdict, result, uses=tuple(dict.fromkeys(uses)), notes=notes + on_primes)
         return Outcome(entry.path, block, "unknown" if failure.is_open else "rejected", failure=failure, notes=notes)
 
-    def _lookup(self, entry: Entry, uses: list[str]) -> Callable[[str], tuple[Template, Theorem]]:
+    def _lookup(self, entry: PlacedBlock, uses: list[str]) -> Callable[[str], tuple[Template, Theorem]]:
         def lookup(name: str) -> tuple[Template, Theorem]:
             other = entry.names.get(name)
             if other is None:
@@ -163,7 +165,7 @@ class Library:
         return lookup
 
 
-def _referred_to(entry: Entry) -> Iterator[Entry]:
+def _referred_to(entry: PlacedBlock) -> Iterator[PlacedBlock]:
     for reason in (reason for line in entry.block.lines for reason in line.reasons or ()):
         inside = [part for part in walk(reason) if isinstance(part, Name | Call)] if reason.name == "expect" else []
         for name in (reason.name, *(part.name for part in inside)):
@@ -189,7 +191,7 @@ def _text_of(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _imported(name: str, folder: Path, importers: tuple[Path, ...], path: str, line: Line) -> Path:
+def _imported(name: str, folder: Path, importers: tuple[Path, ...], path: str, line: ScriptLine) -> Path:
     beside = folder / f"{name[:200]}{SUFFIX}"
     found = [beside] if beside.is_file() else [file for file in shipped_scripts() if file.stem == name]
     if not found:
@@ -203,8 +205,10 @@ def _imported(name: str, folder: Path, importers: tuple[Path, ...], path: str, l
     return found[0]
 
 
-def _with_definition(definitions: Mapping[str, Node | Template], line: Line, path: str) -> dict[str, Node | Template]:
-    (assignment,), scope = line.assignments, Scope(definitions)
+def _with_definition(
+    definitions: Mapping[str, Node | Template], line: ScriptLine, path: str
+) -> dict[str, Node | Template]:
+    (assignment,), scope = line.assignments, ScriptScope(definitions)
     if assignment.name in definitions:
         raise located(path, line.number, f"{assignment.name} is defined already. Choose another name.")
     try:

@@ -7,12 +7,12 @@ from typing import Literal
 
 from symsig.checker.elaboration.printing import text
 from symsig.checker.elaboration.scope import Template
-from symsig.checker.elaboration.scripts import Block
+from symsig.checker.elaboration.scripts import ScriptBlock
 from symsig.checker.kernel.gate import Statement
 from symsig.checker.kernel.logic import Theorem
-from symsig.checker.kernel.terms import Node
+from symsig.checker.kernel.nodes import Node
 
-Verdict = Literal["proved", "refuted", "cited", "rejected", "unknown"]
+BlockVerdict = Literal["proved", "refuted", "cited", "rejected", "unknown"]
 
 
 @dataclass
@@ -51,8 +51,8 @@ class Outcome:
     """`uses` names the earlier blocks that the proof refers to. `notes` say where the statement may be misread."""
 
     path: str
-    block: Block
-    verdict: Verdict
+    block: ScriptBlock
+    verdict: BlockVerdict
     result: Established | None = None
     failure: Failure | None = None
     uses: tuple[str, ...] = ()

@@ -9,14 +9,14 @@ from functools import partial
 
 from symsig.checker.elaboration.printing import text
 from symsig.checker.elaboration.propositions import Quantified
-from symsig.checker.elaboration.scope import Scope
-from symsig.checker.elaboration.scripts import Line
+from symsig.checker.elaboration.scope import ScriptScope
+from symsig.checker.elaboration.scripts import ScriptLine
 from symsig.checker.kernel import calculus, logic
 from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.nodes import FALSE, Node, Refused, X, curve
 from symsig.checker.kernel.solver import DoesNotFollow
-from symsig.checker.kernel.terms import FALSE, Node, Refused, X, curve
 from symsig.checker.replay.outcomes import Failure
-from symsig.checker.tactics import logic as derived
+from symsig.checker.tactics import derived_rules
 from symsig.checker.tactics.context import UNSETTLED
 from symsig.checker.tactics.prover import Prover
 from symsig.checker.tactics.reasons import RESERVED, Lookup, Reasons, existence
@@ -32,7 +32,7 @@ class State:
     """A goal with what may be used for it. `closers` turn its proof into that of the goal as it was first set."""
 
     goal: Node
-    scope: Scope
+    scope: ScriptScope
     prover: Prover
     named: Mapping[str, Theorem] = field(default_factory=dict)
     closers: tuple[Callable[[Theorem], Theorem], ...] = ()
@@ -43,7 +43,7 @@ class State:
             return replace(self, prover=self.prover.citing([theorem]))
         if label in RESERVED or label in self.named:
             raise Refused(f"{label} is already the name of a {'rule' if label in RESERVED else 'fact'}")
-        prover = replace(self.prover, hand=(*self.prover.hand, *derived.parts(theorem)))
+        prover = replace(self.prover, hand=(*self.prover.hand, *derived_rules.parts(theorem)))
         return replace(self, prover=prover, named={**self.named, label: theorem})
 
     def with_goal(self, goal: Node, closer: Callable[[Theorem], Theorem]) -> State:
@@ -89,12 +89,12 @@ def _facts(state: State) -> tuple[str, ...]:
     return (*standing, *(f"{label}: {text(fact.conclusion)}" for label, fact in state.named.items()))
 
 
-def by_reasons(state: State, reasons: Sequence[Call], lookup: Lookup, line: Line | None = None) -> Theorem:
+def by_reasons(state: State, reasons: Sequence[Call], lookup: Lookup, line: ScriptLine | None = None) -> Theorem:
     """The goal of a state in one step. The variables of its leading quantifiers may be used in the reasons."""
     typed = [part for term in (line.terms if line else ()) for part in walk(term) if isinstance(part, Quantified)]
     state = replace(state, closers=())
     is_whole = any(reason.name == "cite" or (reason.name == "certify" and not reason.arguments) for reason in reasons)
-    while state.goal.op in (*derived.UNIVERSAL, "implies") and not is_whole and not _is_cited(state, reasons):
+    while state.goal.op in (*derived_rules.UNIVERSAL, "implies") and not is_whole and not _is_cited(state, reasons):
         if state.goal.op == "implies":
             if state.goal.args[0].gaussians:
                 break
@@ -117,7 +117,7 @@ def _fixing(state: State, name: str | None) -> State:
         prover = replace(prover, variables=(*prover.variables, variable))
     state = replace(state, scope=state.scope.with_name(name, variable) if name else state.scope, prover=prover)
     body = goal(variable if goal.op == "all" else curve(variable(X)))
-    return state.with_goal(body, partial(derived.generalized, goal, variable))
+    return state.with_goal(body, partial(derived_rules.generalized, goal, variable))
 
 
 def _supposing(state: State, label: str | None) -> State:
@@ -125,13 +125,13 @@ def _supposing(state: State, label: str | None) -> State:
     return state.with_fact(label, logic.assume(premise)).with_goal(conclusion, partial(logic.discharge, premise))
 
 
-def _fix(state: State, line: Line) -> State:
+def _fix(state: State, line: ScriptLine) -> State:
     for name in line.names:
         state.scope.with_new_name(name, FALSE)
         if state.goal.op == "tends":
             goal, definition = state.goal, calculus.limit(*state.goal.args)
             state = state.with_goal(definition.conclusion.args[1], partial(_from_facts, goal, [definition]))
-        if state.goal.op not in derived.UNIVERSAL:
+        if state.goal.op not in derived_rules.UNIVERSAL:
             raise Refused(f"the goal does not start with 'for all', so {name} cannot be fixed")
         state = _fixing(state, name)
         if state.goal.op == "implies" and state.goal.args[0].is_plain and not state.goal.args[0].gaussians:
@@ -143,44 +143,46 @@ def _from_facts(goal: Node, facts: Sequence[Theorem], last: Theorem) -> Theorem:
     return arith(goal, [*facts, last])
 
 
-def _suppose(state: State, line: Line) -> State:
+def _suppose(state: State, line: ScriptLine) -> State:
     """The premise of an implication, or else the opposite of the goal, from which `false` is then to follow."""
     goal, stated = state.goal, state.scope.formula(line.formula)
-    premise, rest = goal.args if goal.op == "implies" else (derived.negated(goal), FALSE)
+    premise, rest = goal.args if goal.op == "implies" else (derived_rules.negated(goal), FALSE)
     fact = state.prover.citing([logic.assume(premise)]).prove(stated)
     return state.with_fact(line.label, fact).with_goal(rest, lambda end: arith(goal, [logic.discharge(premise, end)]))
 
 
-def _take(state: State, line: Line) -> State:
+def _take(state: State, line: ScriptLine) -> State:
     for term in line.terms:
         goal = state.goal
-        if not derived.is_existential(goal):
+        if not derived_rules.is_existential(goal):
             raise Refused("the goal does not start with 'exists'")
         value = state.scope.real(term) if goal.args[0].op == "all" else state.scope.function(term)
-        state = state.with_goal(derived.negated(goal.args[0](value)), partial(derived.witnessed, goal, value))
+        state = state.with_goal(
+            derived_rules.negated(goal.args[0](value)), partial(derived_rules.witnessed, goal, value)
+        )
     return state
 
 
-def _obtain(state: State, line: Line, lookup: Lookup) -> State:
+def _obtain(state: State, line: ScriptLine, lookup: Lookup) -> State:
     prover = Reasons(state.scope, state.named, lookup).applied(state.prover, line.reasons or ())
     fact = existence(prover, state.prover)
     for name in line.names:
-        if not derived.is_existential(fact.conclusion):
+        if not derived_rules.is_existential(fact.conclusion):
             raise Refused(f"the reasons promise fewer values than are named, so none is left for {name}")
         universal = fact.conclusion.args[0]
         variable = state.scope.variable(name, universal.op == "all_functions")
-        chosen = derived.negated(universal(variable if universal.op == "all" else curve(variable(X))))
+        chosen = derived_rules.negated(universal(variable if universal.op == "all" else curve(variable(X))))
         state = replace(state, scope=state.scope.with_new_name(name, variable))
-        state = state.with_goal(state.goal, partial(derived.without_choice, fact, variable, chosen))
+        state = state.with_goal(state.goal, partial(derived_rules.without_choice, fact, variable, chosen))
         fact = logic.assume(chosen)
     return state.with_fact(line.label, prover.citing([fact]).prove(state.scope.formula(line.formula)))
 
 
-def replay(state: State, lines: Sequence[Line], lookup: Lookup, last_number: int) -> tuple[Theorem, State]:
+def replay(state: State, lines: Sequence[ScriptLine], lookup: Lookup, last_number: int) -> tuple[Theorem, State]:
     """The proof of a state's goal, and the state at its last step. A missing last `qed` has no reasons."""
-    waiting: list[tuple[State, Line]] = []
+    waiting: list[tuple[State, ScriptLine]] = []
     if not lines or lines[-1].keyword != "qed" or lines[-1].indent > lines[0].indent:
-        lines = [*lines, Line(last_number, "qed", "")]
+        lines = [*lines, ScriptLine(last_number, "qed", "")]
     for index, line in enumerate(lines):
         if line.keyword == "have":
             with reported(line.number, state):
@@ -207,7 +209,7 @@ def replay(state: State, lines: Sequence[Line], lookup: Lookup, last_number: int
     raise Failure(waiting[-1][1].number if waiting else last_number, "this proof has no 'qed' of its own")
 
 
-def _stepped(state: State, line: Line, lookup: Lookup) -> State:
+def _stepped(state: State, line: ScriptLine, lookup: Lookup) -> State:
     if line.keyword == "let":
         (assignment,) = line.assignments
         return replace(state, scope=state.scope.with_new_name(assignment.name, state.scope.meaning(assignment)))

@@ -12,7 +12,7 @@ from symsig.checker.elaboration.derivatives import exponent_of
 from symsig.checker.elaboration.printing import opened
 from symsig.checker.elaboration.reminders import Prime, bare, prime_at
 from symsig.checker.kernel.logic import arith
-from symsig.checker.kernel.terms import (
+from symsig.checker.kernel.nodes import (
     BINDERS,
     COMPARISONS,
     EXP,

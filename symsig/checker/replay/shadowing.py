@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from symsig.checker.elaboration.built_in import is_built_in
 from symsig.checker.elaboration.propositions import Limit, Quantified
-from symsig.checker.elaboration.scripts import STEPS, Assignment, Block
+from symsig.checker.elaboration.scripts import STEPS, Assignment, ScriptBlock
 from symsig.language.names.moments import MOMENTS
 from symsig.syntax.terms import Call, Name, Term
 from symsig.syntax.traversal import walk
@@ -25,7 +25,7 @@ def of_definition(
     return (*own, *_inside(assignment.body, earlier, ()))
 
 
-def of_statement(block: Block, definitions: Definitions) -> tuple[str, ...]:
+def of_statement(block: ScriptBlock, definitions: Definitions) -> tuple[str, ...]:
     notes: list[str] = []
     declared: list[str] = []
     for line in block.lines:

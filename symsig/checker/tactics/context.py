@@ -11,9 +11,9 @@ from typing import Self
 
 from symsig.checker.elaboration.printing import text
 from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.nodes import GaveUp, Node, Refused
 from symsig.checker.kernel.normal import conjuncts, normal
-from symsig.checker.kernel.terms import GaveUp, Node, Refused
-from symsig.checker.tactics.logic import detached, parts
+from symsig.checker.tactics.derived_rules import detached, parts
 from symsig.errors import Undecided
 
 UNSETTLED = (GaveUp, Undecided)

@@ -9,10 +9,10 @@ from symsig.checker.elaboration.derivatives import formal_derivative, primed
 from symsig.checker.elaboration.printing import text
 from symsig.checker.kernel import calculus, expectation, logic
 from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.nodes import COMPARISONS, EXP, ZERO, Node, Refused, X, curve, equal, make, substituted
 from symsig.checker.kernel.normal import conjuncts, normal
-from symsig.checker.kernel.terms import COMPARISONS, EXP, ZERO, Node, Refused, X, curve, equal, make, substituted
 from symsig.checker.tactics.context import Context
-from symsig.checker.tactics.logic import detached, parts, transported
+from symsig.checker.tactics.derived_rules import detached, parts, transported
 
 _HOLE = Node("function", data="?")
 _HOLE_CURVE = curve(_HOLE(X))

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from symsig.checker.kernel import calculus, expectation, logic
 from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.nodes import BINDERS, EXP, ZERO, G, Node, Refused, make
 from symsig.checker.kernel.normal import normal, polynomial
-from symsig.checker.kernel.terms import BINDERS, EXP, ZERO, G, Node, Refused, make
 from symsig.checker.tactics.context import Context
-from symsig.checker.tactics.instances import atoms
-from symsig.checker.tactics.logic import parts
+from symsig.checker.tactics.derived_rules import parts
+from symsig.checker.tactics.matching import atoms
 
 _Y = Node("variable", data="?y")
 

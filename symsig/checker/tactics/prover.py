@@ -8,12 +8,12 @@ from functools import partial
 
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.nodes import FALSE, ONE, TRUE, ZERO, Node, Refused, X, curve, make
 from symsig.checker.kernel.normal import conjuncts, normal
-from symsig.checker.kernel.terms import FALSE, ONE, TRUE, ZERO, Node, Refused, X, curve, make
 from symsig.checker.tactics import functions, means
 from symsig.checker.tactics.context import UNSETTLED, Context
-from symsig.checker.tactics.instances import atoms, instances
-from symsig.checker.tactics.logic import UNIVERSAL, generalized, negated, pushed_in, witnessed
+from symsig.checker.tactics.derived_rules import UNIVERSAL, generalized, negated, pushed_in, witnessed
+from symsig.checker.tactics.matching import atoms, instances
 
 _CONNECTIVES = ("implies", "iff", "or", "not")
 
@@ -57,8 +57,8 @@ class Prover(Context):
             case "implies" if not args[0].gaussians:
                 return logic.discharge(args[0], self.citing([logic.assume(args[0])]).prove(args[1]))
             case "implies":  # a premise about a Gaussian cannot be supposed, but some parts hold without it
-                inner = [part for part in _opaque(args[1]) if part.op != "not" and not part.gaussians]
-                proofs = [self.attempt(partial(self.prove, part)) for part in inner]
+                closed = [part for part in _opaque(args[1]) if part.op != "not" and not part.gaussians]
+                proofs = [self.attempt(partial(self.prove, part)) for part in closed]
                 return self.citing(filter(None, proofs))._by_arithmetic(goal)
             case "iff":
                 return arith(goal, [self.prove(make("implies", *sides)) for sides in (args, args[::-1])])

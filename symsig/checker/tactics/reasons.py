@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
 
-from symsig.checker.elaboration.scope import Scope, Template
+from symsig.checker.elaboration.scope import ScriptScope, Template
 from symsig.checker.kernel import calculus, expectation, logic
 from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.nodes import G, Node, Refused, X, make
 from symsig.checker.kernel.normal import conjuncts, normal
-from symsig.checker.kernel.terms import G, Node, Refused, X, make
 from symsig.checker.tactics import functions
-from symsig.checker.tactics.logic import UNIVERSAL, is_existential, parts
+from symsig.checker.tactics.derived_rules import UNIVERSAL, is_existential, parts
 from symsig.checker.tactics.prover import Prover
 from symsig.syntax.terms import Call, Name, Term, Text
 
@@ -63,7 +63,7 @@ RESERVED = (*_RULES, "law", "expect", "dominated", "except_at", "witness", "cert
 class Reasons:
     """Turns the reasons of one step into theorems. `named` holds the facts in hand that have a name."""
 
-    scope: Scope
+    scope: ScriptScope
     named: Mapping[str, Theorem]
     lookup: Lookup
 

@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from symsig.checker.audit.illustrations import Illustration
-from symsig.checker.audit.ledger import Evidence, Finding
-from symsig.checker.audit.printed_table import Cell
+from symsig.checker.audit.ledger import ClaimFinding, Evidence
+from symsig.checker.audit.printed_table import PrintedCell
 from symsig.estimate.methods import Estimate
 from symsig.report.formats.tables import Block, Heading, Notes, Number, Sentence, Table
-from symsig.report.proofs import printed_table, written_blocks
+from symsig.report.proofs import table_4, written_blocks
 from symsig.report.proofs.checks import failure_notes, outcome_data
 from symsig.report.proofs.verdicts import Verdicts, standing, tally
 
 TABLE = "table-4"
 
 
-class Audit(Verdicts[Finding]):
+class Audit(Verdicts[ClaimFinding]):
     """A sequence of findings, each with an `id`, a `verdict`, its `cites` and its `repair`. `table4` has the cells."""
 
     def __init__(
         self,
-        findings: Iterable[Finding],
-        table4: Sequence[Cell],
+        findings: Iterable[ClaimFinding],
+        table4: Sequence[PrintedCell],
         illustrations: Mapping[str, Illustration],
         in_full: bool = False,
     ) -> None:
@@ -30,7 +30,7 @@ class Audit(Verdicts[Finding]):
         self.table4, self.illustrations, self._in_full = tuple(table4), dict(illustrations), in_full
 
     @property
-    def claims(self) -> tuple[Finding, ...]:
+    def claims(self) -> tuple[ClaimFinding, ...]:
         return self._items
 
     @property
@@ -48,7 +48,7 @@ class Audit(Verdicts[Finding]):
         repaired = tally(repairs, "proved", "have a repaired statement that is proved")
         yield f"{len(self)} claims: {self.summary}. {repaired}."
         if self.table4:
-            yield printed_table.headline(self.table4)
+            yield table_4.headline(self.table4)
 
     def blocks(self) -> list[Block]:
         if self._in_full:
@@ -64,11 +64,11 @@ class Audit(Verdicts[Finding]):
             blocks += [Heading(f"{finding.id} is not established"), *failures] if failures else []
         return [*blocks, Heading("Summary"), Notes((*self.headlines, "'symsig audit ID' shows one claim in full."))]
 
-    def _details(self, finding: Finding) -> Iterator[Block]:
+    def _details(self, finding: ClaimFinding) -> Iterator[Block]:
         yield Heading(f"{finding.id}: {standing(finding)}")
         yield Notes(tuple(account(finding)))
         if finding.id == TABLE:
-            yield from (*printed_table.comparison(self.table4), *printed_table.quadrature(self.table4))
+            yield from (*table_4.comparison(self.table4), *table_4.quadrature(self.table4))
         if illustration := self.illustrations.get(finding.id):
             rows = tuple((label, *map(_estimate_text, row)) for label, row in illustration.rows.items())
             yield from (
@@ -102,10 +102,10 @@ class Audit(Verdicts[Finding]):
             }
             for finding in self
         ]
-        return {"claims": claims, "table4": printed_table.data(self.table4) if self.table4 else None}
+        return {"claims": claims, "table4": table_4.data(self.table4) if self.table4 else None}
 
 
-def account(finding: Finding) -> Iterator[str]:
+def account(finding: ClaimFinding) -> Iterator[str]:
     """The claim, its witnesses and its repair, in sentences."""
     claim = finding.claim
     yield f"{claim.place}: {finding.evidence.statement}"
@@ -121,7 +121,7 @@ def account(finding: Finding) -> Iterator[str]:
     yield from (f"Cited: {source}" for source in _sources(finding))
 
 
-def _sources(finding: Finding) -> list[str]:
+def _sources(finding: ClaimFinding) -> list[str]:
     return list(dict.fromkeys(source for part in finding.parts for source in part.cites))
 
 

@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 from symsig.checker.elaboration.printing import text
 from symsig.checker.instantiation.hypotheses import Instance
-from symsig.checker.instantiation.sides import Comparison
+from symsig.checker.instantiation.sides import BothSides
 from symsig.exact.algebra.tidy import size
 from symsig.report.formats import formulas
 from symsig.report.formats.tables import Block, Formula, Heading, Notes, Number, Sentence, Table
@@ -105,7 +105,7 @@ def _bracketed(condition: str) -> str:
     return f"({condition})" if re.search(r":|\b(?:or|implies|iff)\b", condition) else condition
 
 
-def _comparison_data(comparison: Comparison) -> dict[str, object]:
+def _comparison_data(comparison: BothSides) -> dict[str, object]:
     return {
         "formula": text(comparison.formula),
         "at": dict(comparison.at),

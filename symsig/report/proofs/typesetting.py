@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from pylatexenc.latexencode import unicode_to_latex
 
-from symsig.checker.elaboration.propositions import Limit, Primitive, Quantified, Tame
-from symsig.checker.elaboration.scripts import Assignment, Line
+from symsig.checker.elaboration.propositions import IsPrimitive, IsTame, Limit, Quantified
+from symsig.checker.elaboration.scripts import Assignment, ScriptLine
 from symsig.syntax import terms, to_text
 from symsig.syntax.terms import Term
 
@@ -21,7 +21,7 @@ _LOOSE = (terms.Logic, Quantified, terms.Conditional)
 _ATOMS = (terms.Name, terms.Call, terms.Expectation, terms.Number)
 
 
-def line(line: Line) -> str:
+def line(line: ScriptLine) -> str:
     """What stands between the keyword of a line and its reasons."""
     names = ", ".join(map(_name, line.names))
     body = r",\ ".join([*map(_assignment, line.assignments), *map(formula, line.terms)])
@@ -93,16 +93,16 @@ def _statement(term: Term) -> str:
         case terms.Comparison(operator, left, right):
             return f"{_bracketed(left)} {_SIGNS.get(operator, operator)} {_bracketed(right)}"
         case terms.Logic("not", (operand,)):
-            return rf"\neg {_bracketed(operand, terms.Comparison, Tame, Primitive, Limit)}"
+            return rf"\neg {_bracketed(operand, terms.Comparison, IsTame, IsPrimitive, Limit)}"
         case terms.Logic(word, operands) if word in _WORDS:
             return rf" \;{_WORDS[word]}\; ".join(map(_bracketed, operands))
         case Quantified(is_universal, names, of_functions, condition, body):
             sign = (r"\forall " if is_universal else r"\exists ") + r"\text{ functions }" * of_functions
             where = rf" \text{{ with }} {formula(condition)}" if condition else ""
             return rf"{sign}{', '.join(map(_name, names))}{where}\colon {formula(body)}"
-        case Tame(function):
+        case IsTame(function):
             return rf"{_bracketed(function)} \text{{ is tame}}"
-        case Primitive(function, derivative):
+        case IsPrimitive(function, derivative):
             return rf"{_bracketed(function)} \text{{ is a primitive of }} {_bracketed(derivative)}"
         case Limit(body, value, variable, side):
             end = r"\infty" if side > 0 else r"-\infty"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from symsig.checker.elaboration import scripts
 from symsig.checker.elaboration.propositions import plain, split
-from symsig.checker.elaboration.scripts import STATEMENT, Line
+from symsig.checker.elaboration.scripts import STATEMENT, ScriptLine
 from symsig.checker.replay.outcomes import Outcome
 from symsig.report.formats.tables import Block, Formula, Heading, Notes, Sentence
 from symsig.report.proofs import typesetting
@@ -42,20 +42,20 @@ def noted(notes: Sequence[str]) -> tuple[str, ...]:
     return tuple(f"Note: {note}" for note in notes)
 
 
-def statement_lines(block: scripts.Block, *keywords: str) -> list[Line]:
+def statement_lines(block: scripts.ScriptBlock, *keywords: str) -> list[ScriptLine]:
     """The lines with these keywords, up to the end of the statement."""
     end = max((index + 1 for index, line in enumerate(block.lines) if line.keyword in STATEMENT), default=0)
     return [line for line in block.lines[:end] if line.keyword in keywords]
 
 
-def _depths(lines: Sequence[Line]) -> Iterator[int]:
+def _depths(lines: Sequence[ScriptLine]) -> Iterator[int]:
     indents: list[int] = []
     for line in lines:
         indents = [indent for indent in indents if indent < line.indent] + [line.indent]
         yield len(indents) - 1
 
 
-def sentence(line: Line) -> Sentence:
+def sentence(line: ScriptLine) -> Sentence:
     if line.keyword == "source":
         return Sentence(f"Source: {line.text}")
     typed, *reasons = split(plain(line.text), r"\bby\b")

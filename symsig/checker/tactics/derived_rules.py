@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem, arith
+from symsig.checker.kernel.nodes import FALSE, Node, Refused, make
 from symsig.checker.kernel.normal import conjuncts
-from symsig.checker.kernel.terms import FALSE, Node, Refused, make
 
 UNIVERSAL = ("all", "all_functions")
 

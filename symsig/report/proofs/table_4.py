@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from symsig.checker.audit.printed_table import NODES, Cell
+from symsig.checker.audit.printed_table import NODES, PrintedCell
 from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
 from symsig.report.formats.tables import Block, Heading, Notes, Number, Sentence, Table
 from symsig.values import Value
@@ -13,15 +13,15 @@ from symsig.values import Value
 _MARKS = {True: " (agrees)", False: "", None: " (undecided)"}
 
 
-def headline(cells: Sequence[Cell]) -> str:
+def headline(cells: Sequence[PrintedCell]) -> str:
     return f"Table 4: {_agreeing(cells)} of its {len(cells)} cells agree with the certified values."
 
 
-def _agreeing(cells: Sequence[Cell]) -> int:
+def _agreeing(cells: Sequence[PrintedCell]) -> int:
     return sum(cell.agrees is True for cell in cells)
 
 
-def _rows(cells: Sequence[Cell]) -> Iterator[tuple[str, str, list[Cell]]]:
+def _rows(cells: Sequence[PrintedCell]) -> Iterator[tuple[str, str, list[PrintedCell]]]:
     return ((*key, list(row)) for key, row in groupby(cells, lambda cell: (cell.activation, cell.sigma)))
 
 
@@ -29,7 +29,7 @@ def _six_decimals(value: Value) -> Number:
     return Number(f"{float(value):.6f}" if value.kind in ("exact", "certified", "estimate") else value.text)
 
 
-def comparison(cells: Sequence[Cell]) -> list[Block]:
+def comparison(cells: Sequence[PrintedCell]) -> list[Block]:
     rows: list[tuple[str, ...]] = []
     for activation, sigma, row in _rows(cells):
         rows.append(
@@ -39,7 +39,7 @@ def comparison(cells: Sequence[Cell]) -> list[Block]:
     return [Table(("activation", "σ", "", *GAUSSIAN_COORDINATES), tuple(rows)), Notes((headline(cells),))]
 
 
-def quadrature(cells: Sequence[Cell]) -> list[Block]:
+def quadrature(cells: Sequence[PrintedCell]) -> list[Block]:
     """For each row, the cell in which the largest rule is furthest from the truth."""
     rows = []
     for activation, sigma, row in _rows(cells):
@@ -52,7 +52,7 @@ def quadrature(cells: Sequence[Cell]) -> list[Block]:
     return [Heading(title), Table(header, tuple(rows))]
 
 
-def data(cells: Sequence[Cell]) -> dict[str, object]:
+def data(cells: Sequence[PrintedCell]) -> dict[str, object]:
     entries = [
         {
             "activation": cell.activation,

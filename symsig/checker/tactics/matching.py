@@ -7,8 +7,8 @@ from itertools import islice, product
 
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem
+from symsig.checker.kernel.nodes import BINDERS, Node, Refused, substituted
 from symsig.checker.kernel.normal import normal
-from symsig.checker.kernel.terms import BINDERS, Node, Refused, substituted
 
 MOST_INSTANCES = 36
 
