@@ -12,6 +12,7 @@ NOTED = {
     "a number called oo": ("real oo|show oo < oo + 1", "not symsig's own oo"),
     "a quantifier over a variable": ("real s|assume s > 0|show exists s: s < 0|take -1", "not the s of the block"),
     "a quantifier over a function": ("show exists function exp: exp(0) == 0", "not symsig's own exp"),
+    "the argument x over a variable": ("real x|assume x > 0|show g1(x, 1) == 1", "not the x of the block"),
     "a prime at a seam": ("let g(u) = relu(u) - relu(-u)|show g'(0) == 0", "g' is taken branch by branch at a seam"),
     "a prime that may be at one": ("show for all t: abs'(t - 1) != 0", "abs' is taken branch"),
     "a prime inside a definition": ("let at(function f) = f'(0)|show at(abs) == 1", "abs' is taken branch"),
@@ -24,6 +25,7 @@ NOTED = {
 }
 PLAIN = {
     "a number with a function's name": "real eta, C|show eta + C == C + eta",
+    "a variable x where a number belongs": "real x|show asymptote(1, 1, x) == x",
     "a prime away from the seam": "show relu'(1) == 1",
     "a seam that a hypothesis excludes": "real s|assume s > 0|show relu'(s) == 1",
     "a seam that a range excludes": "show for all t > 0: relu'(t) == 1",

@@ -128,7 +128,7 @@ class Library:
 
     def _checked(self, entry: PlacedBlock) -> Outcome:
         block, uses = entry.block, list[str]()
-        notes = shadowing.of_statement(block, entry.notes)
+        notes = shadowing.of_statement(block, entry.notes, entry.definitions)
 
         def established() -> tuple[Established, tuple[str, ...]]:
             result = blocks.establish(block, entry.definitions, self._lookup(entry, uses))

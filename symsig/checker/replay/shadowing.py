@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from symsig.checker.elaboration.built_in import is_built_in
-from symsig.checker.elaboration.propositions import Limit, Quantified
-from symsig.checker.elaboration.scripts import STEPS, Assignment, ScriptBlock
+from symsig.checker.elaboration.propositions import IsPrimitive, IsTame, Limit, Quantified
+from symsig.checker.elaboration.scope import Template
+from symsig.checker.elaboration.scripts import STEPS, Assignment, Parameter, ScriptBlock
+from symsig.checker.kernel.nodes import Node
 from symsig.language.names.moments import MOMENTS
 from symsig.syntax.terms import Call, Name, Term
-from symsig.syntax.traversal import walk
+from symsig.syntax.traversal import mentions, walk
 
 Definitions = Mapping[str, tuple[str, ...]]
 """Each name that a `define` line gives, with the notes that a statement gets by using it."""
@@ -25,14 +27,21 @@ def of_definition(
     return (*own, *_inside(assignment.body, earlier, ()))
 
 
-def of_statement(block: ScriptBlock, definitions: Definitions) -> tuple[str, ...]:
+def of_statement(
+    block: ScriptBlock, definitions: Definitions, meanings: Mapping[str, Node | Template]
+) -> tuple[str, ...]:
     notes: list[str] = []
     declared: list[str] = []
+    templates = (meaning for meaning in meanings.values() if isinstance(meaning, Template))
+    parameters = {template.name: [parameter for parameter, _ in template.parameters] for template in templates}
     for line in block.lines:
         if line.keyword in STEPS:
             break
         for term in (*line.terms, *(assignment.body for assignment in line.assignments)):
             notes += _inside(term, definitions, declared)
+            if "x" in declared and any(mentions(function, "x") for function in _functions_in(term, parameters)):
+                notes.append("Where a function belongs, x is its argument, and is not the x of the block.")
+        parameters |= {each.name: list(each.parameters) for each in line.assignments}
         given = [(name, line.keyword == "function") for name in line.names]
         given += [(each.name, bool(each.parameters)) for each in line.assignments if line.keyword == "let"]
         for name, is_function in given:
@@ -40,6 +49,17 @@ def of_statement(block: ScriptBlock, definitions: Definitions) -> tuple[str, ...
                 notes.append(f"{name} is given a meaning on line {line.number}, and is not {hidden}.")
             declared.append(name)
     return tuple(dict.fromkeys(notes))
+
+
+def _functions_in(term: Term, parameters: Mapping[str, Sequence[Parameter]]) -> Iterator[Term]:
+    """The parts that stand where a function belongs."""
+    for part in walk(term):
+        if isinstance(part, IsTame | IsPrimitive):
+            yield part
+        elif isinstance(part, Call):
+            own = parameters.get(part.name, ())
+            given = dict(zip((each.name for each in own), part.arguments, strict=False)) | dict(part.keywords)
+            yield from (given[each.name] for each in own if each.is_function and each.name in given)
 
 
 def _hidden(name: str, definitions: Collection[str], is_function: bool) -> str | None:
