@@ -14,8 +14,8 @@ import math
 import time
 from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from symsig.errors import Undecided
 from symsig.runtime import deadline
@@ -35,10 +35,21 @@ class _Spent(BaseException):
     """On its way to the attempt whose limit was reached."""
 
 
+@dataclass(slots=True, eq=False)
+class Receipt:
+    """What a result cost: `units` of its own, and the cached results that it was made from."""
+
+    units: float
+    parts: tuple[Receipt, ...]
+
+
 @dataclass(slots=True)
 class _Meter:
     spent: float = 0
     limit: float = math.inf
+    billed: float = 0  # the part of `spent` that is on some receipt
+    paid: set[Receipt] = field(default_factory=set)
+    used: dict[Receipt, None] = field(default_factory=dict)  # in order, by the result that is being computed
 
 
 _METER: ContextVar[_Meter | None] = ContextVar("meter", default=None)
@@ -61,7 +72,7 @@ def limited(work: Callable[[], T], share: float = 1, most: float = math.inf) -> 
     """
     meter = _METER.get()
     if meter is None:
-        return _metered(lambda: limited(work, share, most))
+        return _metered(_Meter(), lambda: limited(work, share, most))
     outer = meter.limit
     allowed = min(most, share * (outer - meter.spent))
     if allowed >= outer - meter.spent:
@@ -86,6 +97,7 @@ class Budget:
         self.seconds = seconds
         self.spent = 0.0
         self._finish = time.monotonic() + seconds
+        self._meter = _Meter()
 
     @property
     def left(self) -> float:
@@ -95,7 +107,7 @@ class Budget:
         """The result of `work`, which may spend a `share` of what is left. Raises `OutOfWork` or `OutOfTime`."""
         meter = _METER.get()
         if meter is None:
-            return _metered(lambda: self._on_the_clock(lambda: self.attempt(work, share)))
+            return _metered(self._meter, lambda: self._on_the_clock(lambda: self.attempt(work, share)))
         before = meter.spent
         try:
             return limited(work, share, share * self.left)
@@ -110,8 +122,49 @@ class Budget:
             raise deadline.OutOfTime(f"the time limit of {self.seconds:g} s ran out") from None
 
 
-def _metered(work: Callable[[], T]) -> T:
-    token = _METER.set(_Meter())
+def with_receipt(function: Callable[..., T], /, *arguments: Any, **options: Any) -> tuple[T, Receipt | None]:
+    """The result of a call, for a cache to keep, and its receipt unless it cost nothing."""
+    meter = _METER.get()
+    if meter is None:
+        return _metered(_Meter(), lambda: with_receipt(function, *arguments, **options))
+    earlier, unbilled = meter.used, meter.spent - meter.billed
+    parts = meter.used = {}
+    try:
+        result = function(*arguments, **options)
+    except BaseException:
+        earlier |= parts  # a failure is not kept, so its cost goes on the caller's receipt
+        raise
+    finally:
+        meter.used = earlier
+    units = meter.spent - meter.billed - unbilled
+    if not (units or parts):
+        return result, None
+    receipt = Receipt(units, tuple(parts))
+    meter.billed += units
+    meter.paid.add(receipt)
+    return result, receipt
+
+
+def pay(receipt: Receipt) -> None:
+    """Spends what a cached result and its parts cost, except what this job has paid already."""
+    meter = _METER.get()
+    if meter is not None:
+        if receipt not in meter.paid:
+            _settle(receipt, meter)
+        meter.used[receipt] = None
+
+
+def _settle(receipt: Receipt, meter: _Meter) -> None:
+    for part in receipt.parts:
+        if part not in meter.paid:
+            _settle(part, meter)
+    spend(receipt.units)
+    meter.billed += receipt.units
+    meter.paid.add(receipt)
+
+
+def _metered(meter: _Meter, work: Callable[[], T]) -> T:
+    token = _METER.set(meter)
     try:
         return work()
     finally:
