@@ -9,7 +9,6 @@ from them by interval arithmetic, and by series with bounded errors.
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache
 
 from mpmath import libmp
 from mpmath.libmp import finf, fninf, fone, fzero, mpf_add, mpf_lt, mpf_sub
@@ -17,6 +16,8 @@ from mpmath.libmp import finf, fninf, fone, fzero, mpf_add, mpf_lt, mpf_sub
 from symsig.arithmetic import erf_series
 from symsig.arithmetic.interval import DOWN, ONE, UNIT, UP, Float, Indeterminate, Interval
 from symsig.arithmetic.rounding import total
+from symsig.runtime.budget import spend
+from symsig.runtime.caches import remembered
 
 GUARD = 28
 MOST_BITS = 1 << 17
@@ -36,6 +37,7 @@ def guarded(prec: int) -> int:
 
 
 def _widened(approximation: Float, prec: int) -> Interval:
+    spend(20 + prec * prec // 15_000)  # for the approximation
     _, mantissa, exponent, bits = approximation
     if not mantissa:
         raise Indeterminate("mpmath returned no usable approximation")
@@ -57,12 +59,12 @@ def _spread(x: Interval) -> int | None:
     return exponent if x.sign and exponent < min(0, x.exponent) - x.prec // 2 else None
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def pi(prec: int) -> Interval:
     return _widened(libmp.mpf_pi(guarded(prec)), prec)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@remembered(_REMEMBERED)
 def _exp_at(x: Float, prec: int) -> Interval:
     if x == fzero:
         return Interval(fone, fone, prec)
@@ -186,7 +188,7 @@ def asin(x: Interval) -> Interval:
     return _from_ends(at, x)
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _inverse_root_of_pi(prec: int) -> Interval:
     return pi(prec).sqrt().inverse()
 
@@ -209,7 +211,7 @@ def _erf_by_series(x: Float, prec: int) -> Interval:
     return (_bell(x, prec) * erf_series.convergent(x, prec) * Interval.rounded(x, x, prec)).shifted(1)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@remembered(_REMEMBERED)
 def _erfc_at(x: Float, prec: int) -> Interval:
     if x[0]:
         return 2 - _erfc_at(libmp.mpf_neg(x), prec)
@@ -236,7 +238,7 @@ def erf(x: Interval) -> Interval:
     return 1 - erfc(x) if ONE.below(abs(x).shifted(4)) else _from_ends(_erf_at, x)
 
 
-@lru_cache(maxsize=_REMEMBERED)
+@remembered(_REMEMBERED)
 def _cos_sin_at(x: Float, prec: int) -> tuple[Interval, ...]:
     if x == fzero:
         return Interval.of(1, prec), Interval.of(0, prec)

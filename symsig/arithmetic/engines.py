@@ -20,6 +20,7 @@ from symsig.arithmetic import elementary, legendre
 from symsig.arithmetic.fixed import Fixed, Integer, floor
 from symsig.arithmetic.interval import COARSE, DOWN, UP, Indeterminate, Interval
 from symsig.errors import InputError
+from symsig.runtime.budget import spend
 
 Number = Any
 Rule = tuple[list[Number], list[Number]]
@@ -77,6 +78,7 @@ class MpmathEngine:
 
     def exponentials(self, column: Fixed, prec: int) -> Fixed:
         error = column.exponential_error(prec)
+        spend(len(column.values) * (10 + prec * prec // 22_000))
         arguments = (libmp.from_man_exp(value, column.unit) for value in column.values)
         bits = elementary.guarded(max(prec, column.size - column.unit))
         return Fixed([floor(libmp.mpf_exp(argument, bits), -prec) for argument in arguments], -prec, 1, error)
@@ -133,6 +135,7 @@ class FlintEngine:
         return lambda column: (left * self._matrix(len(column), 1, column)).entries()
 
     def fixed(self, numbers: list[Number], prec: int) -> Fixed:
+        spend(len(numbers) * (3 + prec // 500))
         size = self.interval(sum(map(abs, numbers)), COARSE).exponent + 1
         unit = size - prec
         scale = self._arb((1, -unit))
@@ -143,6 +146,7 @@ class FlintEngine:
         return Fixed(values, unit, size, unit + max(radius, 0) + 1)
 
     def exponentials(self, column: Fixed, prec: int) -> Fixed:
+        spend(len(column.values) * (2 + prec * prec // 400_000))
         error, unit = column.exponential_error(prec), self._arb((1, column.unit))
         found = self.fixed([(unit * value).exp() for value in column.values], prec)
         return Fixed(found.values, found.unit, found.size, max(found.error, error) + 1)

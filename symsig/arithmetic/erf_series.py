@@ -9,6 +9,7 @@ from __future__ import annotations
 from mpmath import libmp
 
 from symsig.arithmetic.interval import Float, Interval
+from symsig.runtime.budget import spend
 
 
 def _twice_the_square(x: Float) -> tuple[int, int]:
@@ -28,6 +29,7 @@ def convergent(x: Float, prec: int) -> Interval:
     Each of n terms is rounded down by less than a unit, and the rest are zero. What one rounding takes from all later
     terms is at most S units, since the ratios of the terms fall. So less than n·S units are lost in all.
     """
+    spend(20 + prec * prec // 2_500)
     numerator, shift = _twice_the_square(x)
     places = prec + prec.bit_length() + 8
     total = term = 1 << places
@@ -44,6 +46,7 @@ def asymptotic(x: Float, prec: int) -> Interval:
 
     A partial sum errs by less than the next term. While the terms fall, term k is rounded down by at most k units.
     """
+    spend(20 + prec * prec // 2_500)
     numerator, shift = _twice_the_square(x)
     places = prec + 2 * prec.bit_length() + 8
     total, term, count = 0, 1 << places, 0

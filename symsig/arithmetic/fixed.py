@@ -10,6 +10,7 @@ from typing import Any
 from mpmath import libmp
 
 from symsig.arithmetic.interval import DOWN, UP, Float, Indeterminate, Interval
+from symsig.runtime.budget import spend
 
 Integer = Any  # Python's, or an engine's faster kind
 
@@ -52,6 +53,7 @@ class Fixed:
         return Fixed(values, coarse.unit, max(self.size, other.size) + 1, max(self.error, other.error, coarse.unit) + 2)
 
     def __mul__(self, other: Fixed) -> Fixed:
+        spend(products_price(len(self.values), self.size - self.unit))
         size, exact = self.size + other.size, self.unit + other.unit
         shift = min(self.size - self.unit, other.size - other.unit)
         values = [a * b >> shift for a, b in zip(self.values, other.values, strict=True)]
@@ -69,6 +71,11 @@ class Fixed:
         if self.error > -1:
             raise Indeterminate("the density could not be enclosed")
         return max(self.error + 1, 1 - prec) + 1
+
+
+def products_price(count: int, bits: int) -> int:
+    """The work of so many products of integers."""
+    return 2 + count * (400_000 + bits * bits) // 3_000_000
 
 
 def floor(number: Float, unit: int) -> int:
@@ -91,6 +98,7 @@ def dot(pairs: Iterable[tuple[Fixed, Fixed]], prec: int) -> Interval:
 
 def summed(parts: Sequence[tuple[Integer, Fixed]], weights: Fixed, prec: int) -> Interval:
     """Encloses the sum over several columns of their entries times some of the weights, given that of their values."""
+    spend(products_price(len(parts) * len(weights.values), prec))
     size, error = max([column.size for _, column in parts]), max([column.error for _, column in parts])
     error = _product_error(Fixed([], 0, size, error), weights)
     # In these units a product errs by at most 3·2⁸, and each sum by 1 more when it is cut.

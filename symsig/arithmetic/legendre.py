@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from fractions import Fraction
-from functools import lru_cache
 from itertools import pairwise
 
 from symsig.arithmetic.interval import Interval
+from symsig.runtime.budget import spend
+from symsig.runtime.caches import remembered
 
 
-@lru_cache(maxsize=128)
+@remembered(128)
 def half_rule(count: int, prec: int) -> list[tuple[Interval, Interval]]:
     """The positive nodes, with their weights, of the rule with an even number of nodes.
 
@@ -29,6 +30,7 @@ def _margin(count: int) -> int:
 
 def _legendre_pair(count: int, position: int, bits: int) -> tuple[int, int]:
     """Pₙ and Pₙ₋₁ in fixed point. Each step of the recurrence adds less than three units of error."""
+    spend(count * (500_000 + bits * bits) // 1_500_000)
     previous, current = 1 << bits, position
     for k in range(1, count):
         previous, current = current, ((2 * k + 1) * (position * current >> bits) - k * previous) // (k + 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TypeVar
 
 import sympy
@@ -13,7 +13,7 @@ from sympy import Expr
 
 from symsig.arithmetic import elementary, taylor
 from symsig.arithmetic.interval import COARSE, ONE, Indeterminate, Interval
-from symsig.certified.expressions import boxes, constants
+from symsig.certified.expressions import boxes, constants, priced
 from symsig.certified.expressions.boxes import Box
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.program import Program
@@ -23,6 +23,7 @@ from symsig.certified.tails.ends import End
 from symsig.certified.tails.envelopes import Envelope
 from symsig.certified.tails.monomials import CONSTANT
 from symsig.errors import Undecided
+from symsig.runtime.caches import Memory, remembered, remembered_property
 
 Answer = TypeVar("Answer")
 
@@ -35,7 +36,7 @@ class Smooth:
 
     def __init__(self, form: Expr) -> None:
         self.form = form
-        self._envelopes: dict[tuple[End, int], Envelope | Undecided] = {}
+        self._envelopes: Memory[Envelope | Undecided] = Memory()
 
     def __repr__(self) -> str:
         return f"Smooth({self.form})"
@@ -61,9 +62,9 @@ class Smooth:
         mirrored = self.expr.xreplace({x: -x})
         return 1 if mirrored == self.expr else -1 if mirrored == -self.expr else 0
 
-    @cached_property
+    @remembered_property
     def derivative(self) -> Smooth:
-        return smooth(sympy.diff(self.form, x))
+        return smooth(priced.diff(self.form, x))
 
     @cached_property
     def program(self) -> Program:
@@ -101,16 +102,17 @@ class Smooth:
         return False
 
     def envelope(self, end: End, size: int = SIZES[0]) -> Envelope:
-        if (end, size) not in self._envelopes:
-            variable = end.variable(size)
-            try:
-                self._envelopes[end, size] = self._expanded(variable)
-            except Undecided as failure:
-                self._envelopes[end, size] = failure.with_traceback(None)
-        found = self._envelopes[end, size]
+        found = self._envelopes.recall((end, size), self._envelope_or_failure, end, size)
         if isinstance(found, Undecided):
             raise Undecided(*found.args)
         return found
+
+    def _envelope_or_failure(self, end: End, size: int) -> Envelope | Undecided:
+        variable = end.variable(size)
+        try:
+            return self._expanded(variable)
+        except Undecided as failure:
+            return failure.with_traceback(None)
 
     def _expanded(self, variable: Envelope) -> Envelope:
         return self._real_program.run(variable, variable.constant, expansion.Functions())[0]
@@ -188,12 +190,12 @@ def limit_of(envelope: Envelope) -> Expr | None:
     return sympy.nan if wavers else None
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _rules(prec: int) -> taylor.Rules:
     return taylor.Rules(elementary.FUNCTIONS, enclose(2 / sympy.sqrt(sympy.pi), prec))
 
 
-@lru_cache(maxsize=512)
+@remembered(512)
 def _shared(form: Expr) -> Smooth:
     return Smooth(form)
 

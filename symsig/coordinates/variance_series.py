@@ -11,12 +11,12 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 
 from sympy import S
 
 from symsig.arithmetic.interval import ENTIRE, ZERO, Interval
 from symsig.certified.integrals.quadrature import Integrand
+from symsig.runtime.caches import remembered_property
 
 Means = Callable[[Sequence[Integrand], int], list[Interval]]
 """Finite enclosures of the means of some integrands at one variance, to a number of digits."""
@@ -60,7 +60,7 @@ class Expansion:
         terms = tuple(term * (math.comb(j, k) / self.centre**k) for j, term in enumerate(self.terms) if j >= k)
         return Expansion(self.centre, terms, self.bound * (k + 1) ** self.growth / self.centre**k, self.growth + k)
 
-    @cached_property
+    @remembered_property
     def derivative(self) -> Expansion:
         return self.taylor_coefficient(1)
 

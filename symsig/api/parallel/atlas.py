@@ -23,7 +23,7 @@ from symsig.language.names.catalogue import Entry, entries
 from symsig.language.names.moments import MOMENTS
 from symsig.report.atlas.entries import Atlas, Data, Finding, entry_data, findings, label
 from symsig.report.signatures.signature_data import SCHEMA
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 
 SIGMAS = ("0.5", "1", "2")
 ENGINES = ("flint", "mpmath")
@@ -104,7 +104,7 @@ def _survey(entry: Entry, settings: _Settings) -> _Survey:
     for sigma, found in zip(SIGMAS, signatures, strict=True) if settings.is_checked else ():
         exact = [name for name in MOMENTS if getattr(found, name).kind == "exact"]
         with suppress(Undecided):
-            deadline.within(timeout, partial(integrals.update, _integrals(activation, exact, sigma, settings)))
+            Budget(timeout).attempt(partial(integrals.update, _integrals(activation, exact, sigma, settings)))
     return _Survey(data, integrals)
 
 

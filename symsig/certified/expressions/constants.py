@@ -17,9 +17,11 @@ from sympy import Expr
 
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import COARSE, ENTIRE, ZERO, Indeterminate, Interval
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.program import Program
 from symsig.certified.expressions.stable_forms import plain, stable, varies, x
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
 _BEFORE_ALGEBRA, _FINEST_FOR_A_ROOT = 256, 1024  # bits
 _SIGN_PRECISIONS = (COARSE, _BEFORE_ALGEBRA, _FINEST_FOR_A_ROOT, 8192)
@@ -53,7 +55,7 @@ def fraction(number: Expr) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered(1 << 12)
 def enclose(constant: Expr, prec: int = COARSE) -> Interval:
     """An enclosure that is computed at about `prec` bits, and has about that many unless the constant cancels far."""
     if constant.is_Rational:
@@ -81,7 +83,7 @@ def enclose(constant: Expr, prec: int = COARSE) -> Interval:
     return attempt(prec + 2048).at(prec)
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered(1 << 12)
 def sign(constant: Expr) -> int:
     if constant.is_Rational:
         return int(constant.p > 0) - int(constant.p < 0)
@@ -132,7 +134,7 @@ def shortened(expr: Expr) -> str:
     return text if len(text) <= 80 else text[:77] + "..."
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def reduces_to_zero(expr: Expr) -> bool:
     """Whether identities turn the expression, which may contain x, into 0. False says nothing."""
     if expr == 0 or _is_an_equation(expr):
@@ -168,7 +170,7 @@ def term_count(expr: Expr) -> int:
 def _expanded(expr: Expr) -> Expr:
     """Multiplied out, unless that gives too many terms. Those of rationals and their roots gather into few."""
     is_long = term_count(expr) > _MOST_TERMS and expr.has(sympy.Function, Implicit, x)
-    return expr if is_long else sympy.expand(expr)
+    return expr if is_long else priced.expand(expr)
 
 
 def _normal_forms(expr: Expr) -> Iterator[Expr]:
@@ -190,7 +192,7 @@ def _normal_forms(expr: Expr) -> Iterator[Expr]:
 def _numerator(expr: Expr) -> Expr:
     waves = (sympy.sin, sympy.cos, sympy.sinh, sympy.cosh, sympy.tanh, sympy.sech)
     exponential = expr.rewrite(waves, sympy.exp).rewrite(sympy.asinh, sympy.log)
-    return _expanded(sympy.together(exponential).as_numer_denom()[0])
+    return _expanded(priced.together(exponential).as_numer_denom()[0])
 
 
 def _split_logarithm(argument: Expr) -> Expr:

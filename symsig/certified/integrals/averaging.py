@@ -9,7 +9,6 @@ come to at most 4·Bₖ·(2s)ᵏ·exp(−s²/2). What is left is the mean of p�
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import lru_cache
 
 import sympy
 from sympy import Expr
@@ -25,6 +24,7 @@ from symsig.certified.integrals.quadrature import Integrand, Quadrature, Tally
 from symsig.certified.smooth import smooth
 from symsig.certified.tails import oscillation
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
 
 def add_average(line: Curve, tally: Tally, law: Gaussian, engine: Engine) -> bool:
@@ -57,7 +57,7 @@ def _period_mean(profile: Expr, tolerance: int, depth: int, engine: Engine) -> I
     return tally.total
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _periodic_form(line: Curve, integrand: Integrand, law: Gaussian) -> tuple[Expr, list[Expr]] | None:
     """ω and the profiles pₖ."""
     if not any(f.form.has(sympy.sin, sympy.cos) for f in line.functions) or any(f.is_rough for f in line.functions):

@@ -12,6 +12,7 @@ from symsig.arithmetic.fixed import Fixed
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.program import Program
+from symsig.runtime.budget import spend
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,7 @@ class Column:
     prec: int
 
     def like(self, values: Iterable[Number]) -> Column:
+        spend(2 + len(self.values) * (600 + self.prec) // 2000)
         return Column(list(values), self.engine, self.prec)
 
     def constant(self, value: Interval) -> Column:
@@ -48,6 +50,7 @@ class Column:
         return half * half
 
     def apply(self, name: str) -> Column:
+        spend(len(self.values) * (1 + self.prec**2 // 300_000))
         return self.like(map(self.engine.functions[name], self.values))
 
     def through(self, program: Program) -> list[Column]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache, reduce
+from functools import reduce
 from operator import mul
 
 import sympy
@@ -27,6 +27,7 @@ from symsig.certified.tails.envelopes import Envelope
 from symsig.certified.tails.monomials import CONSTANT, T
 from symsig.certified.zeros import signs
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered, remembered_property
 
 Sizes = tuple[int, ...]
 
@@ -50,7 +51,7 @@ class Substitute:
     def __init__(self, curve: Curve, errors: tuple[Envelope, ...]) -> None:
         self.curve = curve
         self._errors = errors
-        self.error_sizes: Callable[[int], Sizes | None] = cache(self._error_sizes)
+        self.error_sizes: Callable[[int], Sizes | None] = remembered(None)(self._error_sizes)
 
     def _error_sizes(self, t: int) -> Sizes | None:
         if any(t < error.settled for error in self._errors):
@@ -65,7 +66,7 @@ class Curve:
         self.functions = functions
         self.program = Program([function.form for function in functions])
         self._zeros = [index for index, function in enumerate(functions) if function.form == 0]
-        remember = lru_cache(maxsize=_REMEMBERED)
+        remember = remembered(_REMEMBERED)
         self.real_sizes: Callable[[Fraction, Fraction], Sizes | None] = remember(self._real_sizes)
         self.complex_sizes: Callable[[Fraction, Fraction, Ellipse], Sizes | None] = remember(self._complex_sizes)
         self.strip_sizes: Callable[[int, int, float], Sizes | None] = remember(self._strip_sizes)
@@ -76,7 +77,7 @@ class Curve:
         self.growth: Callable[[Sizes, End, int], tuple[int, Interval] | None] = remember(self._growth)
         self.is_regular_at: Callable[[sympy.Expr], bool] = remember(self._is_regular_at)
 
-    @cached_property
+    @remembered_property
     def keeps_waving(self) -> bool:
         """Whether a wave is seen to last towards both infinities. It only steers the choice of a rule."""
         try:
@@ -213,6 +214,6 @@ def _largest(sizes: Sequence[Sizes]) -> Sizes:
     return tuple(map(max, zip(*sizes, strict=True)))
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def curve(functions: tuple[Smooth, ...]) -> Curve:
     return Curve(functions)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Protocol
 
 import sympy
@@ -19,6 +19,7 @@ from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.integrals.curves import Ellipse
 from symsig.certified.zeros import signs
+from symsig.runtime.caches import remembered, remembered_property
 
 _ROOT_TWO_PI = sympy.sqrt(2 * sympy.pi)
 _HALF_LOG2_E = floor(elementary.log(Interval.of(4, 128)).inverse().lo, -96)  # less than 2 below 2⁹⁶/log 4
@@ -112,7 +113,7 @@ class Gaussian:
         """The density at the mean."""
         return self.inverse_sigma(prec) * _inverse(_ROOT_TWO_PI, prec)
 
-    @cached_property
+    @remembered_property
     def _offset_bits(self) -> int:
         return max(0, enclose(self.mean).exponent - enclose(self.sigma).exponent) // 32 * 32 + 32
 
@@ -127,7 +128,7 @@ class Gaussian:
         return beyond(left) - beyond(right)
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _inverse(constant: Expr, prec: int) -> Interval:
     return enclose(constant, prec).inverse()
 

@@ -16,7 +16,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, reduce
 from operator import add, mul
 
 import sympy
@@ -33,6 +33,7 @@ from symsig.certified.smooth import SIZES
 from symsig.certified.tails.ends import End
 from symsig.certified.zeros import signs
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered, remembered_property
 
 MOST_PANELS = 12_000
 
@@ -50,7 +51,7 @@ class Integrand:
     powers: tuple[int, ...]
     weight: tuple[Expr, ...] = (sympy.S.One,)
 
-    @cached_property
+    @remembered_property
     def weight_size(self) -> int:
         """The weight is at most 2**weight_size·max(1, |g|)**degree."""
         return reduce(add, [abs(enclose(coefficient)) for _, coefficient in self.terms]).exponent
@@ -254,7 +255,7 @@ class Quadrature:
         return combined([tally.integrand for tally in panel.tallies], moment, prec)
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def _split_point(left: Fraction, right: Fraction) -> Fraction:
     """A panel that spans many octaves is split among them, since its far part may be done with in one go."""
     side = 1 if left >= 0 else -1

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import lru_cache
 
 from symsig.arithmetic.engines import Engine, Matrix, Number
 from symsig.arithmetic.fixed import Fixed
 from symsig.arithmetic.interval import Interval
 from symsig.certified.integrals.columns import Column
 from symsig.certified.integrals.curves import Curve
+from symsig.runtime.caches import Memory, remembered
 
 _KEPT_PANEL_BITS = 1 << 16  # the most in each product; this and the number of entries bound the memory that is kept
 _KEPT_BLOCKS = 80
@@ -22,23 +22,26 @@ class Samples:
     """Products of powers of the functions, times the rule's weights if it has any. Each is formed once."""
 
     def __init__(self, factors: Sequence[Fixed], weights: Fixed | None = None) -> None:
-        self._factors = factors
-        self._products = {} if weights is None else {(0,) * len(factors): weights}
+        self._factors, self._weights = factors, weights
+        self._products: Memory[Fixed] = Memory()
 
     def product(self, powers: tuple[int, ...]) -> Fixed:
-        if powers not in self._products:
-            last = max(index for index, power in enumerate(powers) if power)
-            rest = (*powers[:last], powers[last] - 1, *powers[last + 1 :])
-            factor = self._factors[last]
-            self._products[powers] = self.product(rest) * factor if any(rest) or rest in self._products else factor
-        return self._products[powers]
+        if self._weights is not None and not any(powers):
+            return self._weights
+        return self._products.recall(powers, self._multiplied, powers)
+
+    def _multiplied(self, powers: tuple[int, ...]) -> Fixed:
+        last = max(index for index, power in enumerate(powers) if power)
+        rest = (*powers[:last], powers[last] - 1, *powers[last + 1 :])
+        factor = self._factors[last]
+        return self.product(rest) * factor if any(rest) or self._weights is not None else factor
 
 
 def _moved(nodes: Column, scale: Fraction, offset: Fraction) -> Column:
     return nodes * nodes.constant(Interval.of(scale, nodes.prec)) + nodes.constant(Interval.of(offset, nodes.prec))
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def fixed_rule(engine: Engine, count: int, prec: int) -> tuple[Fixed, Fixed]:
     """The nodes and weights of the Gauss–Legendre rule on [−1, 1]."""
     with engine.working(prec):
@@ -60,7 +63,7 @@ def _panel(curve: Curve, engine: Engine, left: Fraction, right: Fraction, count:
     return Samples(factors, fixed_rule(engine, count, prec)[1])
 
 
-_kept_panel = lru_cache(maxsize=256)(_panel)
+_kept_panel = remembered(256)(_panel)
 
 
 class Block:
@@ -68,30 +71,32 @@ class Block:
 
     def __init__(self, curve: Curve, engine: Engine, step: Fraction, first: int, prec: int) -> None:
         self._where = curve, engine, step, first, prec
-        self._sides: dict[int, Samples] = {}
-        self._tables: dict[tuple[Keys, int], tuple[Matrix, list[Fixed]]] = {}
+        self._sides: Memory[Samples] = Memory()
+        self._tables: Memory[tuple[Matrix, list[Fixed]]] = Memory()
 
     def table(self, keys: Keys, side: int) -> tuple[Matrix, list[Fixed]]:
         """A row for each product at side·x or, with side 0, for its sum at x and −x. The last power is that of x."""
-        if (keys, side) not in self._tables:
-            rows = [self._at(key, side) if side else self._at(key, 1) + self._at(key, -1) for key in keys]
-            self._tables[keys, side] = self._where[1].matrix([row.values for row in rows]), rows
-        return self._tables[keys, side]
+        return self._tables.recall((keys, side), self._tabled, keys, side)
+
+    def _tabled(self, keys: Keys, side: int) -> tuple[Matrix, list[Fixed]]:
+        rows = [self._at(key, side) if side else self._at(key, 1) + self._at(key, -1) for key in keys]
+        return self._where[1].matrix([row.values for row in rows]), rows
 
     def _at(self, powers: tuple[int, ...], side: int) -> Fixed:
-        if side not in self._sides:
-            curve, engine, step, first, prec = self._where
-            with engine.working(prec):
-                nodes = Column(_counting(engine, prec), engine, prec)
-                points = _moved(nodes, side * step, side * step * (first + Fraction(1, 2)))
-                self._sides[side] = Samples([column.fixed() for column in (*points.through(curve.program), points)])
-        return self._sides[side].product(powers)
+        return self._sides.recall(side, self._sampled, side).product(powers)
+
+    def _sampled(self, side: int) -> Samples:
+        curve, engine, step, first, prec = self._where
+        with engine.working(prec):
+            nodes = Column(_counting(engine, prec), engine, prec)
+            points = _moved(nodes, side * step, side * step * (first + Fraction(1, 2)))
+            return Samples([column.fixed() for column in (*points.through(curve.program), points)])
 
 
-@lru_cache(maxsize=8)
+@remembered(8)
 def blocks(curve: Curve, engine: Engine, step: Fraction, prec: int) -> Callable[[int], Block]:
     """The block for each first node."""
-    return lru_cache(maxsize=_KEPT_BLOCKS)(lambda first: Block(curve, engine, step, first, prec))
+    return remembered(_KEPT_BLOCKS)(lambda first: Block(curve, engine, step, first, prec))
 
 
 def block_length(prec: int) -> int:
@@ -99,6 +104,6 @@ def block_length(prec: int) -> int:
     return prec // 7
 
 
-@lru_cache(maxsize=16)
+@remembered(16)
 def _counting(engine: Engine, prec: int) -> list[Number]:
     return [engine.number(Interval.of(k, prec)) for k in range(block_length(prec))]

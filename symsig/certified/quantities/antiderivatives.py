@@ -13,7 +13,7 @@ from sympy import Expr
 
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import COARSE, ENTIRE, ZERO, Interval, maximum
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.integrals import switches
@@ -108,7 +108,7 @@ def _swing(whole: Envelope, engine: Engine) -> Swing | None:
             continue
         if (wave := oscillation.as_wave(coefficient)) is None:
             return None
-        ratio = smooth(monomial.formula(x) / sympy.diff(wave.phase, x))
+        ratio = smooth(monomial.formula(x) / priced.diff(wave.phase, x))
         if not (pace := ratio.leading(_FAR)).sign:
             return None
         # Within one turn the integral changes in proportion to m/θ′. If that is bounded, a mean adds itself times ∫m.
@@ -146,7 +146,7 @@ def _has_zero_mean(profile: Expr) -> bool:
     if any(constants.reduces_to_zero(profile + profile.xreplace({x: y})) for y in (-x, x + sympy.pi, sympy.pi - x)):
         return True
     turn = sympy.Dummy()
-    laurent = sympy.expand(profile.rewrite((sympy.sin, sympy.cos), sympy.exp)).subs(sympy.exp(sympy.I * x), turn)
+    laurent = priced.expand(profile.rewrite((sympy.sin, sympy.cos), sympy.exp)).subs(sympy.exp(sympy.I * x), turn)
     terms = [term.as_coeff_exponent(turn) for term in sympy.Add.make_args(laurent)]
     if varies(laurent) or any(factor.has(turn) or not power.is_Integer for factor, power in terms):
         return False

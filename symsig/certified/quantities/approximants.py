@@ -16,7 +16,6 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 
 import sympy
 from sympy import Expr
@@ -35,6 +34,7 @@ from symsig.certified.smooth import SIZES
 from symsig.certified.tails.ends import End
 from symsig.certified.zeros import roots, signs
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
 _ELLIPSES = [Ellipse(Fraction(rho)) for rho in ("17/6", "4", "8", "64")]
 _MOST_STEPS = 4000
@@ -76,7 +76,7 @@ class Approximant:
         return replace(self, segments=tuple(segment.scaled(factor) for segment in ordered))
 
 
-@lru_cache(maxsize=32)
+@remembered(32)
 def approximant(stretches: tuple[Stretch, ...], sigma: Expr, bits: int, engine: Engine) -> Approximant:
     """Of f(x)·N(0, σ²)(dx), to about `bits` bits of its variation. Each stretch has the one function f."""
     builder = _Builder(Gaussian(sympy.S.Zero, sigma), bits, engine)
@@ -276,7 +276,7 @@ class _Builder:
         return [(dot([(values, column)], prec) * (2 * k + 1)).shifted(-1) for k, column in enumerate(columns)]
 
 
-@lru_cache(maxsize=512)
+@remembered(512)
 def _legendre_in_powers(degree: int) -> list[int]:
     """The coefficients of 2ⁿ·Pₙ, which are whole numbers."""
     found = [0] * (degree + 1)
@@ -285,7 +285,7 @@ def _legendre_in_powers(degree: int) -> list[int]:
     return found
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _legendre_at_nodes(engine: Engine, count: int, prec: int) -> list[Fixed]:
     """P₀, …, Pₙ₋₁. On [−1, 1], |Pₖ′| <= k², and the errors of the recurrence stay below 3·2.42ᵏ last places."""
     nodes = samples.fixed_rule(engine, count, prec)[0]

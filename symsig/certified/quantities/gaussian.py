@@ -10,7 +10,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 
 import sympy
 from sympy import Expr
@@ -33,6 +32,7 @@ from symsig.certified.tails.monomials import T
 from symsig.certified.zeros import roots
 from symsig.certified.zeros.zones import turns_at_most
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 from symsig.values import Value
 
 _ROUNDS = 7
@@ -159,7 +159,7 @@ def divergence(stretches: Sequence[Stretch], integrand: Integrand, law: Gaussian
     return (signs.pop() * sympy.oo, reason) if signs else None
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _is_tame(order: monomials.Monomial) -> bool:
     """Anything slower than exp(t^1.9) is integrable against every Gaussian."""
     return monomials.compare(order, monomials.exponential([(T ** sympy.Rational(19, 10), sympy.S.One)])) < 0
@@ -255,7 +255,7 @@ def _far_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[
     return part
 
 
-@lru_cache(maxsize=32)
+@remembered(32)
 def _beyond(law: Gaussian, side: int, t: int, degree: int, curvature: Interval | None) -> int | None:
     """The size of h(t)/(λ·m(t)). Without a curvature κ it is 1/(σt), which most integrands can share."""
     g, sigma = law.standardised(Fraction(side * t), COARSE) * side, enclose(law.sigma)

@@ -24,9 +24,11 @@ from itertools import count, pairwise
 from operator import add, mul
 
 from symsig.arithmetic import elementary
-from symsig.arithmetic.fixed import Fixed, dot, floor
+from symsig.arithmetic.fixed import Fixed, dot, floor, products_price
 from symsig.arithmetic.interval import ZERO, Interval
 from symsig.certified.quantities.approximants import Approximant, Segment
+from symsig.runtime.budget import spend
+from symsig.runtime.caches import remembered
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,7 @@ class _Moments:
             a, b = self._change(left, right, *own)
             coefficients = _composed(segment.coefficients, a, b, places) if b < 1 << places else segment.coefficients
             n = len(coefficients)
+            spend(3 * products_price((n + size) ** 2, places) // 2)
             integrals = _power_integrals(n + size, places)
             moments = [sum(map(mul, coefficients, integrals[k : k + n])) * b >> 2 * places for k in range(size)]
             a, b = self._change(left, right, centre, radius)
@@ -166,6 +169,7 @@ class _Moments:
             middle = cell + Fraction(1, 2)
             moments, error = self.between(Fraction(cell), Fraction(cell + 1), middle, Fraction(1, 2), rule.terms)
             if error:
+                spend(products_price(len(rule.offsets) * rule.terms, self.places))
                 base = int(middle * rule.density)
                 for offset, row in zip(rule.offsets, _expansions(rule, self.places), strict=True):
                     values[base + offset] += sum(map(mul, row, moments)) >> self.places
@@ -196,7 +200,7 @@ def _power_integrals(size: int, places: int) -> list[int]:
     return [0 if k % 2 else (2 << places) // (k + 1) for k in range(size)]
 
 
-@lru_cache(maxsize=8)
+@remembered(8)
 def _expansions(rule: _Rule, places: int) -> list[list[int]]:
     """For each offset j, the Taylor coefficients exp(−w²)·Hₖ(w)/k! of exp(−(x − w)²), with w = 2j/m.
 

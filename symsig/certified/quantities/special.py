@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import add, mul
 from typing import Any
 
@@ -19,7 +19,7 @@ from sympy import Expr, Function, S
 
 from symsig.arithmetic.engines import engine_named
 from symsig.arithmetic.interval import ONE, ZERO, Interval
-from symsig.certified.expressions import boxes, constants
+from symsig.certified.expressions import boxes, constants, priced
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.boxes import Box
 from symsig.certified.expressions.stable_forms import PLAIN, x
@@ -29,6 +29,7 @@ from symsig.certified.integrals.quadrature import Integrand, Quadrature, Tally
 from symsig.certified.quantities import summation
 from symsig.certified.smooth import smooth
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 from symsig.values import Value
 
 
@@ -100,7 +101,7 @@ class Re(_Special):
     def eval(cls, z: Expr) -> Expr | None:
         if not z.has(sympy.I):
             return z
-        return None if z.free_symbols or z.has(_Special, sympy.erfc, sympy.erf) else sympy.expand(sympy.re(z))
+        return None if z.free_symbols or z.has(_Special, sympy.erfc, sympy.erf) else priced.expand(sympy.re(z))
 
     def spelled_out(self) -> Expr:
         return sympy.re(self.args[0], evaluate=False)
@@ -145,7 +146,7 @@ def in_sympy(expr: Expr) -> Expr:
     return expr if arguments == expr.args else expr.func(*arguments)
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def sealed(constant: Expr) -> Expr:
     """The same real constant, in a form that `constants.enclose`, `sign` and `compare` accept."""
     if constant.func is Phi or constant.func in PLAIN:
@@ -181,7 +182,7 @@ _COMPLEX: dict[type, Callable[[Box], Box]] = {
 }
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _box(constant: Expr, prec: int) -> Box:
     parts = constant.args
     if constant is sympy.I:

@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, cmp_to_key
+from functools import cmp_to_key
 
 import sympy
 from sympy import Expr
@@ -26,6 +26,8 @@ from symsig.certified.tails import monomials, oscillation
 from symsig.certified.tails.monomials import CONSTANT, EARLIEST, LOG, Monomial, T, monotone_from
 from symsig.certified.tails.oscillation import extent
 from symsig.errors import Undecided
+from symsig.runtime.budget import spend
+from symsig.runtime.caches import remembered_property
 
 Term = tuple[Monomial, Expr]
 Rest = tuple[Monomial, Interval]
@@ -46,6 +48,8 @@ class Envelope:
     @staticmethod
     def of(terms: Iterable[Term], size: int, rests: Iterable[Rest] = (), start: int = EARLIEST) -> Envelope:
         """The sum of terms and rests. What is not kept moves into one rest, under the largest of its monomials."""
+        terms = list(terms)
+        spend(30 + 50 * len(terms))
         ordered: list[Term] = []
         for monomial, coefficient in monomials.collected(terms):
             # Past the term that may become the weight, a coefficient is only bounded.
@@ -155,7 +159,7 @@ class Envelope:
         """Whether f is shown to be as large as its order, at least for a positive share of the time."""
         return self.sign != 0 or any(level.sign for level in self.recurring)
 
-    @cached_property
+    @remembered_property
     def settled(self) -> int:
         """The least t at which the bounds below may be asked for."""
         order = self.order
@@ -195,7 +199,7 @@ class Envelope:
         """Whether ∫|f| diverges because f is as large as an order no smaller than 1/(t·log t)."""
         return not self.is_zero and (self.order * T * LOG).trend >= 0 and self.is_sharp
 
-    @cached_property
+    @remembered_property
     def rate(self) -> Envelope:
         """The derivative of log(order)."""
         return Envelope.of(monomials.log_derivative(self.order), self.size)
@@ -226,7 +230,7 @@ class Envelope:
             total += enclose(-coefficient / rise, start.prec) * elementary.exp(logarithm * enclose(rise, start.prec))
         return total
 
-    @cached_property
+    @remembered_property
     def _powers_and_rest(self) -> tuple[Envelope, Envelope]:
         is_power = [not varies(c) and [base for base, _ in m.exponent] == [LOG] for m, c in self.terms]
         return self.split([*is_power, False].index(False))

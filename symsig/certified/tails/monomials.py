@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cmp_to_key, lru_cache, reduce
+from functools import cmp_to_key, reduce
 from operator import mul
 from typing import Any
 
@@ -18,9 +18,10 @@ from sympy import Expr
 
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import ZERO, Interval
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.constants import enclose
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
 EARLIEST = 2
 _LATEST = 1 << 4096
@@ -91,12 +92,12 @@ LOG = Monomial(((2, sympy.S.One),))
 T = Monomial(((LOG, sympy.S.One),))
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def value(monomial: Monomial, t: int) -> Interval:
     return monomial.over(Interval.of(t, 96))
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered(1 << 12)
 def compare(first: Monomial, second: Monomial) -> int:
     """1 if first/second tends to infinity, -1 if to zero, and 0 if they are the same function."""
     return 0 if first == second else (first / second).trend
@@ -131,14 +132,14 @@ def exponential(terms: Iterable[tuple[Monomial | int, Expr]]) -> Monomial:
     return Monomial(tuple((base, factor) for base, factor in merged if constants.sign(factor)))
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered(1 << 12)
 def _product(first: Monomial, second: Monomial) -> Monomial:
     return exponential(first.exponent + second.exponent)
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def _power(monomial: Monomial, power: Expr) -> Monomial:
-    return exponential((base, sympy.expand_mul(factor * power)) for base, factor in monomial.exponent)
+    return exponential((base, priced.expand_mul(factor * power)) for base, factor in monomial.exponent)
 
 
 def collected(terms: Iterable[tuple[Monomial, Expr]]) -> list[tuple[Monomial, Expr]]:
@@ -153,7 +154,7 @@ def collected(terms: Iterable[tuple[Monomial, Expr]]) -> list[tuple[Monomial, Ex
     return merged
 
 
-@lru_cache(maxsize=1 << 9)
+@remembered(1 << 9)
 def log_derivative(monomial: Monomial) -> tuple[tuple[Monomial, Expr], ...]:
     """The terms of m′/m = Σ aᵢ·Bᵢ′."""
     terms = []
@@ -172,7 +173,7 @@ def later(t: int) -> int:
     return 2 * t if t < 1 << 40 else t << (t.bit_length() // 4)
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def monotone_from(monomial: Monomial) -> int:
     """A point beyond which the monomial is monotone.
 

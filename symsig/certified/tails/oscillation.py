@@ -9,18 +9,19 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 
 import sympy
 from sympy import Expr
 
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import COARSE, NONNEGATIVE, Indeterminate, Interval
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.program import Program
 from symsig.certified.expressions.stable_forms import Switch, varies, with_sizes, x
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
 _SLICES = 128
 _MOST_TERMS = 40  # of a nonzero constant that is worth multiplying out
@@ -64,12 +65,12 @@ def _by_cases(expr: Expr, argument: Interval, most: int = 3) -> Interval:
     return _over(expr, argument)
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _switches(expr: Expr) -> list[Expr]:
     return sorted(expr.atoms(Switch), key=sympy.default_sort_key)
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _with_sign(expr: Expr, switch: Expr, sign: int) -> Expr:
     return expr.xreplace({switch: sympy.Integer(sign)})
 
@@ -86,7 +87,7 @@ def _values(expr: Expr, points: list[Interval]) -> list[Interval]:
     return found
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def _program(expr: Expr) -> Program:
     return Program([with_sizes(expr)])
 
@@ -117,14 +118,14 @@ def _split_argument(wave: Expr) -> tuple[Expr, Expr]:
     return sympy.Add(*unbounded), sympy.Add(*(term for term in terms if term not in unbounded))
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def as_wave(coefficient: Expr) -> Wave | None:
     """The coefficient as a wave, if all its phases are rational multiples of one that does not itself oscillate."""
     parts = {wave: _split_argument(wave) for wave in outer_waves(coefficient)}
     phases = sorted({phase for phase, _ in parts.values()}, key=sympy.default_sort_key)
     if not phases or any(outer_waves(phase) for phase in phases):
         return None
-    ratios = {phase: sympy.cancel(phase / phases[0]) for phase in phases}
+    ratios = {phase: priced.cancel(phase / phases[0]) for phase in phases}
     if not all(ratio.is_Rational for ratio in ratios.values()):
         return None
     unit = sympy.Rational(math.gcd(*(r.p for r in ratios.values())), math.lcm(*(r.q for r in ratios.values())))
@@ -139,7 +140,7 @@ def as_wave(coefficient: Expr) -> Wave | None:
             return part.func(ratios[phase] / unit * x + rewritten(offset))
         return part.func(*map(rewritten, part.args)) if varies(part) else part
 
-    return Wave(rewritten(coefficient), sympy.expand_mul(phases[0] * unit))
+    return Wave(rewritten(coefficient), priced.expand_mul(phases[0] * unit))
 
 
 def periodic_profile(expr: Expr) -> Expr | None:
@@ -150,7 +151,7 @@ def periodic_profile(expr: Expr) -> Expr | None:
     return wave.profile if wave and wave.frequency is not None else None
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered(1 << 12)
 def extent(coefficient: Expr) -> Interval:
     """Encloses every value that the coefficient takes for t >= 2."""
     if not varies(coefficient):
@@ -161,7 +162,7 @@ def extent(coefficient: Expr) -> Interval:
         return close_extent(coefficient)
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def close_extent(coefficient: Expr) -> Interval:
     """As `extent`, but slower and tighter."""
     if wave := as_wave(coefficient):
@@ -190,7 +191,7 @@ def recurring_values(coefficient: Expr) -> list[Interval]:
     return _values(coefficient, [Interval.of(Fraction(2 * k + 33, 8)) for k in range(64)])
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered(1 << 12)
 def simplified(coefficient: Expr) -> Expr:
     """The same coefficient, expanded; 0 if it is shown to vanish, and a constant if it is shown not to oscillate."""
     if coefficient.is_Atom:
@@ -200,7 +201,9 @@ def simplified(coefficient: Expr) -> Expr:
     # A divisor that was multiplied out might no longer be seen to stay away from zero.
     powers = coefficient.atoms(sympy.Pow) if varies(coefficient) else ()
     divisors = {power: sympy.Dummy() for power in powers if power.exp.is_negative and varies(power.base)}
-    coefficient = sympy.expand(coefficient.xreplace(divisors), deep=False, power_exp=False, power_base=False, log=False)
+    coefficient = priced.expand(
+        coefficient.xreplace(divisors), deep=False, power_exp=False, power_base=False, log=False
+    )
     coefficient = coefficient.xreplace({name: divisor for divisor, name in divisors.items()})
     if not coefficient.is_Add:
         return coefficient
@@ -213,7 +216,7 @@ def simplified(coefficient: Expr) -> Expr:
         return coefficient
     first, *others = _values(coefficient, [Interval.of(t) for t in (3, 4, 7)]) or [NONNEGATIVE]
     if not any((first - other).sign for other in others):
-        level = sympy.expand(coefficient.rewrite((sympy.sin, sympy.cos), sympy.exp))
+        level = priced.expand(coefficient.rewrite((sympy.sin, sympy.cos), sympy.exp))
         if not varies(level) and not level.has(sympy.I):
             return simplified(level)
     return coefficient

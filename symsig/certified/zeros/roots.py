@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cmp_to_key, lru_cache
+from functools import cmp_to_key
 from itertools import pairwise
 
 import mpmath
@@ -14,7 +14,7 @@ from sympy import Expr, S
 
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import COARSE, ENTIRE, Indeterminate, Interval
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.constants import compare, enclose, rational
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.smooth import Smooth, smooth
@@ -22,6 +22,7 @@ from symsig.certified.tails import oscillation
 from symsig.certified.tails.ends import End
 from symsig.certified.zeros import signs
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
 _HIGHEST_MULTIPLICITY = 12
 _HIGHEST_DEGREE_TO_FACTOR = 24
@@ -106,7 +107,7 @@ def is_somewhere_nonzero(function: Smooth, left: Expr, right: Expr, order: int =
     return False
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def vanishes(function: Smooth, left: Expr, right: Expr) -> bool:
     """Whether the function is zero on the whole interval. If not, being analytic, it has only isolated zeros."""
     if function.is_constant:
@@ -163,7 +164,7 @@ def _sign_between(function: Smooth, left: Expr, right: Expr) -> int:
     return constants.sign(function.exact_at(rational(position)))
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def zeros(expr: Expr, left: Expr, right: Expr) -> tuple[Expr, ...]:
     """In order, every zero in (left, right) of an expression that is analytic and not identically zero there."""
     inside = [point for point in _zeros(expr, left, right) if compare(left, point) < 0 < compare(right, point)]
@@ -223,9 +224,9 @@ def _polynomial_zeros(expr: Expr, left: Expr, right: Expr) -> list[Expr] | None:
         return [-constant / coefficients[0] for constant in coefficients[1:]]
     if len(coefficients) == 3:
         a, b, c = coefficients
-        discriminant = sympy.expand(b * b - 4 * a * c)
+        discriminant = priced.expand(b * b - 4 * a * c)
         offsets = {-1: [], 0: [0], 1: [-1, 1]}[constants.sign(discriminant)]
-        return [sympy.expand((-b + k * sympy.sqrt(discriminant)) / (2 * a)) for k in offsets]
+        return [priced.expand((-b + k * sympy.sqrt(discriminant)) / (2 * a)) for k in offsets]
     if all(coefficient.is_Rational for coefficient in coefficients):
         factors = sympy.Poly(coefficients, x).factor_list()[1]
         if len(factors) > 1 or factors[0][1] > 1:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 from itertools import pairwise
 
 import sympy
@@ -21,6 +20,7 @@ from symsig.certified.tails.envelopes import Envelope
 from symsig.certified.zeros import roots, signs
 from symsig.certified.zeros.signs import Segment
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
 _MODEST_WALK, _LONGEST_WALK = 128, 4096  # radians for which an oscillating function is followed, zero by zero
 _FURTHEST = 1 << 2048
@@ -78,7 +78,7 @@ def horizon(envelope: Envelope, bound: Callable[[int], Interval | None], start: 
     return max(start, min(64, max(walk(envelope, start, _MODEST_WALK))))
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def outline(function: Smooth, left: Expr, right: Expr, bits: int, reach: tuple[int, int] = (0, 0)) -> Outline:
     """`reach` says, for the left and right end, how far the segments are to go if the sign does not settle there."""
     if function.is_rough:

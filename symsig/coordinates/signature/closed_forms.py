@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
 import sympy
 from sympy import Expr, S
@@ -30,6 +29,7 @@ from symsig.exact.algebra.forms import MU, SIGMA, Form
 from symsig.exact.algebra.tidy import in_tails, size
 from symsig.exact.integrals import feasibility, moments
 from symsig.language.names.moments import MOMENTS
+from symsig.runtime.caches import remembered
 from symsig.values import Value
 
 SHAPES: dict[str, Callable[[Structure, Facts], Form]] = {
@@ -91,7 +91,7 @@ def _exact_moment(activation: Activation, name: str, request: Request) -> tuple[
     return None
 
 
-@lru_cache(maxsize=512)
+@remembered(512)
 def _moment_form(structure: Structure, name: str, mean: Expr) -> Form | None:
     with suppress(Undecided, RecursionError):
         if feasibility.for_moment(structure, name, mean):
@@ -99,7 +99,7 @@ def _moment_form(structure: Structure, name: str, mean: Expr) -> Form | None:
     return None
 
 
-@lru_cache(maxsize=512)
+@remembered(512)
 def _shape_form(structure: Structure, name: str) -> Form | None:
     with suppress(Undecided, RecursionError):
         if feasibility.for_shape(structure):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 
 import sympy
 from sympy import Expr
@@ -21,10 +21,11 @@ from symsig.certified.zeros.zones import Diverges
 from symsig.coordinates.signature.asymptotics import slope
 from symsig.coordinates.signature.shape import each
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 from symsig.values import Value
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def compensation(activation: Activation, accuracy: Accuracy, engine: Engine) -> Value:
     for side, name in ((1, "α₊"), (-1, "α₋")):
         try:

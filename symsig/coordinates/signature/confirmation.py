@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import product
 
 import sympy
@@ -36,6 +35,7 @@ from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.forms import MU, SIGMA, Form
 from symsig.exact.integrals.reduction import Expected, Relation
 from symsig.language.names.moments import MOMENTS
+from symsig.runtime.caches import remembered
 from symsig.syntax.terms import Name, Term
 from symsig.syntax.traversal import map_children
 from symsig.values import Value
@@ -53,7 +53,7 @@ def holds(conditions: Sequence[sympy.Rel], values: Values) -> bool:
     return all(sign is not None and bool(condition.func(sign, 0)) for condition, sign in signs)
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def at_values(reading: Reading, values: tuple[tuple[str, Expr], ...]) -> Activation:
     """The activation with numbers for its parameters."""
     known = dict(values)
@@ -79,7 +79,7 @@ def certified(activation: Activation, name: str, law: Gaussian, engine: Engine) 
     return (shape.slope_variation if name == "tv" else shape.lipschitz)(activation, ACCURACY)
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _moment(activation: Activation, name: str, law: Gaussian, engine: Engine) -> Value:
     return dict(gaussian_values.moments(activation, [name], Request(law, ACCURACY, engine, 0)))[name]
 

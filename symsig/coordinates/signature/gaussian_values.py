@@ -10,6 +10,7 @@ from sympy import Expr
 
 from symsig.activation import Activation
 from symsig.arithmetic.interval import NONNEGATIVE, Interval
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals import switches
@@ -42,7 +43,7 @@ def _weight(name: str) -> tuple[Expr, ...]:
 
 def in_standard_units(polynomial: Expr, mean: Expr, sigma: Expr) -> tuple[Expr, ...]:
     """The coefficients of a polynomial in x, as one in g = (x − mean)/σ."""
-    in_g = sympy.expand(sympy.S(polynomial).xreplace({x: mean + sigma * _G}))
+    in_g = priced.expand(sympy.S(polynomial).xreplace({x: mean + sigma * _G}))
     return tuple(sympy.Poly(in_g, _G, domain="EX").all_coeffs()[::-1])
 
 

@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr
 
 from symsig.activation.pieces.cuts import Known
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.reals import Between
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.zeros.roots import Root
@@ -30,7 +31,7 @@ def derivative(expr: Expr, unknown: Between) -> Expr:
         raise Undecided(f"{unknown} moves a kink that could not be located")
     total = _partial(expr, unknown)
     for root in expr.atoms(Root):
-        speed = -derivative(root.equation, unknown) / sympy.diff(root.equation, x)
+        speed = -derivative(root.equation, unknown) / priced.diff(root.equation, x)
         total += _partial(expr, root) * speed.xreplace({x: root})
     return total
 
@@ -40,4 +41,4 @@ def _depends(expr: Expr, unknown: Between) -> bool:
 
 
 def _partial(expr: Expr, atom: Expr) -> Expr:
-    return sympy.diff(expr.xreplace({atom: _VARIABLE}), _VARIABLE).xreplace({_VARIABLE: atom})
+    return priced.diff(expr.xreplace({atom: _VARIABLE}), _VARIABLE).xreplace({_VARIABLE: atom})

@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 
 import sympy
 
@@ -23,6 +23,7 @@ from symsig.coordinates.signature import gaussian_values
 from symsig.coordinates.variance_series import Expansion, expansion, working_bits
 from symsig.errors import Undecided
 from symsig.language.names.moments import MOMENTS
+from symsig.runtime.caches import remembered
 
 # What is averaged, as powers of φ and φ′.
 MEAN, SQUARE, SLOPE_SQUARE = (MOMENTS[name].powers for name in ("m1", "m2", "g2"))
@@ -73,7 +74,7 @@ class Neighbourhood:
         return Expansion(self.sigma**2, (centre, centre, *[ZERO] * (self.count - 2)), ZERO)
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def _expansion(near: Neighbourhood, powers: tuple[int, int]) -> Expansion:
     return expansion(partial(_expectations, near), powers, near.sigma**2, near.count, near.digits)
 

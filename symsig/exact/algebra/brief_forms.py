@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 
 import sympy
 from sympy import Expr
 
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.stable_forms import Erfc, Tanh, stable, varies, x
 from symsig.certified.quantities.special import Phi
 from symsig.exact.algebra import rational
 from symsig.exact.algebra.forms import NoClosedForm
 from symsig.exact.algebra.summands import is_covered, summands
 from symsig.exact.algebra.tidy import shortest, size, tidy
+from symsig.runtime.caches import remembered
 
 _LONGEST_TO_FACTOR = 160
 _MOST_TERMS = 24
@@ -22,21 +23,21 @@ _MOST_TERMS = 24
 
 def shaped(expr: Expr, order: int = 0) -> Expr:
     """Derivative number `order`, with Φ, sigmoid and softplus wherever their shapes occur."""
-    form = sympy.diff(stable(expr), x, order)
-    return form.replace(Erfc, lambda u: 2 * Phi(sympy.factor_terms(-sympy.sqrt(2) * u))).replace(Tanh, sympy.tanh)
+    form = priced.diff(stable(expr), x, order)
+    return form.replace(Erfc, lambda u: 2 * Phi(priced.factor_terms(-sympy.sqrt(2) * u))).replace(Tanh, sympy.tanh)
 
 
 def brief(expr: Expr, order: int = 0) -> Expr:
     """Derivative number `order`. It may hold Φ, sigmoid and softplus."""
     first = shaped(expr, order)
-    forms = [first, sympy.factor_terms(first)]
-    written = sympy.diff(expr, x, order)
+    forms = [first, priced.factor_terms(first)]
+    written = priced.diff(expr, x, order)
     if varies(written) and size(written) <= _LONGEST_TO_FACTOR:
         forms += [written, *_rewritings(written)]
     return shortest(forms)
 
 
-@lru_cache(maxsize=128)
+@remembered(128)
 def _rewritings(expr: Expr) -> list[Expr]:
     forms = []
     with suppress(NoClosedForm):
@@ -46,7 +47,7 @@ def _rewritings(expr: Expr) -> list[Expr]:
         fractions = rational.Fractions([expr])
         element = fractions.elements[0]
         if len(element.numer) + len(element.denom) <= _MOST_TERMS:
-            forms += [fractions.restored(sympy.factor(form)) for form in _variants(fractions, element.as_expr())]
+            forms += [fractions.restored(priced.factor(form)) for form in _variants(fractions, element.as_expr())]
     return forms
 
 
@@ -58,7 +59,7 @@ def _variants(fractions: rational.Fractions, expr: Expr) -> Iterator[Expr]:
     if len(exponentials) == 1:
         ((symbol, generator),) = exponentials
         half = sympy.tanh(generator.args[0] / 2)
-        yield sympy.factor(expr.xreplace({symbol: (1 + symbol) / (1 - symbol)})).xreplace({symbol: half})
+        yield priced.factor(expr.xreplace({symbol: (1 + symbol) / (1 - symbol)})).xreplace({symbol: half})
 
 
 def numerators(expr: Expr) -> Iterator[Expr]:
@@ -68,4 +69,4 @@ def numerators(expr: Expr) -> Iterator[Expr]:
         with suppress(NoClosedForm):
             fractions = rational.Fractions([expr])
             for form in _variants(fractions, fractions.elements[0].numer.as_expr()):
-                yield fractions.restored(sympy.fraction(sympy.factor_terms(form).as_coeff_Mul()[1])[0])
+                yield fractions.restored(sympy.fraction(priced.factor_terms(form).as_coeff_Mul()[1])[0])

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 import sympy
 from sympy import Expr, Rational
 
+from symsig.certified.expressions import priced
 from symsig.errors import Undecided
 from symsig.exact.algebra.facts import ANY, NO_FACTS, Facts, Signs, Split
 from symsig.exact.algebra.forms import NoClosedForm
@@ -98,7 +99,7 @@ def samples(parameters: tuple[sympy.Symbol, ...], facts: Facts) -> Iterator[Mapp
             # A case may be thin or far away, so step from one of its borders.
             subject = generator.choice(facts.signs)[0] if facts.signs else sympy.S.Zero
             symbol = generator.choice(free)
-            slope = sympy.diff(subject, symbol).xreplace(values)
+            slope = priced.diff(subject, symbol).xreplace(values)
             if slope.is_Rational and slope != 0 and (level := subject.xreplace(values)).is_Rational:
                 values[symbol] += generator.choice(_GENERIC) / 10 ** generator.choice((0, 1, 2, 4, 8)) - level / slope
         try:

@@ -7,6 +7,7 @@ from functools import reduce
 import sympy
 from sympy import Expr, S
 
+from symsig.certified.expressions import priced
 from symsig.certified.quantities.special import Polylog
 from symsig.exact.algebra.tidy import shortest
 
@@ -15,7 +16,7 @@ _HIGHEST_POWER = 64
 
 def collapsed(constant: Expr) -> Expr:
     """The same constant, with a single fraction beside each function value if that is shorter."""
-    turned = sympy.expand_mul(constant.replace(lambda node: node.func in (Polylog, sympy.log), _inverted))
+    turned = priced.expand_mul(constant.replace(lambda node: node.func in (Polylog, sympy.log), _inverted))
     values = {node: sympy.Dummy() for node in turned.atoms(sympy.Function) if node.func is not sympy.exp}
     plain = turned.xreplace(values)
     rates = {node: node.as_base_exp()[1] for node in plain.atoms(sympy.exp, type(sympy.E))}
@@ -25,7 +26,7 @@ def collapsed(constant: Expr) -> Expr:
     if max(map(abs, rates.values())) > _HIGHEST_POWER * unit:
         return constant
     powers = plain.xreplace({node: u ** (rate / unit) for node, rate in rates.items()})
-    gathered = sympy.collect(powers, list(values.values()), sympy.factor) if values else sympy.factor(powers)
+    gathered = sympy.collect(powers, list(values.values()), priced.factor) if values else priced.factor(powers)
     return shortest([constant, gathered.xreplace({u: sympy.exp(unit), **{s: node for node, s in values.items()}})])
 
 

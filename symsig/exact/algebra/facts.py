@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import product
 from operator import add, mul
 from typing import Any
@@ -16,10 +16,12 @@ from typing import Any
 import sympy
 from sympy import Expr, S
 
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.stable_forms import Erfc, Sigmoid, Softplus, x
 from symsig.certified.quantities.special import Phi, sealed
 from symsig.exact.algebra.forms import MU, NoClosedForm
+from symsig.runtime.budget import spend
+from symsig.runtime.caches import remembered
 
 Signs = frozenset[int]
 
@@ -56,11 +58,11 @@ class Facts:
         if sign:
             return replace(self, signs=(*self.signs, (subject, sign)))
         for symbol in sorted(subject.free_symbols, key=str):
-            slope = sympy.diff(subject, symbol)
+            slope = priced.diff(subject, symbol)
             if not slope.has(symbol) and self.known(slope):
-                solved = {symbol: sympy.expand(symbol - subject / slope)}
+                solved = {symbol: priced.expand(symbol - subject / slope)}
                 return Facts(
-                    tuple((sympy.factor(expr.xreplace(solved)), sign) for expr, sign in self.signs),
+                    tuple((priced.factor(expr.xreplace(solved)), sign) for expr, sign in self.signs),
                     (*((name, value.xreplace(solved)) for name, value in self.fixed), *solved.items()),
                 )
         raise NoClosedForm(f"the equation {subject} = 0 could not be solved for a parameter")
@@ -72,7 +74,7 @@ class Facts:
     def narrowed(self, expr: Expr) -> Signs:
         """As `possible`, with a second look at the factors."""
         signs = self.possible(expr)
-        return signs & self.possible(sympy.factor(expr)) if len(signs) > 1 else signs
+        return signs & self.possible(priced.factor(expr)) if len(signs) > 1 else signs
 
     def known(self, expr: Expr) -> int | None:
         signs = self.narrowed(expr)
@@ -82,7 +84,7 @@ class Facts:
         """Raises `Split` where the sign depends on the parameters."""
         if (found := self.known(expr)) is not None:
             return found
-        for factor in sympy.Mul.make_args(sympy.factor(expr.xreplace(dict(self.names)))):
+        for factor in sympy.Mul.make_args(priced.factor(expr.xreplace(dict(self.names)))):
             if len(self.possible(factor)) > 1:
                 subject = factor.base if factor.is_Pow else factor
                 if subject.func in (*_SIGN_KEEPING, sympy.Abs):
@@ -106,7 +108,7 @@ class Facts:
         if (sign := self.known(expr)) is not None:
             return sign * expr
         sure, unsure = [], []
-        for factor in sympy.Mul.make_args(sympy.factor(expr)):
+        for factor in sympy.Mul.make_args(priced.factor(expr)):
             signs = self.possible(factor)
             if {-1, 1} <= signs:
                 unsure.append(factor)
@@ -119,9 +121,9 @@ class Facts:
         outside, inside = S.One, S.One
         for subject, sign in self.signs:
             for power in (1, -1) if subject.is_Add else ():
-                if sympy.count_ops(rest := sympy.cancel(expr / (sign * subject) ** power)) < sympy.count_ops(expr):
+                if sympy.count_ops(rest := priced.cancel(expr / (sign * subject) ** power)) < sympy.count_ops(expr):
                     outside, expr = outside * (sign * subject) ** sympy.Rational(power, 2), rest
-        for factor in sympy.Mul.make_args(sympy.factor(expr)):
+        for factor in sympy.Mul.make_args(priced.factor(expr)):
             base, power = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
             if known := self.known(base):
                 outside *= (known * base) ** (power / 2)
@@ -134,7 +136,7 @@ class Facts:
 NO_FACTS = Facts()
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def _possible(expr: Expr, facts: Facts) -> Signs:
     if not expr.free_symbols:
         return frozenset((constants.sign(sealed(expr)),))
@@ -175,6 +177,7 @@ def _consistent(expr: Expr, signs: Signs, facts: Facts) -> Iterator[int]:
     """The signs that z3 does not exclude. What is not a polynomial is an unknown real to it."""
     import z3
 
+    spend(10_000)
     context = z3.Context()
     solver = z3.SolverFor("QF_NRA", ctx=context)
     solver.set(rlimit=_SOLVER_STEPS)

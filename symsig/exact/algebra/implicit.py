@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from functools import lru_cache
 
 import sympy
 from sympy import Expr
 
 from symsig.arithmetic.interval import Interval
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.quantities.special import sealed
 from symsig.certified.zeros.roots import Root
 from symsig.exact.algebra import brief_forms, rational
 from symsig.exact.algebra.forms import NoClosedForm
 from symsig.exact.algebra.tidy import shortest, size
+from symsig.runtime.caches import remembered
 
 _PRECISION = 1024  # bits; more than the bracket of a root resolves, unless it was hard to isolate
 _LONGEST_TO_REDUCE = 150
@@ -39,7 +39,7 @@ def _mirrors(first: Root, second: Root) -> bool:
     return rational.is_zero(first.equation - reflected) or rational.is_zero(first.equation + reflected)
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _vanishing_factor(root: Root) -> Expr:
     """The equation without the factors that are shown not to vanish at the root."""
     with suppress(NoClosedForm):
@@ -50,7 +50,7 @@ def _vanishing_factor(root: Root) -> Expr:
 
 def equation(root: Root) -> tuple[Expr, Expr]:
     """Two sides, in x, that are equal at the root."""
-    shaped = sympy.Mul.make_args(sympy.factor_terms(brief_forms.shaped(root.equation)))
+    shaped = sympy.Mul.make_args(priced.factor_terms(brief_forms.shaped(root.equation)))
     vanishing = sympy.Mul(*(part for part in shaped if not constants.enclose(sealed(part.xreplace({x: root}))).sign))
     forms = [vanishing, *brief_forms.numerators(_vanishing_factor(root))]
     constant, rest = shortest(forms).as_independent(x, as_Add=True)
@@ -72,10 +72,10 @@ def value_at(function: Expr, point: Expr) -> Expr:
             fractions = rational.Fractions([composed, factor])
             value, zero = fractions.elements[0].as_expr(), fractions.elements[1].numer.as_expr()
             for symbol, generator in zip(fractions.symbols, fractions.generators, strict=True):
-                slope = sympy.diff(zero, symbol)
+                slope = priced.diff(zero, symbol)
                 if generator == x or not varies(generator) or slope.has(symbol):
                     continue
                 if constants.enclose(fractions.restored(slope).xreplace({x: root})).sign:
-                    solved = sympy.factor(value.xreplace({symbol: -zero.xreplace({symbol: 0}) / slope}))
+                    solved = priced.factor(value.xreplace({symbol: -zero.xreplace({symbol: 0}) / slope}))
                     forms.append(fractions.restored(solved).xreplace({x: root}))
     return shortest(forms)

@@ -16,9 +16,12 @@ import sympy
 from sympy import Expr, S, exp
 from sympy.polys.fields import FracElement, FracField
 
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.stable_forms import varies
 from symsig.exact.algebra.facts import NO_FACTS, POSITIVE
 from symsig.exact.algebra.forms import NoClosedForm
+from symsig.runtime.budget import spend
+from symsig.runtime.caches import remembered
 
 _HIGHEST_POWER = 48
 _MOST_GENERATORS = 14
@@ -30,13 +33,13 @@ _IN_EXPONENTIALS = {
     sympy.tanh: lambda u: 1 - 2 / (_exponential(2 * u) + 1),
     sympy.sinh: lambda u: (_exponential(u) - _exponential(-u)) / 2,
     sympy.cosh: lambda u: (_exponential(u) + _exponential(-u)) / 2,
-    sympy.erfc: lambda u: 1 - sympy.erf(sympy.expand(u)),
+    sympy.erfc: lambda u: 1 - sympy.erf(priced.expand(u)),
     sympy.log: lambda u: _logarithm(u),
 }
 
 
 def _exponential(argument: Expr) -> Expr:
-    return sympy.Mul(*map(exp, sympy.Add.make_args(sympy.expand(argument, log=False))))
+    return sympy.Mul(*map(exp, sympy.Add.make_args(priced.expand(argument, log=False))))
 
 
 def _logarithm(argument: Expr) -> Expr:
@@ -47,7 +50,7 @@ def _logarithm(argument: Expr) -> Expr:
     return sympy.Add(sympy.log(scale), *(k * (f.args[0] if f.func is exp else sympy.log(f)) for f, k in parts))
 
 
-@lru_cache(maxsize=1 << 11)
+@remembered(1 << 11)
 def _rewritten(expr: Expr) -> Expr:
     if not expr.args or not varies(expr):
         return expr
@@ -55,7 +58,7 @@ def _rewritten(expr: Expr) -> Expr:
     if expr.func in _IN_EXPONENTIALS:
         return _IN_EXPONENTIALS[expr.func](*arguments)
     if expr.is_Function or (expr.is_Pow and not expr.exp.is_Integer):
-        arguments = [sympy.expand(argument) for argument in arguments]
+        arguments = [priced.expand(argument) for argument in arguments]
     return expr.func(*arguments)
 
 
@@ -120,6 +123,7 @@ class Fractions:
 
     def factors(self, element: FracElement) -> tuple[Expr, list[tuple[Expr, int]]]:
         """A rational and irreducible polynomials in the symbols, with their powers."""
+        spend(600 * (len(element.numer) + len(element.denom)))
         (top, above), (bottom, below) = element.numer.factor_list(), element.denom.factor_list()
         parts = [(part.as_expr(), side * k) for side, found in ((1, above), (-1, below)) for part, k in found]
         return sympy.QQ.to_sympy(top / bottom), parts
@@ -131,13 +135,14 @@ def _combined(operation: Callable[..., FracElement], first: FracElement, second:
         degrees = (map(max, part.numer.degrees(), part.denom.degrees()) for part in (first, second))
         if math.prod(a + b + 1 for a, b in zip(*degrees, strict=True)) > _MOST_DENSE_TERMS:
             raise NoClosedForm("the formula is too large for a normal form")
+    spend(40 * (len(first.numer) + len(first.denom)) * (len(second.numer) + len(second.denom)))
     result = operation(first, second)
     if len(result.numer) + len(result.denom) > _MOST_TERMS:
         raise NoClosedForm("the formula is too large for a normal form")
     return result
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def factors(expr: Expr) -> tuple[Expr, list[tuple[Expr, int]]]:
     """A rational, and factors with their powers."""
     fractions = Fractions([expr])
@@ -145,12 +150,12 @@ def factors(expr: Expr) -> tuple[Expr, list[tuple[Expr, int]]]:
     return scale, [(fractions.restored(part), power) for part, power in parts]
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def reduced(expr: Expr) -> Expr:
     """The fraction in lowest terms, with the constant factors and exponentials of its denominator set apart."""
     fractions = Fractions([expr])
     element = fractions.elements[0]
-    below = sympy.factor_terms(element.denom.as_expr())
+    below = priced.factor_terms(element.denom.as_expr())
     return fractions.restored(element.numer.as_expr()) / fractions.restored(below)
 
 

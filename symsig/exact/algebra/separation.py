@@ -8,16 +8,18 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import reduce
 
 import sympy
 from sympy import Expr, S
 
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.constants import is_infinite, shortened
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.exact.algebra.facts import Facts, Split
 from symsig.exact.algebra.forms import NoClosedForm, parameters_in
 from symsig.exact.algebra.summands import coefficients
+from symsig.runtime.caches import remembered
 
 _Parts = dict[Expr, Expr]
 
@@ -32,13 +34,13 @@ class Scaled:
     parts: tuple[tuple[Expr, Expr], ...]
 
     def inner(self, point: Expr) -> Expr:
-        return point * self.direction if is_infinite(point) else sympy.factor(self.slope * point + self.offset)
+        return point * self.direction if is_infinite(point) else priced.factor(self.slope * point + self.offset)
 
     def outer(self, point: Expr) -> Expr:
         return point * self.direction if is_infinite(point) else (point - self.offset) / self.slope
 
 
-@lru_cache(maxsize=128)
+@remembered(128)
 def scaled(expr: Expr, facts: Facts) -> Scaled:
     """Raises `NoClosedForm` if the parameters are entangled with x."""
     for slope, offset in dict.fromkeys(((S.One, S.Zero), *_changes(expr, facts))):
@@ -68,7 +70,7 @@ def _changes(expr: Expr, facts: Facts) -> Iterator[tuple[Expr, Expr]]:
             scale = b.as_independent(*parameters_in(argument), as_Add=False)[0]
             yield from ((b / scale, S.Zero), (b / scale, c / scale), *([(b / c, S.Zero)] if c != 0 else []))
         elif a != 0:
-            level = sympy.factor(c - b**2 / (4 * a))
+            level = priced.factor(c - b**2 / (4 * a))
             for square in (S.One, a, *([a / level] if level != 0 else [])):
                 if sign := facts.sign(square):
                     slope = facts.root(sign * square)
@@ -79,7 +81,7 @@ def _merged(parts: _Parts) -> tuple[tuple[Expr, Expr], ...]:
     """Parts whose coefficients differ by a constant factor become one."""
     merged: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
     for function, coefficient in parts.items():
-        factored = sympy.factor(coefficient)
+        factored = priced.factor(coefficient)
         constant, rest = factored.as_independent(*factored.free_symbols, as_Add=False)
         if not factored.free_symbols:
             constant, rest = factored, S.One

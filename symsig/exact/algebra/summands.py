@@ -7,17 +7,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import reduce
 
 import sympy
 from sympy import Expr, I, S
 
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.constants import shortened
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.quantities.special import Phi
 from symsig.errors import Undecided
 from symsig.exact.algebra import rational
 from symsig.exact.algebra.forms import NoClosedForm
+from symsig.runtime.caches import remembered
 
 Line = tuple[Expr, Expr]
 """(a, b) for the factor Φ(a·x + b)."""
@@ -41,7 +43,7 @@ class Kernel:
 
     def at(self, point: Expr) -> Expr:
         growth = sympy.exp(self.square * point**2 + self.linear * point + self.constant)
-        return sympy.Mul(growth, *(Phi(sympy.factor(a * point + b)) for a, b in self.lines))
+        return sympy.Mul(growth, *(Phi(priced.factor(a * point + b)) for a, b in self.lines))
 
 
 _Sum = dict[tuple[Kernel, int], Expr]
@@ -81,7 +83,7 @@ def coefficients(expr: Expr, degree: int) -> list[Expr]:
     found = _sum(expr)
     if any(kernel != Kernel() or power > degree for kernel, power in found):
         raise NoClosedForm(f"{shortened(expr)} is not a polynomial of degree {degree} or less")
-    return [sympy.expand(found.get((Kernel(), power), S.Zero)) for power in range(degree + 1)]
+    return [priced.expand(found.get((Kernel(), power), S.Zero)) for power in range(degree + 1)]
 
 
 def _constant(value: Expr) -> _Sum:
@@ -103,7 +105,7 @@ def _times(first: _Sum, second: _Sum) -> _Sum:
 
 
 def _exponential(argument: Expr, factor: Expr = S.One) -> _Sum:
-    constant, linear, square = (sympy.expand(factor * c) for c in coefficients(argument, 2))
+    constant, linear, square = (priced.expand(factor * c) for c in coefficients(argument, 2))
     if square.has(I):
         raise NoClosedForm(f"no rule integrates a sine or cosine of {shortened(argument)}")
     return {(Kernel(square, linear, constant), 0): S.One}
@@ -111,7 +113,7 @@ def _exponential(argument: Expr, factor: Expr = S.One) -> _Sum:
 
 def _distribution(argument: Expr, scale: Expr) -> _Sum:
     """Φ(scale·argument), written with a slope that has no minus sign so that equal factors are seen to be equal."""
-    b, a = (sympy.expand(scale * c) for c in coefficients(argument, 1))
+    b, a = (priced.expand(scale * c) for c in coefficients(argument, 1))
     if a.could_extract_minus_sign():
         return {(Kernel(), 0): S.One, (Kernel(lines=((-a, -b),)), 0): S.NegativeOne}
     return {(Kernel(lines=((a, b),)), 0): S.One}
@@ -129,7 +131,7 @@ _PAIRS = {
 _DISTRIBUTIONS = {sympy.erf: (-1, 2, sympy.sqrt(2)), sympy.erfc: (2, -2, sympy.sqrt(2)), Phi: (0, 1, S.One)}
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def _sum(expr: Expr) -> _Sum:
     if not varies(expr):
         return _constant(expr)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sympy
 from sympy import Expr
 
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.errors import Undecided
 from symsig.runtime.budget import limited
@@ -25,7 +25,7 @@ def confirmed_limit(expr: Expr, point: Expr, proved: Expr) -> Expr:
         return proved
 
     def confirmed() -> Expr:
-        proposal = sympy.limit(expr, x, point)
+        proposal = priced.limit(expr, x, point)
         usable = proposal.is_number and not proposal.has(sympy.AccumBounds, sympy.Limit, sympy.nan, sympy.zoo)
         return proposal if usable and constants.compare(proposal, proved) == 0 else proved
 

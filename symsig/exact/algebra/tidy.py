@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import product
 
 import sympy
 from sympy import Add, Expr, I, Mul, S, exp
 
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.quantities.special import OwenT, Phi, Polylog, Re, sealed
 from symsig.exact.algebra.forms import NoClosedForm
+from symsig.runtime.caches import remembered
 
 _MOST_TERMS = 20_000
 _LONGEST_TO_POLISH = 400
@@ -22,7 +22,7 @@ Groups = dict[Expr, Expr]
 """A sum: for each product of transcendental factors and roots, its coefficient."""
 
 
-@lru_cache(maxsize=1 << 11)
+@remembered(1 << 11)
 def size(expr: Expr) -> int:
     """About the number of signs that it takes to write."""
     if expr.is_Rational:
@@ -34,12 +34,12 @@ def shortest(candidates: Iterable[Expr]) -> Expr:
     return min(candidates, key=size)
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def _factored(expr: Expr) -> Expr:
-    return expr if expr.is_Atom else sympy.factor(expr)
+    return expr if expr.is_Atom else priced.factor(expr)
 
 
-@lru_cache(maxsize=1 << 11)
+@remembered(1 << 11)
 def _is_rational(expr: Expr) -> bool:
     """Whether it is a rational function of symbols, with rational coefficients."""
     if expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer):
@@ -72,12 +72,12 @@ def _faces_left(argument: Expr) -> bool:
     return constants.sign(sealed(argument)) < 0
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def _exponent(total: Expr) -> tuple[Expr, Expr]:
     """The real and imaginary parts."""
     if not total.has(I):
         return _factored(total), S.Zero
-    expanded = sympy.expand(total)
+    expanded = priced.expand(total)
     return _factored(expanded.coeff(I, 0)), _factored(expanded.coeff(I))
 
 
@@ -171,14 +171,14 @@ def _term(kernel: Expr, coefficient: Expr) -> Expr:
             trials = {power: _factored(coefficient * root.base**power) for power in range(4)}
             power = min(trials, key=lambda k: size(trials[k]))
             kernel, coefficient = kernel / root.base**power, trials[power]
-    forms = [coefficient, sympy.factor_terms(coefficient)]
+    forms = [coefficient, priced.factor_terms(coefficient)]
     if coefficient.is_polynomial(*coefficient.free_symbols):
-        forms.insert(0, sympy.expand(coefficient))
-        forms += [sympy.factor_terms(forms[0])] if coefficient.is_Mul else []
+        forms.insert(0, priced.expand(coefficient))
+        forms += [priced.factor_terms(forms[0])] if coefficient.is_Mul else []
     coefficient = min(forms, key=lambda form: size(form) + 2 * form.count(Add))
     if not _is_complex(kernel):
         return coefficient * kernel
-    real, rest = sympy.factor_terms(coefficient * kernel).as_independent(I, as_Add=False)
+    real, rest = priced.factor_terms(coefficient * kernel).as_independent(I, as_Add=False)
     return real * Re(rest)
 
 
@@ -219,8 +219,8 @@ def tidy(expr: Expr) -> Expr:
         return total
     candidates = [total]
     if total.is_Add and not total.has(OwenT, Polylog, Re):
-        common = [f for f in Mul.make_args(sympy.factor_terms(total)) if _is_rational(f) and f.free_symbols]
+        common = [f for f in Mul.make_args(priced.factor_terms(total)) if _is_rational(f) and f.free_symbols]
         candidates.append(Mul(*common) * _total({k: _regathered(c / Mul(*common)) for k, c in groups.items()}))
     if total.has(Phi) and all((atom.args[0] / sympy.sqrt(2)).is_Rational for atom in total.atoms(Phi)):
-        candidates.insert(0, sympy.expand_mul(total.replace(Phi, lambda u: (1 + sympy.erf(u / sympy.sqrt(2))) / 2)))
+        candidates.insert(0, priced.expand_mul(total.replace(Phi, lambda u: (1 + sympy.erf(u / sympy.sqrt(2))) / 2)))
     return min(candidates, key=lambda candidate: size(candidate) + _BRACKETS * (candidate.is_Mul and total.is_Add))

@@ -11,18 +11,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import combinations
 
 import sympy
 from sympy import Expr, I, S, pi
 
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.constants import is_infinite
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.quantities.special import OwenT, Phi
 from symsig.exact.algebra.facts import Facts
 from symsig.exact.algebra.forms import NoClosedForm, Step
 from symsig.exact.algebra.summands import Kernel
+from symsig.runtime.caches import remembered
 
 _ROOT_TWO_PI = sympy.sqrt(2 * pi)
 
@@ -35,9 +36,9 @@ _ARCSINE = Step("arcsine", "Centred normals are all negative with a probability 
 _OWEN = Step("Owen's T", "The joint distribution function of two normals is written in Φ and Owen's T.")
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def simple(expr: Expr) -> Expr:
-    return expr if expr.is_Atom else sympy.factor(expr) if not expr.has(I) else sympy.expand(expr)
+    return expr if expr.is_Atom else priced.factor(expr) if not expr.has(I) else priced.expand(expr)
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Integrator:
     ) -> Expr:
         """E[P(Z)·kernel(Z); left < Z < right] for the law (mean, σ)."""
         mean, sigma = law
-        room = sympy.expand(1 - 2 * kernel.square * sigma**2)
+        room = priced.expand(1 - 2 * kernel.square * sigma**2)
         if (sign := self.facts.known(room)) is None:
             self.conditions.append(sympy.Gt(room, 0))
             self.facts = self.facts.assuming(room.as_content_primitive()[1], 1)

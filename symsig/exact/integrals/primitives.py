@@ -10,13 +10,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 
 import sympy
 from sympy import Expr, S
 from sympy.integrals.rationaltools import ratint
 
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.constants import shortened
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.quantities.special import OwenT, Polylog, Re, in_sympy
@@ -27,6 +26,7 @@ from symsig.exact.algebra.forms import NoClosedForm, Step
 from symsig.exact.algebra.summands import coefficients, is_covered, summands
 from symsig.exact.algebra.tidy import gathered
 from symsig.exact.integrals.gaussian_rules import Integrator
+from symsig.runtime.caches import remembered
 
 _POLYLOGARITHMS = Step("polylogarithms", "Partial fractions in eˣ, and integration by parts, give polylogarithms.")
 _FRACTIONS = Step("partial fractions", "A rational function has a primitive in logarithms and arctangents.")
@@ -42,7 +42,7 @@ class Primitive:
     steps: tuple[Step, ...] = ()
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def primitive(expr: Expr, left: Expr, right: Expr) -> Primitive:
     """An antiderivative of an expression that has no parameters and is analytic on the interval."""
     if is_covered(expr):
@@ -78,7 +78,7 @@ def _gaussian(expr: Expr) -> Primitive:
 
 def _rational(expr: Expr, left: Expr, right: Expr) -> Primitive:
     """sympy's answer counts once its derivative is right and each of its logarithms and arctangents is analytic."""
-    top, bottom = (sympy.Poly(part, x) for part in sympy.fraction(sympy.cancel(expr)))
+    top, bottom = (sympy.Poly(part, x) for part in sympy.fraction(priced.cancel(expr)))
     rational_only = all(c.is_Rational for c in (*top.all_coeffs(), *bottom.all_coeffs()))
     if (
         not rational_only
@@ -97,7 +97,7 @@ def _rational(expr: Expr, left: Expr, right: Expr) -> Primitive:
     analytic = not found.has(sympy.RootSum, sympy.I) and all(
         a.args[0].is_polynomial(x) for a in found.atoms(sympy.atan)
     )
-    if not analytic or not constants.reduces_to_zero(sympy.diff(found, x) - expr):
+    if not analytic or not constants.reduces_to_zero(priced.diff(found, x) - expr):
         raise NoClosedForm(f"no primitive of {shortened(expr)} was confirmed")
     return Primitive(found, steps=(_FRACTIONS,))
 
@@ -114,7 +114,7 @@ def _in_polylogarithms(expr: Expr) -> tuple[Expr, Expr]:
         raise refusal
     (u,), element = exponentials, fractions.elements[0]
     rate, bottom = meaning[u].args[0] / x, element.denom.as_expr()
-    common, bottom = sympy.factor_terms(bottom).as_independent(u, as_Add=False)
+    common, bottom = priced.factor_terms(bottom).as_independent(u, as_Add=False)
     if varies(rate) or constants.sign(rate) < 0 or bottom.free_symbols - {u} or varies(fractions.restored(common)):
         raise refusal
 
@@ -131,7 +131,7 @@ def _in_polylogarithms(expr: Expr) -> tuple[Expr, Expr]:
     for factor, top in by_factor.items():
         constant, factor = factor.as_independent(x, as_Add=False)
         rest, degree = factor.as_coeff_exponent(x)
-        fraction = sympy.cancel(top / bottom)
+        fraction = priced.cancel(top / bottom)
         if rest == 1:
             plain, terms = _partial_fractions(fraction, u)
         elif rest.func is sympy.log and not fraction.has(u):
@@ -169,7 +169,7 @@ def _inverse_zeros(polynomial: Expr, u: Expr) -> Iterator[tuple[Expr, int]]:
         reverse = sympy.Poly(sympy.Poly(factor, u).all_coeffs()[::-1], u)
         if reverse.degree() > 2 or not reverse.domain.is_Numerical:
             raise NoClosedForm("a denominator does not split into simple factors")
-        for scale in map(sympy.expand, sympy.roots(reverse)):
+        for scale in map(priced.expand, sympy.roots(reverse)):
             if not scale.has(sympy.I) and constants.sign(scale) > 0:
                 raise NoClosedForm("a denominator has a real zero")
             yield scale, count
@@ -188,8 +188,8 @@ def _partial_fractions(fraction: Expr, u: Expr) -> tuple[Expr, _Terms]:
         others = sympy.Mul(*((1 - c * u) ** n for c, n in poles if c != scale))
         regular = (top / (lead * u**lowest * others)).xreplace({u: (1 - gap) / scale})
         for j in range(1, count + 1):
-            weight = sympy.diff(regular, gap, count - j).xreplace({gap: 0}) / sympy.factorial(count - j)
-            weight = sympy.expand(sympy.radsimp(sympy.expand_complex(weight)))
+            weight = priced.diff(regular, gap, count - j).xreplace({gap: 0}) / sympy.factorial(count - j)
+            weight = priced.expand(sympy.radsimp(sympy.expand_complex(weight)))
             binomial = sympy.Poly(sympy.Mul(*((k + i) / i for i in range(1, j))), k)
             terms += [(weight * c, -power, scale) for (power,), c in binomial.terms()]
             plain += weight.coeff(sympy.I, 0)  # the imaginary parts cancel in pairs
@@ -202,5 +202,5 @@ def _li(order: int, w: Expr) -> Expr:
     v = sympy.Dummy()
     function = v / (1 - v)
     for _ in range(-order):
-        function = sympy.factor(v * sympy.diff(function, v))
+        function = priced.factor(v * priced.diff(function, v))
     return function.xreplace({v: w})
