@@ -17,6 +17,7 @@ NOTED = {
     "a prime that may be at one": ("show for all t: abs'(t - 1) != 0", "abs' is taken branch"),
     "a prime inside a definition": ("let at(function f) = f'(0)|show at(abs) == 1", "abs' is taken branch"),
     "a prime at a known kink": ("show selu'(0) == selu'(0)", "selu' is taken branch"),
+    "a mean at the scale 0": ("show g1(abs, 0) == 1", "abs' is taken branch by branch at a seam"),
     "the second derivative of a kink": ("show E[relu''(G)] == 0", "point mass of each jump of its function: 1 at 0."),
     "two kinks": ("show E[hardtanh''(G)] == 0", "1 at -1, -1 at 1."),
     "the gain of a step": ("show g1(sign, 1) == 0", "sign' is taken branch by branch, so E[...] leaves out"),

@@ -27,6 +27,7 @@ from symsig.checker.kernel.nodes import (
     number,
     substituted,
 )
+from symsig.checker.kernel.normal import normal
 from symsig.errors import InputError, Undecided
 from symsig.runtime.deadline import OutOfTime
 
@@ -76,7 +77,7 @@ def _note(prime: Prime, guards: Sequence[Node]) -> str | None:
         part for part in varying if part.op == "if" and _POINT in part.args[0].variables and not exponent_of(part)
     ]
     kinks = [seam for part in varying if part.op == "apply" for seam in _kinks(*part.args)]
-    if prime.argument.gaussians:
+    if normal(prime.argument).gaussians:
         is_continuous = not kinks and all(_is_glued(joint, guards) for joint in joints)
         return None if is_continuous else _point_masses(prime)
     tests = [test for joint in joints for test in joint.args[0].walk() if test.op in COMPARISONS]
