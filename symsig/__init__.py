@@ -28,6 +28,7 @@ __all__ = [
     "audit",
     "batch",
     "check",
+    "clear_caches",
     "compare",
     "correlation_map",
     "critical",
@@ -62,6 +63,7 @@ _HOMES = MappingProxyType(
         "affine": "symsig.api.affine_maps",
         "audit": "symsig.api.proofs.audits",
         "check": "symsig.api.proofs.checks",
+        "clear_caches": "symsig.runtime.caches",
         "compare": "symsig.api.signatures",
         "critical": "symsig.api.networks.fixed_points",
         "gains": "symsig.api.networks.fixed_points",
@@ -112,6 +114,7 @@ if TYPE_CHECKING:
     from symsig.report.claims import Decision, Evaluation
     from symsig.report.derivations.derived import Derivation
     from symsig.report.signatures.results import Comparison, Row, Signature
+    from symsig.runtime.caches import clear_caches
     from symsig.values import NoNumberError, Value
 else:
 

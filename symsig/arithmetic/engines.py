@@ -92,11 +92,12 @@ class FlintEngine:
 
     name = "flint"
     most_nodes = 768
+    _lock = threading.RLock()
 
     def __init__(self) -> None:
         import flint
 
-        self._arb, self._fmpz, self._context, self._lock = flint.arb, flint.fmpz, flint.ctx, threading.RLock()
+        self._arb, self._fmpz, self._context = flint.arb, flint.fmpz, flint.ctx
         self._matrix: Any = flint.fmpz_mat
         self._rule = lru_cache(maxsize=128)(self._fresh_rule)
         shared = ("sqrt", "exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "sech", "atan", "asin", "asinh")

@@ -100,7 +100,7 @@ class Interval:
         if not isinstance(other, Interval):
             other = Interval.of(other, self.prec)
         prec = self.prec if self.prec > other.prec else other.prec
-        spend(8 + prec * prec // 500_000)  # for the sums and comparisons that go with a product, too
+        spend(7 + prec * prec // 500_000)  # for the sums and comparisons that go with a product, too
         a, b, c, d = self.lo, self.hi, other.lo, other.hi
         # The first field of a raw number is 1 exactly when it is negative.
         if not a[0]:

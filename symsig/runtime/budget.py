@@ -23,8 +23,8 @@ from symsig.runtime import deadline
 T = TypeVar("T")
 
 # A unit of work is about a microsecond on the machine of docs/performance.md. A second of the time limit buys less
-# than a second of work, so that the count ends a job before the clock does, on a slower or busier machine too.
-WORK_PER_SECOND = 600_000
+# than a second of work, so that the count ends a job before the clock does, on a somewhat slower machine too.
+WORK_PER_SECOND = 750_000
 
 
 class OutOfWork(Undecided):

@@ -15,6 +15,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from threading import Event
 from types import FrameType
 from typing import TypeVar
 
@@ -24,7 +25,7 @@ T = TypeVar("T")
 
 _REPEAT = 0.1  # seconds between exceptions: Python discards one that lands in a callback
 _SOON = 0.002  # seconds before another look at a thread that could not be interrupted
-_TICK = 0.02  # seconds of processor time
+_TICK = 0.1  # seconds of processor time
 
 # Until a new thread runs, it bears its parent's identity. An exception that is meant for the parent would then kill
 # it, and leave the parent waiting for ever. So no watcher raises while another is being started.
@@ -49,7 +50,7 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 
     worker = ctypes.c_ulong(threading.get_ident())
     caller = sys._getframe()
-    finished = threading.Event()
+    finished = Event()
     running = [True]
 
     def watch() -> None:
@@ -76,28 +77,29 @@ def within(seconds: float, work: Callable[[], T]) -> T:
         finished.set()
     finally:
         if ticking:
-            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            _stop_ticking()
     # Raised out here, it holds on to none of the interrupted frames, nor to their memory or locks.
     raise OutOfTime("the time limit was reached")
 
 
 def _start_ticking() -> bool:
-    """Starts the timer of processor time, if this is the main thread and neither a caller nor the program uses it.
-
-    The handler stays in place afterwards, since a last signal may still be on its way.
-    """
-    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+    """Starts the timer of processor time, if this is the main thread and the program does not use it."""
+    if not hasattr(signal, "setitimer") or signal.getsignal(signal.SIGVTALRM) != signal.SIG_DFL:
         return False
-    if signal.getsignal(signal.SIGVTALRM) == signal.SIG_DFL:
-        try:
-            signal.signal(signal.SIGVTALRM, _tick)
-        except ValueError:  # not the main interpreter
-            return False
-        signal.siginterrupt(signal.SIGVTALRM, False)
-    if signal.getsignal(signal.SIGVTALRM) is not _tick or any(signal.getitimer(signal.ITIMER_VIRTUAL)):
+    try:
+        signal.signal(signal.SIGVTALRM, _tick)
+    except ValueError:  # not the main thread of the main interpreter
         return False
+    signal.siginterrupt(signal.SIGVTALRM, False)
     signal.setitimer(signal.ITIMER_VIRTUAL, _TICK, _TICK)
     return True
+
+
+def _stop_ticking() -> None:
+    """By default the signal ends the process. Ignoring it first discards a last one that is still on its way."""
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    signal.signal(signal.SIGVTALRM, signal.SIG_IGN)
+    signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
 
 
 def _tick(number: int, frame: FrameType | None) -> None:

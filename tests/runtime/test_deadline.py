@@ -46,16 +46,32 @@ def test_finished_work_gives_its_result_or_its_error():
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timer signals")
-def test_one_operation_on_huge_integers_is_stopped_and_the_timer_is_given_back():
+def test_one_operation_on_huge_integers_is_stopped_and_the_signal_is_given_back():
     program = (
         "import signal, pytest\n"
-        "from symsig import deadline\n"
+        "from symsig.runtime import deadline\n"
         "exponent = 10**9\n"  # hours of work
         "pytest.raises(deadline.OutOfTime, deadline.within, 0.05, lambda: 3**exponent)\n"
-        "print(signal.getitimer(signal.ITIMER_VIRTUAL))"
+        "print(signal.getitimer(signal.ITIMER_VIRTUAL), signal.getsignal(signal.SIGVTALRM).name)"
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=120, check=True)
-    assert run.stdout == "(0.0, 0.0)\n"
+    assert run.stdout == "(0.0, 0.0) SIG_DFL\n"
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs timer signals")
+def test_the_programs_own_handler_and_timer_are_left_alone():
+    def own(number, frame):
+        pass
+
+    before = signal.signal(signal.SIGVTALRM, own)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 5000)
+    try:
+        assert deadline.within(60, lambda: signal.getsignal(signal.SIGVTALRM)) is own
+        assert signal.getsignal(signal.SIGVTALRM) is own
+        assert signal.getitimer(signal.ITIMER_VIRTUAL)[0] > 4000
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, before)
 
 
 def test_a_limit_that_passes_while_an_inner_one_starts_still_stops_the_work():
@@ -116,7 +132,7 @@ def test_garbage_that_is_collected_while_the_watcher_looks_does_not_freeze_the_i
     """Freeing a thread-local object needs a lock that `sys._current_frames` holds while it may collect, on 3.11."""
     program = (
         "import gc, threading, pytest\n"
-        "from symsig import deadline\n"
+        "from symsig.runtime import deadline\n"
         "def litter():\n"
         "    while True:\n"
         "        cycle = [threading.local()]\n"
