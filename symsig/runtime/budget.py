@@ -35,6 +35,10 @@ class _Spent(BaseException):
     """On its way to the attempt whose limit was reached."""
 
 
+class _Stopped(BaseException):
+    """On its way to the job."""
+
+
 @dataclass(slots=True, eq=False)
 class Receipt:
     """What a result cost: `units` of its own, and the cached results that it was made from."""
@@ -45,6 +49,7 @@ class Receipt:
 
 @dataclass(slots=True)
 class _Meter:
+    is_job: bool = False
     spent: float = 0
     limit: float = math.inf
     billed: float = 0  # the part of `spent` that is on some receipt
@@ -97,7 +102,8 @@ class Budget:
         self.seconds = seconds
         self.spent = 0.0
         self._finish = time.monotonic() + seconds
-        self._meter = _Meter()
+        self._reason = f"the time limit of {seconds:g} s ran out"
+        self._meter = _Meter(is_job=True)
 
     @property
     def left(self) -> float:
@@ -118,8 +124,18 @@ class Budget:
         try:
             return deadline.within(self._finish - time.monotonic(), work)
         except deadline.OutOfTime:
-            self._finish = -math.inf
-            raise deadline.OutOfTime(f"the time limit of {self.seconds:g} s ran out") from None
+            pass
+        except _Stopped as stop:
+            self._reason = str(stop)
+        self._finish = -math.inf
+        raise deadline.OutOfTime(self._reason)
+
+
+def stop_job(reason: str) -> None:
+    """Ends the job, if there is one, as its clock would. For compiled code that only a clock of its own can stop."""
+    meter = _METER.get()
+    if meter is not None and meter.is_job:
+        raise _Stopped(reason)
 
 
 def with_receipt(function: Callable[..., T], /, *arguments: Any, **options: Any) -> tuple[T, Receipt | None]:

@@ -15,6 +15,7 @@ from types import MappingProxyType
 from symsig.checker.kernel.nodes import FALSE, TRUE, GaveUp, Node, Refused
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.runtime import interrupts
+from symsig.runtime.budget import stop_job
 
 # Each method with its budget in z3's own units of work, which do not depend on the machine or its load.
 METHODS = (("qfnra-nlsat", 60_000), ("smt", 60_000), ("qfnra-nlsat", 1_500_000), ("smt", 1_500_000))
@@ -89,7 +90,10 @@ def _counter_model(script: str) -> Mapping[str, str] | None:
         solver.from_string(script)
         if (answer := solver.check()) != z3.unknown:
             return None if answer == z3.unsat else {key.name(): str(solver.model()[key]) for key in solver.model()}
+        is_late = solver.reason_unknown() == "timeout"
         del solver  # a traceback would keep its memory
+        if is_late:  # going on to another method would let the load choose it
+            stop_job(f"z3 reached its time limit of {_BACKSTOP / 1000:g} s for one step")
     raise GaveUp("z3 gave up")
 
 
