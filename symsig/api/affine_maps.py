@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from symsig.activation import Activation
 from symsig.activation.function import exact_number
-from symsig.api.signatures import Act, Real, checked
+from symsig.api.signatures import Act, Numeric, checked
 from symsig.claims import Settings
 from symsig.claims.affine import AffineMap
 from symsig.coordinates import Request
@@ -27,7 +27,13 @@ class Affine:
         return self._change.activation
 
     def predicted(
-        self, sigma: Real = 1, mean: Real = 0, digits: int = 15, engine: str = "auto", *, timeout: float | None = None
+        self,
+        sigma: Numeric = 1,
+        mean: Numeric = 0,
+        digits: int = 15,
+        engine: str = "auto",
+        *,
+        timeout: float | None = None,
     ) -> Prediction:
         """Its nine coordinates, from those of the original by the proved laws."""
         law = Request.of(sigma, mean).law
@@ -36,7 +42,13 @@ class Affine:
 
 
 def affine(
-    act: Act, a: Real = 1, b: Real = 0, c: Real = 1, d: Real = 0, *, parameters: Mapping[str, Real] | None = None
+    act: Act,
+    a: Numeric = 1,
+    b: Numeric = 0,
+    c: Numeric = 1,
+    d: Numeric = 0,
+    *,
+    parameters: Mapping[str, Numeric] | None = None,
 ) -> Affine:
     """The map of φ to c·φ(a·x + b) + d. The numbers are exact, and neither a nor c is 0."""
     (original,) = checked([act], parameters, [], 0, 15, "auto", None)

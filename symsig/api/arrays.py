@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from symsig.activation import Activation
 from symsig.activation.reading.sources import read
 from symsig.api.derivations import derive
-from symsig.api.signatures import Act, Real
+from symsig.api.signatures import Act, Numeric
 from symsig.certified.expressions.stable_forms import x as VARIABLE
 from symsig.certified.smooth import Smooth
 from symsig.certified.tails.ends import End
@@ -43,8 +43,8 @@ def to_numpy(
     act: Act | DerivationRecord,
     quantity: str = "phi",
     *,
-    mean: Real = 0,
-    parameters: Mapping[str, Real] | None = None,
+    mean: Numeric = 0,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
 ) -> Callable[..., Any]:
     """A function of float64 arrays for "phi", "dphi", "d2phi", a coordinate's closed form, or "lipschitz".

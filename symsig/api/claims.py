@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from symsig import claims
-from symsig.api.signatures import Progress, Real
+from symsig.api.signatures import Numeric, Progress
 from symsig.report.claims import Decision, Evaluation
 
 
@@ -14,8 +14,8 @@ def evaluate(
     digits: int = 15,
     engine: str = "auto",
     *,
-    against: Real | None = None,
-    parameters: Mapping[str, Real] | None = None,
+    against: Numeric | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
 ) -> Evaluation:
     """The value of a closed term, such as "1/sqrt(m2(silu, 1))", to `digits` significant digits.
@@ -31,7 +31,7 @@ def prove(
     digits: int = 15,
     engine: str = "auto",
     *,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Decision:

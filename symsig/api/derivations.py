@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 
-from symsig.api.signatures import Act, Real
+from symsig.api.signatures import Act, Numeric
 from symsig.coordinates.derivation.plan import derivation
 from symsig.report.derivations.derived import Derivation
 
 
 def derive(
     act: Act,
-    mean: Real = 0,
+    mean: Numeric = 0,
     series: int | None = None,
     *,
-    sigma: Real = None,
-    parameters: Mapping[str, Real] | None = None,
+    sigma: Numeric = None,
+    parameters: Mapping[str, Numeric] | None = None,
     steps: bool = False,
     kernel: bool = False,
     engine: str = "auto",
@@ -32,4 +31,4 @@ def derive(
     found = derivation(
         Derivation, act, mean, series, sigma=sigma, parameters=parameters, kernel=kernel, engine=engine, timeout=timeout
     )
-    return replace(found, shows_steps=steps)
+    return Derivation.of(found, steps)

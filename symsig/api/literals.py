@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from symsig.api.claims import evaluate
-from symsig.api.signatures import Real
+from symsig.api.signatures import Numeric
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.quantities.special import exact_value
 from symsig.coordinates import Request
@@ -26,7 +26,7 @@ def literal(
     dtype: object = "float64",
     *,
     engine: str = "auto",
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
 ) -> str:
     """A short decimal for the number of `dtype` that is nearest the true value of a closed term or a `Value`.
@@ -47,7 +47,7 @@ def literals(
     targets: Sequence[floats.FloatFormat] = floats.FORMATS,
     engine: str = "auto",
     *,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
 ) -> Literals:
     """The term with enough digits for each of the formats, if they are found in time."""

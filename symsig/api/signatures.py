@@ -18,19 +18,19 @@ if TYPE_CHECKING:
     from symsig.estimate.methods import Method
 
 Act: TypeAlias = str | sympy.Expr | Activation | Callable[..., Any]
-Real: TypeAlias = Any
+Numeric: TypeAlias = Any
 """An integer, a float, a `Fraction`, a sympy number, or text such as "0.1" or "sqrt(2)"."""
 Progress: TypeAlias = Callable[[str, float], None]
 
 
 def signature(
     act: Act,
-    sigma: Real = 1,
-    mean: Real = 0,
+    sigma: Numeric = 1,
+    mean: Numeric = 0,
     digits: int = 15,
     engine: str = "auto",
     *,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
     method: str = "certified",
@@ -55,12 +55,12 @@ def signature(
 
 def compare(
     acts: Act | Iterable[Act],
-    sigma: Real | Iterable[Real] = 1,
-    mean: Real = 0,
+    sigma: Numeric | Iterable[Numeric] = 1,
+    mean: Numeric = 0,
     digits: int = 15,
     engine: str = "auto",
     *,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
     method: str = "certified",
@@ -79,9 +79,9 @@ def compare(
 
 def checked(
     acts: Act | Iterable[Act],
-    parameters: Mapping[str, Real] | None,
-    sigmas: list[Real],
-    mean: Real,
+    parameters: Mapping[str, Numeric] | None,
+    sigmas: list[Numeric],
+    mean: Numeric,
     digits: int,
     engine: str,
     timeout: float | None,
@@ -102,8 +102,8 @@ def checked(
 
 def in_turn(
     activations: list[Activation],
-    sigmas: list[Real],
-    mean: Real,
+    sigmas: list[Numeric],
+    mean: Numeric,
     digits: int,
     engine: str,
     timeout: float | None,
@@ -119,8 +119,8 @@ def in_turn(
 
     for done, (activation, each) in enumerate(cases):
         step = partial(report, done)
-        yield Signature.of(
-            compute(activation, each, mean, digits, engine, timeout=timeout, progress=step, method=method)
+        yield compute(
+            activation, each, mean, digits, engine, timeout=timeout, progress=step, method=method, kind=Signature
         )
 
 
@@ -136,7 +136,7 @@ def several(given: object) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
 
 
-def require_used(parameters: Mapping[str, Real], shares: Iterable[Mapping[str, Real]]) -> None:
+def require_used(parameters: Mapping[str, Numeric], shares: Iterable[Mapping[str, Numeric]]) -> None:
     unused, remaining = list(parameters), iter(shares)
     while unused:
         if (share := next(remaining, None)) is None:
@@ -144,7 +144,7 @@ def require_used(parameters: Mapping[str, Real], shares: Iterable[Mapping[str, R
         unused = [name for name in unused if name not in share]
 
 
-def share_of(act: Act, parameters: Mapping[str, Real]) -> dict[str, Real]:
+def share_of(act: Act, parameters: Mapping[str, Numeric]) -> dict[str, Numeric]:
     """Those of `parameters` that `act` has. An `Activation` already has all its values."""
     if isinstance(act, Activation) or not parameters:
         return {}

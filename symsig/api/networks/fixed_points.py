@@ -10,7 +10,7 @@ from sympy import Expr
 
 from symsig.activation import Activation
 from symsig.activation.function import exact_number
-from symsig.api.signatures import Act, Progress, Real
+from symsig.api.signatures import Act, Numeric, Progress
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.constants import enclose
 from symsig.coordinates.request import LARGEST_POWER, Request, scale
@@ -27,7 +27,7 @@ MOST_LAYERS = 10_000
 USUAL_LAYERS = 10
 
 
-def activation_of(act: Act, parameters: Mapping[str, Real] | None) -> Activation:
+def activation_of(act: Act, parameters: Mapping[str, Numeric] | None) -> Activation:
     if isinstance(act, Activation) and parameters:
         raise InputError("An Activation already has its parameter values. Give them when you make it.")
     return act if isinstance(act, Activation) else Activation(act, parameters or None)
@@ -35,14 +35,14 @@ def activation_of(act: Act, parameters: Mapping[str, Real] | None) -> Activation
 
 def propagate(
     act: Act,
-    sigma_w: Real,
-    sigma_b: Real = 0,
+    sigma_w: Numeric,
+    sigma_b: Numeric = 0,
     digits: int = 15,
     engine: str = "auto",
     *,
-    start: Real | None = None,
+    start: Numeric | None = None,
     layers: int | None = None,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Propagation:
@@ -65,11 +65,11 @@ def propagate(
 
 def critical(
     act: Act,
-    sigma_b: Real | None = None,
+    sigma_b: Numeric | None = None,
     digits: int = 15,
     engine: str = "auto",
     *,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Criticality:
@@ -97,7 +97,7 @@ def gains(
     digits: int = 15,
     engine: str = "auto",
     *,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
 ) -> Gains:
     """1/√m2, 1/std, 1/g2 and the critical gains, each with the stability of its fixed point."""
@@ -106,12 +106,12 @@ def gains(
 
 def recursion(
     act: Act,
-    a: Real = 1,
-    b: Real = 0,
+    a: Numeric = 1,
+    b: Numeric = 0,
     digits: int = 15,
     engine: str = "auto",
     *,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
 ) -> Recursion:
     """All fixed points of x ↦ φ(a·x + b), whether it contracts, and its Lyapunov constant if it does."""
@@ -120,7 +120,7 @@ def recursion(
     return Recursion.of(scalar.recursion(activation_of(act, parameters), weight, bias, request))
 
 
-def moderate(value: Real, what: str) -> Expr:
+def moderate(value: Numeric, what: str) -> Expr:
     """An exact number of either sign, within the same limit as the mean."""
     number = exact_number(value, what)
     if Interval.of(10**LARGEST_POWER).below(abs(enclose(number))):

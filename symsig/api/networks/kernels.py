@@ -12,7 +12,7 @@ from sympy import S
 
 from symsig.activation.function import exact_number
 from symsig.api.networks.fixed_points import activation_of
-from symsig.api.signatures import Act, Progress, Real, several
+from symsig.api.signatures import Act, Numeric, Progress, several
 from symsig.certified.expressions import constants
 from symsig.certified.quantities.bivariate import Pair
 from symsig.coordinates.request import Request, scale
@@ -29,7 +29,7 @@ HIGHEST_DEGREE = 100
 MOST_CORRELATIONS = 1000
 USUAL_CORRELATIONS = ("-1", "-0.5", "0", "0.5", "1")
 
-Parameters = Mapping[str, Real] | None
+Parameters = Mapping[str, Numeric] | None
 
 
 def _means(act: Act, digits: int, engine: str, parameters: Parameters, timeout: float | None) -> CentredMeans:
@@ -37,7 +37,7 @@ def _means(act: Act, digits: int, engine: str, parameters: Parameters, timeout: 
     return CentredMeans(activation_of(act, parameters), request)
 
 
-def _pair(sigma1: Real, sigma2: Real, c: Real, names: tuple[str, str] = ("sigma1", "sigma2")) -> Pair:
+def _pair(sigma1: Numeric, sigma2: Numeric, c: Numeric, names: tuple[str, str] = ("sigma1", "sigma2")) -> Pair:
     first = scale(sigma1, names[0], may_be_zero=False)
     second = first if sigma2 is None else scale(sigma2, names[1], may_be_zero=False)
     correlation = exact_number(c, "c")
@@ -50,7 +50,7 @@ def _pair(sigma1: Real, sigma2: Real, c: Real, names: tuple[str, str] = ("sigma1
     return Pair(first, second, correlation if order and sign else S(sign))
 
 
-def _layer(means: CentredMeans, sigma_w: Real, sigma_b: Real) -> CorrelationMap:
+def _layer(means: CentredMeans, sigma_w: Numeric, sigma_b: Numeric) -> CorrelationMap:
     return CorrelationMap(
         means, means.accuracy, scale(sigma_w, "sigma_w", may_be_zero=False), scale(sigma_b, "sigma_b", may_be_zero=True)
     )
@@ -69,9 +69,9 @@ def _setting(means: CentredMeans) -> Setting:
 
 def kernel(
     act: Act,
-    sigma1: Real,
-    sigma2: Real,
-    c: Real,
+    sigma1: Numeric,
+    sigma2: Numeric,
+    c: Numeric,
     digits: int = 15,
     engine: str = "auto",
     *,
@@ -86,14 +86,14 @@ def kernel(
 
 def correlation_map(
     act: Act,
-    c: Real,
-    sigma1: Real = 1,
-    sigma2: Real = None,
+    c: Numeric,
+    sigma1: Numeric = 1,
+    sigma2: Numeric = None,
     digits: int = 15,
     engine: str = "auto",
     *,
-    sigma_w: Real = 1,
-    sigma_b: Real = 0,
+    sigma_w: Numeric = 1,
+    sigma_b: Numeric = 0,
     parameters: Parameters = None,
     timeout: float | None = None,
 ) -> Value:
@@ -105,7 +105,7 @@ def correlation_map(
 def hermite(
     act: Act,
     degree: int,
-    sigma: Real = 1,
+    sigma: Numeric = 1,
     digits: int = 15,
     engine: str = "auto",
     *,
@@ -120,8 +120,8 @@ def hermite(
 
 def hessian_bounds(
     act: Act,
-    sigma1: Real = 1,
-    sigma2: Real = None,
+    sigma1: Numeric = 1,
+    sigma2: Numeric = None,
     digits: int = 15,
     engine: str = "auto",
     *,
@@ -135,14 +135,14 @@ def hessian_bounds(
 
 def kernels(
     act: Act,
-    sigma1: Real = 1,
-    sigma2: Real = None,
-    c: Real | Iterable[Real] = USUAL_CORRELATIONS,
+    sigma1: Numeric = 1,
+    sigma2: Numeric = None,
+    c: Numeric | Iterable[Numeric] = USUAL_CORRELATIONS,
     digits: int = 15,
     engine: str = "auto",
     *,
-    sigma_w: Real = 1,
-    sigma_b: Real = 0,
+    sigma_w: Numeric = 1,
+    sigma_b: Numeric = 0,
     hermite: int | None = None,
     hessian: bool = False,
     fixed_point: bool = False,
@@ -184,12 +184,12 @@ def kernels(
 
 def gated(
     act: Act,
-    sigma: Real = 1,
-    c: Real = 0,
+    sigma: Numeric = 1,
+    c: Numeric = 0,
     digits: int = 15,
     engine: str = "auto",
     *,
-    sigma_value: Real = None,
+    sigma_value: Numeric = None,
     parameters: Parameters = None,
     timeout: float | None = None,
 ) -> GatedUnit:

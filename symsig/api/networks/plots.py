@@ -15,7 +15,7 @@ import sympy
 
 from symsig.activation import Activation
 from symsig.api.networks.fixed_points import moderate
-from symsig.api.signatures import Act, Real, checked, several
+from symsig.api.signatures import Act, Numeric, checked, several
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.smooth import smooth
@@ -54,12 +54,12 @@ def plot(
     acts: Act | Iterable[Act],
     output: str | os.PathLike[str] | None = None,
     *,
-    range: Sequence[Real] | None = None,
-    mean: Real | None = None,
-    sigma_w: Real | None = None,
-    sigma_b: Real | None = None,
-    bias_range: Sequence[Real] | None = None,
-    parameters: Mapping[str, Real] | None = None,
+    range: Sequence[Numeric] | None = None,
+    mean: Numeric | None = None,
+    sigma_w: Numeric | None = None,
+    sigma_b: Numeric | None = None,
+    bias_range: Sequence[Numeric] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
 ) -> Figure:
     """A matplotlib figure of floating-point estimates, which is also written to `output`: a PNG, SVG or PDF file.
@@ -108,7 +108,7 @@ def _require_matplotlib() -> None:
         raise InputError('Plots need matplotlib. Install it with: pip install "symsig[plot]"') from None
 
 
-def _range(given: Sequence[Real] | None, what: str, may_be_negative: bool) -> Range | None:
+def _range(given: Sequence[Numeric] | None, what: str, may_be_negative: bool) -> Range | None:
     if given is None:
         return None
     if len(ends := several(given)) != 2:

@@ -9,7 +9,7 @@ import sympy
 from symsig.activation import Activation
 from symsig.activation.reading.sources import given_values, read
 from symsig.api.networks.fixed_points import moderate
-from symsig.api.signatures import Act, Progress, Real, several
+from symsig.api.signatures import Act, Numeric, Progress, several
 from symsig.coordinates.request import Request
 from symsig.dynamics.design.solving import Solver
 from symsig.dynamics.design.system import System
@@ -24,13 +24,13 @@ MOST_UNKNOWNS = 12
 def solve(
     act: Act,
     equations: str | Iterable[str],
-    start: Mapping[str, Real],
-    sigma: Real | None = None,
-    mean: Real | None = None,
+    start: Mapping[str, Numeric],
+    sigma: Numeric | None = None,
+    mean: Numeric | None = None,
     digits: int = 15,
     engine: str = "auto",
     *,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Solution:
@@ -82,7 +82,7 @@ def solve(
     )
 
 
-def _numbers(values: Mapping[str, Real]) -> dict[str, sympy.Expr]:
+def _numbers(values: Mapping[str, Numeric]) -> dict[str, sympy.Expr]:
     """Under the plain spelling of each name."""
     pairs = zip(given_values(values), values.values(), strict=True)
     return {name: moderate(value, f"the value of {name}") for name, value in pairs}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from symsig.api.networks.fixed_points import activation_of
-from symsig.api.signatures import Act, Real
+from symsig.api.signatures import Act, Numeric
 from symsig.coordinates.request import LARGEST_POWER, Request
 from symsig.errors import InputError
 from symsig.estimate import sweeps
@@ -19,9 +19,9 @@ from symsig.runtime.budget import Budget
 def sweep(
     act: Act,
     sigma: ArrayLike,
-    mean: Real = 0,
+    mean: Numeric = 0,
     *,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
 ) -> sweeps.Sweep:
     """Estimates of m1, g1, g2, m2, eta, g4 and m2_prime, as float arrays of the shape of `sigma`.

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from symsig.activation import Activation
 from symsig.activation.reading.sources import Reading, given_values, read
 from symsig.api.parallel.workers import WorkerCrashed, WorkerLost, Workers, some_done
-from symsig.api.signatures import Act, Real, estimator_named, require_used, several, share_of
+from symsig.api.signatures import Act, Numeric, estimator_named, require_used, several, share_of
 from symsig.coordinates import Request, compute
 from symsig.errors import InputError, Undecided, summary
 from symsig.report.signatures.results import Row
@@ -33,9 +33,9 @@ class _Task:
     """All that a worker needs. It pickles, since a callable was read beforehand. `blank` is the row before any work."""
 
     act: str | Reading
-    parameters: Mapping[str, Real]
-    sigma: Real
-    mean: Real
+    parameters: Mapping[str, Numeric]
+    sigma: Numeric
+    mean: Numeric
     timeout: float
     method: Method | None
     blank: Row
@@ -48,14 +48,14 @@ class _Task:
         except InputError as error:
             return blank.refused(error)
         settings = (self.sigma, self.mean, blank.digits, blank.engine)
-        found = compute(activation, *settings, timeout=self.timeout, method=self.method)
-        return replace(Row.of(found), index=blank.index)
+        found = compute(activation, *settings, timeout=self.timeout, method=self.method, kind=Row)
+        return replace(found, index=blank.index)
 
 
 def batch(
     acts: Iterable[Act],
-    sigma: Real | Iterable[Real] = 1,
-    mean: Real = 0,
+    sigma: Numeric | Iterable[Numeric] = 1,
+    mean: Numeric = 0,
     digits: int = 15,
     engine: str = "auto",
     *,
@@ -63,7 +63,7 @@ def batch(
     jobs: int | None = None,
     ordered: bool = False,
     window: int | None = None,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     method: str = "certified",
     nodes: int | None = None,
@@ -120,10 +120,10 @@ def whole_number(given: object, name: str, default: int, most: int) -> int:
     return int(given)
 
 
-def _check_parameters(acts: Iterable[Act], parameters: Mapping[str, Real]) -> None:
+def _check_parameters(acts: Iterable[Act], parameters: Mapping[str, Numeric]) -> None:
     """A misspelt name would leave a default in place. That can be seen beforehand only in a sequence."""
 
-    def shares() -> Iterator[Mapping[str, Real]]:
+    def shares() -> Iterator[Mapping[str, Numeric]]:
         for act in acts:
             with suppress(InputError):
                 yield share_of(act, parameters)
@@ -133,7 +133,7 @@ def _check_parameters(acts: Iterable[Act], parameters: Mapping[str, Real]) -> No
         require_used(parameters, shares())
 
 
-def _portable(act: Act, parameters: Mapping[str, Real]) -> str | Reading | InputError:
+def _portable(act: Act, parameters: Mapping[str, Numeric]) -> str | Reading | InputError:
     if isinstance(act, str):
         if (place := act.find("\ufffd")) >= 0:
             return InputError("This character was lost in decoding. Save the file as UTF-8.", act, (place, place + 1))

@@ -14,7 +14,7 @@ from symsig.errors import InputError
 from symsig.report.proofs.checks import Checks
 
 if TYPE_CHECKING:
-    from symsig.api.signatures import Act, Progress, Real
+    from symsig.api.signatures import Act, Numeric, Progress
     from symsig.report.proofs.instances import Instances
 
 File = str | os.PathLike[str]
@@ -24,7 +24,7 @@ def check(
     *files: File | Iterable[File],
     only: str | Iterable[str] = (),
     activation: Act | None = None,
-    parameters: Mapping[str, Real] | None = None,
+    parameters: Mapping[str, Numeric] | None = None,
     digits: int = 15,
     engine: str = "auto",
     rules: bool = False,

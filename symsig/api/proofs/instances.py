@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from symsig.api.networks.fixed_points import activation_of
-from symsig.api.signatures import Act, Progress, Real
+from symsig.api.signatures import Act, Numeric, Progress
 from symsig.checker.instantiation import hypotheses
 from symsig.checker.replay import blocks
 from symsig.checker.replay.library import Library, PlacedBlock
@@ -20,7 +20,7 @@ def instantiated(
     entries: Sequence[PlacedBlock],
     is_chosen: bool,
     act: Act,
-    parameters: Mapping[str, Real] | None,
+    parameters: Mapping[str, Numeric] | None,
     settings: Settings,
     progress: Progress | None,
     strict: bool,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy
 from sympy import Expr
@@ -15,7 +15,7 @@ from symsig.certified.expressions.accuracy import Accuracy
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import asymptotics, closed_forms, estimates, gaussian_values, shape
 from symsig.coordinates.signature.compensation import compensation
-from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, Jump, Signature
+from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, Jump, SignatureRecord
 from symsig.errors import Undecided
 from symsig.language.names.moments import MOMENTS
 from symsig.runtime.budget import Budget
@@ -24,6 +24,7 @@ from symsig.values import Value
 if TYPE_CHECKING:
     from symsig.estimate.methods import Method
 
+Record = TypeVar("Record", bound=SignatureRecord)
 Progress = Callable[[str, float], None]
 
 _SHARE = 0.7  # of the work that is left, the most that one step may take
@@ -154,10 +155,11 @@ def compute(
     timeout: float | None = None,
     progress: Progress | None = None,
     method: Method | None = None,
-) -> Signature:
+    kind: type[Record] = SignatureRecord,  # type: ignore[assignment]
+) -> Record:
     """The signature under N(mean, sigma²). Raises `InputError` for bad input; what is undecided is unknown.
 
-    With a `method`, the Gaussian quantities are its estimates.
+    With a `method`, the Gaussian quantities are its estimates. `kind` is the class of the result.
     """
     request = Request.of(sigma, mean, digits, engine, timeout)
     activation = act if isinstance(act, Activation) else Activation(act)
@@ -181,7 +183,7 @@ def compute(
         if reason := unreadable or failure_of(work, _CLOSED_FORMS_SHARE if label == _CLOSED_FORMS else _SHARE):
             for name in names:
                 findings.give_up(name, reason)
-    return Signature(
+    return kind(
         activation=activation.source,
         formula=activation.formula,
         sigma=request.law.sigma,

@@ -26,7 +26,7 @@ class Jump:
 
 
 @dataclass(frozen=True)
-class Signature:
+class SignatureRecord:
     """The nine coordinates, class and properties. `notes` says why a class or truth property is None, and more."""
 
     activation: str

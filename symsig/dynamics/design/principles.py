@@ -16,7 +16,7 @@ from sympy import Expr, S
 from symsig.arithmetic.interval import ENTIRE, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.reals import is_number
-from symsig.coordinates.signature.result import Signature
+from symsig.coordinates.signature.result import SignatureRecord
 from symsig.errors import Undecided
 from symsig.numerals import decimals
 from symsig.runtime.budget import limited
@@ -40,7 +40,7 @@ _BELOW: Mapping[int | None, Verdict] = MappingProxyType({-1: "meets", 0: "border
 _ZERO: Mapping[int | None, Verdict] = MappingProxyType({-1: "misses", 0: "meets", 1: "misses", None: "unknown"})
 
 
-def verdicts(signature: Signature) -> dict[str, Verdict]:
+def verdicts(signature: SignatureRecord) -> dict[str, Verdict]:
     """Under the names of `TESTS`. A value that is infinite or undefined misses, and a tie is borderline."""
     return {
         "contraction": _judged(_BELOW, -sympy.Rational(4, 5), (S.One, signature.g2)),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import sympy
 
@@ -121,6 +121,11 @@ class Derivation(Report, record.DerivationRecord):
 
     shows_steps: bool = field(default=False, compare=False)
     """Whether the tables include the rules that were used."""
+
+    @classmethod
+    def of(cls, derived: Derivation, steps: bool = False) -> Derivation:
+        """The same derivation, with or without its steps in the tables."""
+        return replace(derived, shows_steps=steps)
 
     def quantity(self, name: str) -> Quantity:
         found = self.quantities[name]

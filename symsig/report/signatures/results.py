@@ -17,11 +17,12 @@ from symsig.values import Value
 _NUMERIC = (*result.COORDINATES, *result.NUMERIC_PROPERTIES)
 
 
-class Signature(Report, result.Signature):
+class Signature(Report, result.SignatureRecord):
     """The nine coordinates, class and properties of one activation under one Gaussian. It prints as a table."""
 
     @classmethod
-    def of(cls, record: result.Signature) -> Self:
+    def of(cls, record: Signature) -> Self:
+        """The same signature as this class: `Row.of` makes a row of one."""
         return cls(**{field.name: getattr(record, field.name) for field in fields(record)})
 
     @property
@@ -98,8 +99,8 @@ class Row(Signature):
 class Comparison(Report, Sequence[Signature]):
     """A sequence of signatures that prints them side by side."""
 
-    def __init__(self, signatures: Iterable[result.Signature]) -> None:
-        self._signatures = tuple(each if isinstance(each, Signature) else Signature.of(each) for each in signatures)
+    def __init__(self, signatures: Iterable[Signature]) -> None:
+        self._signatures = tuple(signatures)
         if not self._signatures:
             raise InputError("there is nothing to compare: give at least one activation and one sigma")
 

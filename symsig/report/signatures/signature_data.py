@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import sympy
 
-from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, Signature
+from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, SignatureRecord
 from symsig.dynamics.design import principles
 from symsig.numerals import decimals
 from symsig.report.formats.tables import Number, Table
@@ -20,14 +20,14 @@ SCHEMA = 1
 _LONGEST_DECIMAL_INPUT = 100
 
 
-def inputs(signature: Signature) -> dict[str, str]:
+def inputs(signature: SignatureRecord) -> dict[str, str]:
     """What the signature is of, as text, under the names in `INPUTS`."""
     gaussian = (input_text(signature.sigma), input_text(signature.mean))
     texts = (signature.activation, signature.formula, *gaussian, str(signature.digits), signature.engine)
     return dict(zip(INPUTS, texts, strict=True))
 
 
-def entry(signature: Signature) -> dict[str, object]:
+def entry(signature: SignatureRecord) -> dict[str, object]:
     return {
         **inputs(signature),
         "digits": signature.digits,
@@ -47,7 +47,7 @@ def entry(signature: Signature) -> dict[str, object]:
     }
 
 
-def records(signatures: Iterable[Signature]) -> Table:
+def records(signatures: Iterable[SignatureRecord]) -> Table:
     """One row for each quantity of each signature."""
     header = (*INPUTS, "quantity", "kind", "value", "lower", "upper", "exact", "reason")
     return Table(header, tuple((*inputs(each).values(), *row) for each in signatures for row in _quantities(each)))
@@ -67,7 +67,7 @@ def input_text(number: sympy.Expr) -> str:
     return expression_text(number)
 
 
-def _quantities(signature: Signature) -> Iterator[tuple[str, ...]]:
+def _quantities(signature: SignatureRecord) -> Iterator[tuple[str, ...]]:
     for name in (*COORDINATES, *NUMERIC_PROPERTIES):
         yield name, *value_cells(getattr(signature, name))
     yield "class", verdict_kind(signature.taxonomy), signature.taxonomy or "", "", "", "", ""

@@ -7,7 +7,7 @@ from types import MappingProxyType
 
 import sympy
 
-from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, Signature
+from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, SignatureRecord
 from symsig.dynamics.design import principles
 from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
 from symsig.report.signatures.signature_data import INPUTS, JUMP_FIELDS, inputs, verdict_kind
@@ -34,7 +34,7 @@ _MEANINGS = MappingProxyType(
 )
 
 
-def blocks(signatures: Sequence[Signature]) -> list[Block]:
+def blocks(signatures: Sequence[SignatureRecord]) -> list[Block]:
     labelled = list(zip(_labels(signatures), signatures, strict=True))
     several = len(signatures) > 1
     tables = (
@@ -51,7 +51,7 @@ def blocks(signatures: Sequence[Signature]) -> list[Block]:
     return [*(table for table in tables if table.rows), *([Notes(notes)] if notes else [])]
 
 
-def _labels(signatures: Sequence[Signature]) -> list[str]:
+def _labels(signatures: Sequence[SignatureRecord]) -> list[str]:
     """A name for each signature: its activation, and whichever inputs tell it from the others."""
     given = [inputs(signature) for signature in signatures]
     varying = [name for name in _SETTINGS if len({each[name] for each in given}) > 1]
@@ -65,7 +65,7 @@ def _labels(signatures: Sequence[Signature]) -> list[str]:
     return labels
 
 
-def _inputs(signatures: Sequence[Signature]) -> Table:
+def _inputs(signatures: Sequence[SignatureRecord]) -> Table:
     rows = tuple(
         (Formula(each["activation"]), *(each[name] for name in _SETTINGS), Formula(each["formula"]))
         for each in map(inputs, signatures)
@@ -73,7 +73,7 @@ def _inputs(signatures: Sequence[Signature]) -> Table:
     return Table((INPUTS[0], *_SETTINGS, "read as"), rows)
 
 
-def _cells(signature: Signature, name: str) -> tuple[str, str]:
+def _cells(signature: SignatureRecord, name: str) -> tuple[str, str]:
     """The guarantee and the value of one quantity."""
     if name == "class":
         return verdict_kind(signature.taxonomy), signature.taxonomy or ""
@@ -83,22 +83,22 @@ def _cells(signature: Signature, name: str) -> tuple[str, str]:
     return verdict_kind(quantity), "" if quantity is None else "yes" if quantity else "no"
 
 
-def _coordinates(signature: Signature) -> Table:
+def _coordinates(signature: SignatureRecord) -> Table:
     rows = tuple((name, Formula(_MEANINGS[name]), *_cells(signature, name)) for name in COORDINATES)
     return Table(("coordinate", "meaning", "guarantee", "value"), rows, optional=(1,))
 
 
-def _properties(signature: Signature) -> Table:
+def _properties(signature: SignatureRecord) -> Table:
     return Table(("property", "guarantee", "value"), tuple((name, *_cells(signature, name)) for name in PROPERTIES))
 
 
-def _side_by_side(title: str, names: Sequence[str], labelled: Sequence[tuple[str, Signature]]) -> Table:
+def _side_by_side(title: str, names: Sequence[str], labelled: Sequence[tuple[str, SignatureRecord]]) -> Table:
     header = (title, *(cell for label, _ in labelled for cell in (label, "guarantee")))
     rows = tuple((name, *(cell for _, each in labelled for cell in reversed(_cells(each, name)))) for name in names)
     return Table(header, rows, group=2)
 
 
-def _principles(labelled: Sequence[tuple[str, Signature]]) -> Table:
+def _principles(labelled: Sequence[tuple[str, SignatureRecord]]) -> Table:
     columns = [principles.verdicts(each) for _, each in labelled]
     rows = tuple((f"{name}: {test}", *(column[name] for column in columns)) for name, test in principles.TESTS.items())
     return Table(("design principle (advice)", *(label for label, _ in labelled)), rows, group=1)
@@ -111,27 +111,27 @@ def _listing(header: tuple[str, ...], parts: Sequence[tuple[str, list[tuple[str,
     return Table(("activation", *header), tuple((label, *row) for label, rows in parts for row in rows))
 
 
-def _jump_values(signature: Signature) -> Iterator[tuple[str, Value]]:
+def _jump_values(signature: SignatureRecord) -> Iterator[tuple[str, Value]]:
     for number, jump in enumerate(signature.jumps, start=1):
         for field, name in zip(JUMP_FIELDS, _JUMP_NAMES, strict=True):
             yield f"jump {number} {name}", getattr(jump, field)
 
 
-def _values(signature: Signature) -> Iterator[tuple[str, Value]]:
+def _values(signature: SignatureRecord) -> Iterator[tuple[str, Value]]:
     yield from ((name, getattr(signature, name)) for name in (*COORDINATES, *NUMERIC_PROPERTIES))
     yield from _jump_values(signature)
 
 
-def _jumps(signature: Signature) -> list[tuple[str, ...]]:
+def _jumps(signature: SignatureRecord) -> list[tuple[str, ...]]:
     return [(name.removeprefix("jump "), value.kind, Number(value.text)) for name, value in _jump_values(signature)]
 
 
-def _errors(signature: Signature) -> list[tuple[str, ...]]:
+def _errors(signature: SignatureRecord) -> list[tuple[str, ...]]:
     estimates = ((name, value.to_dict()) for name, value in _values(signature) if value.kind == "estimate")
     return [(name, Number(each["standard_error"] or ""), Number(each["error"] or "")) for name, each in estimates]
 
 
-def _closed_forms(signature: Signature) -> list[tuple[str, ...]]:
+def _closed_forms(signature: SignatureRecord) -> list[tuple[str, ...]]:
     """The exact values that their decimals do not already give in full."""
     rows: list[tuple[str, ...]] = []
     for name, value in _values(signature):
@@ -148,7 +148,7 @@ def _closed_forms(signature: Signature) -> list[tuple[str, ...]]:
     return rows
 
 
-def _notes(signature: Signature) -> list[str]:
+def _notes(signature: SignatureRecord) -> list[str]:
     """Each reason once, with the quantities that it is about, and then the signature's own notes."""
     reasons: dict[tuple[str, str], list[str]] = {}
     for name, value in _values(signature):
