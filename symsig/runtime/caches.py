@@ -70,7 +70,7 @@ def clear_caches() -> None:
         if _is_ours(name):
             members = list(vars(module).values())
             classes = [member for member in members if isinstance(member, type) and _is_ours(member.__module__)]
-            for member in (*members, *(getattr(each, key, None) for each in classes for key in list(vars(each)))):
+            for member in (*members, *(part for each in classes for part in vars(each).values())):
                 if hasattr(member, "cache_clear") and _is_ours(member.__module__):
                     member.cache_clear()
 
