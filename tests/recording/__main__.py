@@ -4,13 +4,15 @@
     python -m tests.recording compare FOLDER FOLDER
 
 Only public functions are called. To record another checkout, run this folder as a script with that checkout on
-PYTHONPATH. The comparison prints each difference, and its exit status is 1 if there is one.
+PYTHONPATH. The comparison prints each difference, and its exit status is 1 if there is one. Keys that
+only the second recording has are counted apart, since a schema may gain keys.
 """
 
 import argparse
 import json
 import sys
 import time
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -92,11 +94,15 @@ def differences(old, new, place=()):
 
 
 def compare(old, new):
-    found = list(differences(recorded(old), recorded(new)))
-    for place, before, after in found:
-        print(f"{' / '.join(map(str, place))}\n  - {before!s:.300}\n  + {after!s:.300}")
-    print(f"{len(found)} differences")
-    return bool(found)
+    changes, new_keys = 0, Counter()
+    for place, before, after in differences(recorded(old), recorded(new)):
+        if before is ABSENT and isinstance(place[-1], str):
+            new_keys[f"{place[0]}: {place[-1]}"] += 1
+        else:
+            changes += 1
+            print(f"{' / '.join(map(str, place))}\n  - {before!s:.300}\n  + {after!s:.300}")
+    print(f"{changes} differences; new keys: {dict(new_keys)}")
+    return bool(changes)
 
 
 def main():
