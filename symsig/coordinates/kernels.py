@@ -18,7 +18,7 @@ from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.bivariate import Pair, along_line
 from symsig.certified.quantities.special import exact_value
 from symsig.coordinates.confirmation import ACCURACY, confirm
-from symsig.coordinates.signature.confirmation import KERNELS, Witness, as_function, enclosed_kernel
+from symsig.coordinates.signature.specimens import KERNELS, Specimen, as_function, enclosed_kernel
 from symsig.errors import Undecided
 from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.forms import Form, Stretch
@@ -79,7 +79,7 @@ def kernel_form(activation: Activation, order: int, engine: Engine) -> Form | No
     with suppress(Undecided, RecursionError):
         form = kernel_rules.kernel(activation.structure, order, SYMBOLIC, allows_owen=False)
         if not form.conditions and not form.names:
-            Witness(activation, {}, Gaussian(S.Zero, S.One), engine).confirm_kernel(order, form, SYMBOLIC)
+            Specimen(activation, {}, Gaussian(S.Zero, S.One), engine).confirm_kernel(order, form, SYMBOLIC)
             return form
     return None
 

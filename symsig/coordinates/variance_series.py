@@ -23,7 +23,7 @@ Means = Callable[[Sequence[Integrand], int], list[Interval]]
 
 
 @dataclass(frozen=True)
-class Expansion:
+class VarianceSeries:
     """Σ aⱼ·sʲ about q = `centre`. The first aⱼ lie in `terms`, and every later one is at most bound·(j + 1)**growth."""
 
     centre: Fraction
@@ -31,37 +31,37 @@ class Expansion:
     bound: Interval
     growth: int = 0
 
-    def __add__(self, other: Expansion) -> Expansion:
+    def __add__(self, other: VarianceSeries) -> VarianceSeries:
         count = min(len(self.terms), len(other.terms))
         terms = tuple(a + b for a, b in zip(self.terms, other.terms, strict=False))
         dropped = sum((abs(term) for term in self.terms[count:] + other.terms[count:]), ZERO)
-        return Expansion(self.centre, terms, self.bound + other.bound + dropped, max(self.growth, other.growth))
+        return VarianceSeries(self.centre, terms, self.bound + other.bound + dropped, max(self.growth, other.growth))
 
-    def __sub__(self, other: Expansion) -> Expansion:
+    def __sub__(self, other: VarianceSeries) -> VarianceSeries:
         return self + other * Interval.of(-1)
 
-    def __mul__(self, factor: Interval) -> Expansion:
-        return Expansion(
+    def __mul__(self, factor: Interval) -> VarianceSeries:
+        return VarianceSeries(
             self.centre, tuple(term * factor for term in self.terms), self.bound * abs(factor), self.growth
         )
 
-    def constant(self, value: Interval) -> Expansion:
-        return Expansion(self.centre, (value, *[ZERO] * (len(self.terms) - 1)), ZERO)
+    def constant(self, value: Interval) -> VarianceSeries:
+        return VarianceSeries(self.centre, (value, *[ZERO] * (len(self.terms) - 1)), ZERO)
 
-    def times_variance(self) -> Expansion:
+    def times_variance(self) -> VarianceSeries:
         terms = tuple((a + b) * self.centre for a, b in zip(self.terms, (ZERO, *self.terms), strict=False))
-        return Expansion(self.centre, terms, (self.bound * 2 + abs(self.terms[-1])) * self.centre, self.growth)
+        return VarianceSeries(self.centre, terms, (self.bound * 2 + abs(self.terms[-1])) * self.centre, self.growth)
 
-    def taylor_coefficient(self, k: int) -> Expansion:
+    def taylor_coefficient(self, k: int) -> VarianceSeries:
         """The kth derivative in q, over k!.
 
         Its coefficients are C(j + k, k)·aⱼ₊ₖ/q₀ᵏ, where C(j + k, k) <= (j + 1)ᵏ and j + k + 1 <= (k + 1)(j + 1).
         """
         terms = tuple(term * (math.comb(j, k) / self.centre**k) for j, term in enumerate(self.terms) if j >= k)
-        return Expansion(self.centre, terms, self.bound * (k + 1) ** self.growth / self.centre**k, self.growth + k)
+        return VarianceSeries(self.centre, terms, self.bound * (k + 1) ** self.growth / self.centre**k, self.growth + k)
 
     @remembered_property
-    def derivative(self) -> Expansion:
+    def derivative(self) -> VarianceSeries:
         return self.taylor_coefficient(1)
 
     def over(self, variance: Interval) -> Interval:
@@ -78,7 +78,7 @@ class Expansion:
         return total + rest.hull(-rest)
 
 
-def expansion(means: Means, powers: tuple[int, ...], centre: Fraction, count: int, digits: int) -> Expansion:
+def expansion(means: Means, powers: tuple[int, ...], centre: Fraction, count: int, digits: int) -> VarianceSeries:
     """For the h that has these powers, where `means` is at the variance `centre`.
 
     He₂ⱼ(g)/(2ʲ·j!) = Σᵢ (−1)ʲ⁻ⁱ·C(j − 1/2, j − i)·g²ⁱ/(2ⁱ·i!), so the even moments of h give the coefficients.
@@ -92,7 +92,7 @@ def expansion(means: Means, powers: tuple[int, ...], centre: Fraction, count: in
             total += moments[i].at(working_bits(digits)) * (binomial / (2**i * math.factorial(i)))
             binomial *= -(i - Fraction(1, 2)) / (j - i + 1)
         terms.append(total)
-    return Expansion(centre, tuple(terms), abs(square).upper.sqrt().upper)
+    return VarianceSeries(centre, tuple(terms), abs(square).upper.sqrt().upper)
 
 
 def working_bits(digits: int) -> int:

@@ -28,7 +28,7 @@ from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import gaussian
 from symsig.certified.tails import monomials
 from symsig.certified.tails.ends import End
-from symsig.coordinates.variance_series import Expansion, expansion
+from symsig.coordinates.variance_series import VarianceSeries, expansion
 from symsig.errors import Undecided
 from symsig.values import Value
 
@@ -132,5 +132,5 @@ def _mean_square(scaled: ScaledMean, sigma: Fraction) -> Interval:
 
 
 @lru_cache(maxsize=1 << 12)
-def _expansion(scaled: ScaledMean, sigma: Fraction, count: int, digits: int) -> Expansion:
+def _expansion(scaled: ScaledMean, sigma: Fraction, count: int, digits: int) -> VarianceSeries:
     return expansion(partial(_means, scaled, sigma), (1,), sigma**2, count, digits)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S
@@ -49,16 +50,9 @@ class FixedInterval:
     right: Value
 
 
-@dataclass(frozen=True)
-class Recursion:
+class Orbits(NamedTuple):
     """If not `complete`, the notes say where there is no other fixed point. `contracts` is None if unknown."""
 
-    activation: str
-    formula: str
-    a: Expr
-    b: Expr
-    digits: int
-    engine: str
     fixed_points: tuple[ScalarFixedPoint, ...]
     fixed_intervals: tuple[FixedInterval, ...]
     complete: bool
@@ -69,7 +63,7 @@ class Recursion:
 
 
 @dataclass
-class _Listing:
+class _FixedSet:
     """The fixed points of T, from left to right."""
 
     accuracy: Accuracy
@@ -156,9 +150,9 @@ def _stability(left: Expr, right: Expr) -> Stability:
     return "unknown"
 
 
-def recursion(activation: Activation, a: Expr, b: Expr, request: Request) -> Recursion:
+def orbits(activation: Activation, a: Expr, b: Expr, request: Request) -> Orbits:
     accuracy, budget = request.accuracy, Budget(request.seconds)
-    listing, notes = _Listing(accuracy), []
+    listing, notes = _FixedSet(accuracy), []
 
     try:
         budget.attempt(lambda: listing.fill(activation, a, b), 0.6)
@@ -176,9 +170,8 @@ def recursion(activation: Activation, a: Expr, b: Expr, request: Request) -> Rec
             "T contracts, so every orbit converges to its one fixed point x*. "
             "V = (x − x*)²/2 falls at each step by at least lyapunov_constant·(T(x) − x)²."
         )
-    inputs = (activation.source, activation.formula, a, b, accuracy.digits, request.engine.name)
     found = (tuple(listing.points), tuple(listing.intervals), complete)
-    return Recursion(*inputs, *found, lipschitz, None if side is None else side < 0, constant, tuple(notes))
+    return Orbits(*found, lipschitz, None if side is None else side < 0, constant, tuple(notes))
 
 
 def _contraction(activation: Activation, a: Expr, accuracy: Accuracy) -> tuple[Value, int | None, Value]:

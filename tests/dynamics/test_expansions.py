@@ -5,7 +5,7 @@ import pytest
 from symsig import Activation
 from symsig.arithmetic.engines import engine_named
 from symsig.arithmetic.interval import Interval
-from symsig.dynamics.variance.power_series import SQUARE, Neighbourhood
+from symsig.dynamics.variance.neighbourhoods import SQUARE, Neighbourhood
 from tests.dynamics.test_variance_map import mp
 from tests.enclosures import bounds
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numbers
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from sympy import Expr
 
@@ -14,7 +15,7 @@ from symsig.api.signatures import Act, Numeric, Progress
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.constants import enclose
 from symsig.coordinates.request import LARGEST_POWER, Request, scale
-from symsig.dynamics import recursion as scalar
+from symsig.dynamics.recursion import orbits
 from symsig.dynamics.variance.criticality import criticality
 from symsig.dynamics.variance.gains import critical_gain, unit_gains
 from symsig.dynamics.variance.variance_map import VarianceMap
@@ -57,10 +58,15 @@ def propagate(
         layers = 0 if start is None else USUAL_LAYERS
     if isinstance(layers, bool) or not isinstance(layers, numbers.Integral) or not 0 <= layers <= MOST_LAYERS:
         raise InputError(f"layers must be a whole number from 0 to {MOST_LAYERS:,}.")
-    variance_map = VarianceMap(activation_of(act, parameters), weight, bias, request)
-    return Propagation.of(
-        variance_map.propagation(first, int(layers) + 1 if layers else 0, progress or (lambda stage, fraction: None))
-    )
+    activation, count = activation_of(act, parameters), int(layers) + 1 if layers else 0
+    found = VarianceMap(activation, weight, bias, request).variances(first, count, progress or (lambda *_: None))
+    return Propagation(**_echo(activation, request), sigma_w=weight, sigma_b=bias, **found._asdict())
+
+
+def _echo(activation: Activation, request: Request) -> dict[str, Any]:
+    """The inputs that every result repeats."""
+    digits, engine = request.accuracy.digits, request.engine.name
+    return {"activation": activation.source, "formula": activation.formula, "digits": digits, "engine": engine}
 
 
 def critical(
@@ -117,7 +123,9 @@ def recursion(
     """All fixed points of x ↦ φ(a·x + b), whether it contracts, and its Lyapunov constant if it does."""
     request = Request.of(1, 0, digits, engine, timeout)
     weight, bias = moderate(a, "a"), moderate(b, "b")
-    return Recursion.of(scalar.recursion(activation_of(act, parameters), weight, bias, request))
+    activation = activation_of(act, parameters)
+    found = orbits(activation, weight, bias, request)
+    return Recursion(**_echo(activation, request), a=weight, b=bias, **found._asdict())
 
 
 def moderate(value: Numeric, what: str) -> Expr:

@@ -13,7 +13,7 @@ from symsig.certified.quantities.bivariate import Pair
 from symsig.claims.terms.measured import measure
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.kernels import kernel_constant, kernel_form
-from symsig.coordinates.signature.confirmation import enclosed_kernel
+from symsig.coordinates.signature.specimens import enclosed_kernel
 from symsig.errors import Undecided
 from symsig.exact.integrals.kernel_rules import SYMBOLIC
 from symsig.values import Value

@@ -23,8 +23,8 @@ from symsig.certified.quantities.bivariate import Pair
 from symsig.coordinates.confirmation import ACCURACY, SAMPLE_MEANS
 from symsig.coordinates.derivation.record import Answer, AsymptoticSeries, Definition, Kind, LinearIdentity
 from symsig.coordinates.signature.closed_forms import SHAPES
-from symsig.coordinates.signature.confirmation import Witness, at_values, certified
 from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
+from symsig.coordinates.signature.specimens import Specimen, at_values, certified
 from symsig.errors import DomainError, Undecided
 from symsig.exact.algebra import brief_forms, cases
 from symsig.exact.algebra.cases import Case
@@ -55,12 +55,12 @@ class Deriver:
     def _structure(self, facts: Facts) -> Structure:
         return self.activation.structure if self.activation else parametric.structure_in(self.reading.term, facts)
 
-    def _witness(self, facts: Facts) -> Witness:
+    def _specimen(self, facts: Facts) -> Specimen:
         if self.activation:
-            return Witness(self.activation, {}, self.law, self.engine)
+            return Specimen(self.activation, {}, self.law, self.engine)
         for values in cases.samples(self.parameters, facts):
             activation = at_values(self.reading, tuple((symbol.name, value) for symbol, value in values.items()))
-            return Witness(activation, values, self.law, self.engine)
+            return Specimen(activation, values, self.law, self.engine)
         raise Undecided("no values of the parameters were found at which to confirm this case")
 
     def _by_cases(
@@ -163,7 +163,7 @@ class Deriver:
         except Undecided as failure:
             return self._without_form(name, structure, facts, str(failure), is_number)
         try:
-            value = self._witness(facts).confirm(name, form)
+            value = self._specimen(facts).confirm(name, form)
         except Undecided as failure:
             return Answer("unknown", reason=str(failure))
         form = self._named(form)
@@ -185,7 +185,7 @@ class Deriver:
             with suppress(Undecided):
                 form = reduction.reduced(structure, name, self.law.sigma, self.law.mean, facts)
                 if form.steps:
-                    self._witness(facts).confirm_reduced(name, form)
+                    self._specimen(facts).confirm_reduced(name, form)
                 formula = moments.root(form.formula, MOMENTS[name].root)
                 condition, steps = sympy.And(*form.conditions), (*answer.steps, *form.steps)
                 return replace(answer, kind="reduced", formula=formula, condition=condition, steps=steps)
@@ -202,7 +202,7 @@ class Deriver:
             except Undecided as failure:
                 return Answer("none", reason=str(failure))
             try:
-                self._witness(facts).confirm_kernel(order, form, pair)
+                self._specimen(facts).confirm_kernel(order, form, pair)
             except Undecided as failure:
                 return Answer("unknown", reason=str(failure))
             form = self._named(form)
@@ -226,7 +226,7 @@ class Deriver:
             names = list(self._open(structure, facts))
             for relation in reduction.relations(structure, names, self.law.sigma, self.law.mean, facts):
                 with suppress(Undecided):
-                    self._witness(facts).confirm_relation(relation)
+                    self._specimen(facts).confirm_relation(relation)
                     right = relation.constant.formula + sum(c * _subject(other) for other, c in relation.terms)
                     condition = sympy.And(*relation.constant.conditions)
                     found.append(LinearIdentity(_subject(relation.name), right, relation.rule, condition))
@@ -245,7 +245,7 @@ class Deriver:
             try:
                 stretches = moments.integrands(structure, name)
                 if limit == 0:
-                    sample = {**self._witness(facts).values, MU: SAMPLE_MEANS[0]}
+                    sample = {**self._specimen(facts).values, MU: SAMPLE_MEANS[0]}
                     found = asymptotic_series.small_sigma(stretches, count, self.law.mean, facts, sample)
                 else:
                     primitives = moments.integrands(structure, "m1") if name == "g1" else ()

@@ -29,9 +29,9 @@ from symsig.coordinates.derivation.record import (
     QuantityRecord,
 )
 from symsig.coordinates.request import Request
-from symsig.coordinates.signature.confirmation import KERNELS
 from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES
 from symsig.coordinates.signature.result import COORDINATES
+from symsig.coordinates.signature.specimens import KERNELS
 from symsig.errors import DomainError, InputError, Undecided
 from symsig.exact.algebra import implicit
 from symsig.exact.algebra.forms import MU, SIGMA

@@ -21,7 +21,7 @@ from symsig.certified.quantities.special import exact_value, sealed
 from symsig.coordinates.confirmation import ACCURACY, confirm
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import gaussian_values as quadrature
-from symsig.coordinates.signature.confirmation import Witness, holds
+from symsig.coordinates.signature.specimens import Specimen, holds
 from symsig.errors import Undecided
 from symsig.exact import shape_rules
 from symsig.exact.algebra.facts import NO_FACTS, Facts
@@ -63,7 +63,7 @@ def exact_moments(activation: Activation, names: Sequence[str], request: Request
             if name in enclosures and enclosures[name].kind != "unknown":
                 confirm(f"{name} of {activation.formula}", enclosure_of(value), enclosures[name])
             else:
-                Witness(activation, {}, law, request.engine).confirm(name, form)
+                Specimen(activation, {}, law, request.engine).confirm(name, form)
             yield name, value
 
 

@@ -29,7 +29,7 @@ from symsig.certified.quantities import gaussian
 from symsig.certified.quantities.special import sealed
 from symsig.certified.smooth import smooth
 from symsig.coordinates.confirmation import confirm
-from symsig.coordinates.signature import closed_forms, confirmation, gaussian_values
+from symsig.coordinates.signature import closed_forms, gaussian_values, specimens
 from symsig.dynamics.design.unknowns import derivative
 from symsig.errors import Undecided
 from symsig.exact.algebra.facts import NO_FACTS
@@ -89,7 +89,7 @@ class Family:
     def confirm_forms(self, names: Sequence[str], exact: Family) -> None:
         """Compares the closed forms with enclosures for `exact`, whose parameters are numbers of this box."""
         for name in closed_forms.SHAPES.keys() & set(names):
-            value = confirmation.certified(exact.activation, name, exact.law, self.engine)
+            value = specimens.certified(exact.activation, name, exact.law, self.engine)
             confirm(f"{name} of a family", enclose(sealed(self._form(name))), value)
 
     def _form(self, name: str) -> Expr:

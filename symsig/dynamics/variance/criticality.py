@@ -24,12 +24,12 @@ from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import shape
-from symsig.coordinates.variance_series import Expansion
+from symsig.coordinates.variance_series import VarianceSeries
 from symsig.dynamics.variance import edge_bounds, equilibria
 from symsig.dynamics.variance.descartes import Folded
-from symsig.dynamics.variance.half_line import Search, search
+from symsig.dynamics.variance.half_line import Coverage, search
 from symsig.dynamics.variance.isolation import Equation
-from symsig.dynamics.variance.power_series import SLOPE_SQUARE, SQUARE, Neighbourhood
+from symsig.dynamics.variance.neighbourhoods import SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
 from symsig.runtime import deadline
 from symsig.values import Value
@@ -48,7 +48,7 @@ class CriticalPoint:
 
 
 @dataclass(frozen=True)
-class Criticality:
+class CriticalPoints:
     """There is no other critical point with q in `searched`, whose upper end is None for infinity."""
 
     activation: str
@@ -62,7 +62,7 @@ class Criticality:
     notes: tuple[str, ...]
 
 
-def criticality(activation: Activation, sigma_b: Expr | None, request: Request) -> Criticality:
+def criticality(activation: Activation, sigma_b: Expr | None, request: Request) -> CriticalPoints:
     """The points with q > 0 come first, in order, and then the limit q = 0 if that is one."""
     finish = time.monotonic() + request.seconds
     points: list[CriticalPoint] = []
@@ -72,15 +72,15 @@ def criticality(activation: Activation, sigma_b: Expr | None, request: Request) 
         listing = partial(points.extend, _points(activation, sigma_b, request, found, notes))
         deadline.within(finish - time.monotonic(), listing)
     except Undecided as failure:
-        found = Search(obstacle=str(failure))
+        found = Coverage(obstacle=str(failure))
     if found.obstacle:
         notes.append(f"Not every critical point may be listed: {found.obstacle}.")
     inputs = (activation.source, activation.formula, sigma_b, request.accuracy.digits, request.engine.name)
-    return Criticality(*inputs, tuple(points), found.complete, (found.low, found.high), tuple(notes))
+    return CriticalPoints(*inputs, tuple(points), found.complete, (found.low, found.high), tuple(notes))
 
 
 def _equation(activation: Activation, sigma_b: Expr | None, request: Request) -> Equation:
-    def left_side(near: Neighbourhood) -> Expansion:
+    def left_side(near: Neighbourhood) -> VarianceSeries:
         square, gain = near[SQUARE], near[SLOPE_SQUARE]
         if sigma_b is None:
             return square.derivative - gain
@@ -89,18 +89,18 @@ def _equation(activation: Activation, sigma_b: Expr | None, request: Request) ->
     return Equation(activation, request.engine, left_side)
 
 
-def _search(activation: Activation, sigma_b: Expr | None, request: Request) -> Search:
+def _search(activation: Activation, sigma_b: Expr | None, request: Request) -> Coverage:
     equation, seconds = _equation(activation, sigma_b, request), request.seconds * 0.65
     if all(piece.function.derivative.form == 0 for piece in activation.pieces):  # χ = 0
-        return Search(high=None)
+        return Coverage(high=None)
     if equilibria.homogeneous_gain(activation) is not None:  # M = q·G, so σ_b = 0 and the slope is 1, at every q
-        return Search(high=None, everywhere=sigma_b is None or not constants.sign(sigma_b))
+        return Coverage(high=None, everywhere=sigma_b is None or not constants.sign(sigma_b))
     continuous = shape.is_continuous(activation)
     if sigma_b is None and continuous:
         return search(equation, partial(_curvature, activation, request), seconds)
     if sigma_b is None:
         is_clear = _if_quick(partial(_jumps_agree, activation, request), seconds)
-        return Search(high=None) if is_clear else search(equation, None, seconds)
+        return Coverage(high=None) if is_clear else search(equation, None, seconds)
     if (
         not constants.sign(sigma_b)
         and continuous
@@ -108,7 +108,7 @@ def _search(activation: Activation, sigma_b: Expr | None, request: Request) -> S
         and equilibria.is_bent(activation)
     ):
         # Cauchy–Schwarz gives φ(x)² <= x·∫₀ˣ φ′², whose mean is q·G. Equality needs φ′ constant on each side of 0.
-        return Search(high=None)
+        return Coverage(high=None)
     below = _if_quick(partial(edge_bounds.clear_below, activation, sigma_b, request.engine), seconds)
     above = partial(edge_bounds.clear_above, activation, sigma_b, request.engine)
     return search(equation, None, 1.3 * seconds, below, above)
@@ -146,7 +146,7 @@ def _curvature(activation: Activation, request: Request) -> Folded:
 
 
 def _points(
-    activation: Activation, sigma_b: Expr | None, request: Request, found: Search, notes: list[str]
+    activation: Activation, sigma_b: Expr | None, request: Request, found: Coverage, notes: list[str]
 ) -> Iterator[CriticalPoint]:
     accuracy = request.accuracy
     if equilibria.has_jump(activation):

@@ -25,7 +25,7 @@ from symsig.certified.zeros import roots
 from symsig.coordinates.signature import gaussian_values, shape
 from symsig.dynamics.variance.descartes import folded
 from symsig.dynamics.variance.isolation import Equation
-from symsig.dynamics.variance.power_series import SLOPE_SQUARE, SQUARE, Neighbourhood
+from symsig.dynamics.variance.neighbourhoods import SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
 from symsig.values import Value
 

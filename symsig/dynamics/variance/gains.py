@@ -15,7 +15,7 @@ from symsig.certified.expressions import constants
 from symsig.coordinates.request import Request
 from symsig.dynamics.variance import equilibria
 from symsig.dynamics.variance.criticality import CriticalPoint
-from symsig.dynamics.variance.power_series import MEAN, SLOPE_SQUARE, SQUARE, Neighbourhood
+from symsig.dynamics.variance.neighbourhoods import MEAN, SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
 from symsig.values import Value
 

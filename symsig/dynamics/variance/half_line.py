@@ -18,7 +18,7 @@ DEFAULT_OCTAVES = 14  # without a proof that nothing lies beyond, q is searched 
 
 
 @dataclass
-class Search:
+class Coverage:
     """Each of `boxes` holds one solution, and there is no other from `low` to `high`. A `high` of None is infinity."""
 
     boxes: list[Interval] = field(default_factory=list)
@@ -39,12 +39,12 @@ def search(
     seconds: float,
     clear_below: int | None = None,
     clear_above: Callable[[], int | None] | None = None,
-) -> Search:
+) -> Coverage:
     """`folded` gives the equation as a Gaussian mean, if it is one.
 
     `clear_below` is an octave with no solution below it. `clear_above` is asked for one with none above, if needed.
     """
-    found = Search()
+    found = Coverage()
     limits = {-1: clear_below, 1: None}
 
     def close_ends(ends: Folded) -> None:

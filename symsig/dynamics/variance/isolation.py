@@ -15,8 +15,8 @@ from typing import NamedTuple
 from symsig.activation import Activation
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import Interval
-from symsig.coordinates.variance_series import Expansion
-from symsig.dynamics.variance.power_series import Neighbourhood
+from symsig.coordinates.variance_series import VarianceSeries
+from symsig.dynamics.variance.neighbourhoods import Neighbourhood
 from symsig.errors import Undecided
 
 # Terms and digits, tried in turn until an octave is settled.
@@ -38,7 +38,7 @@ class Equation:
 
     activation: Activation
     engine: Engine
-    left_side: Callable[[Neighbourhood], Expansion]
+    left_side: Callable[[Neighbourhood], VarianceSeries]
 
     def solutions(self, low: int, high: int) -> Iterator[tuple[Fraction, Interval | None]]:
         """Walks from 2**low to 2**high. Yields how far all is settled, with a box if it has passed a solution.
@@ -98,7 +98,7 @@ class Equation:
         return box
 
 
-def _cover(function: Expansion, left: Fraction, right: Fraction, prec: int) -> list[_Box] | None:
+def _cover(function: VarianceSeries, left: Fraction, right: Fraction, prec: int) -> list[_Box] | None:
     """None if the expansion is too coarse."""
     boxes: list[_Box] = []
     stack = [(left, right)]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from typing import NamedTuple
 
 import sympy
 from sympy import Expr, S
@@ -22,12 +23,12 @@ from symsig.certified.expressions.stable_forms import x
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import shape
 from symsig.coordinates.signature.compensation import compensation
-from symsig.coordinates.variance_series import Expansion
+from symsig.coordinates.variance_series import VarianceSeries
 from symsig.dynamics.variance import equilibria
 from symsig.dynamics.variance.descartes import Folded
-from symsig.dynamics.variance.half_line import Search, search
+from symsig.dynamics.variance.half_line import Coverage, search
 from symsig.dynamics.variance.isolation import Equation
-from symsig.dynamics.variance.power_series import MEAN, SLOPE_SQUARE, SQUARE, Neighbourhood
+from symsig.dynamics.variance.neighbourhoods import MEAN, SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
 from symsig.runtime import deadline
 from symsig.values import Value
@@ -58,16 +59,9 @@ class Layer:
     drift_bound: Value
 
 
-@dataclass(frozen=True)
-class Propagation:
+class Variances(NamedTuple):
     """There is no other fixed point in `searched`, whose upper end is None for infinity."""
 
-    activation: str
-    formula: str
-    sigma_w: Expr
-    sigma_b: Expr
-    digits: int
-    engine: str
     fixed_points: tuple[FixedPoint, ...]
     complete: bool
     searched: tuple[Fraction, Fraction | None]
@@ -82,7 +76,7 @@ class VarianceMap:
         self.request, self.accuracy = request, request.accuracy
         self._finish = time.monotonic() + request.seconds
 
-    def propagation(self, start: Expr, layers: int, progress: Callable[[str, float], None]) -> Propagation:
+    def variances(self, start: Expr, layers: int, progress: Callable[[str, float], None]) -> Variances:
         """`layers` counts the one that has the variance `start`."""
         progress("fixed points", 0)
         equation = Equation(self.activation, self.request.engine, lambda near: self._image(near) - near.variance)
@@ -94,7 +88,7 @@ class VarianceMap:
         try:
             deadline.within(self._time_left() * 0.7, lambda: points.extend(self._fixed_points(equation, found, notes)))
         except Undecided as failure:
-            complete, found = False, Search()
+            complete, found = False, Coverage()
             notes.append(f"Not every fixed point is listed: {failure}.")
 
         rows: list[Layer] = []
@@ -106,27 +100,15 @@ class VarianceMap:
         except Undecided as failure:
             unknown = self.accuracy.unknown(str(failure))
             rows += [Layer(unknown, unknown, unknown)] * (layers - len(rows))
-        return Propagation(
-            self.activation.source,
-            self.activation.formula,
-            self.sigma_w,
-            self.sigma_b,
-            self.accuracy.digits,
-            self.request.engine.name,
-            tuple(points),
-            complete,
-            (found.low, found.high),
-            tuple(rows),
-            tuple(notes),
-        )
+        return Variances(tuple(points), complete, (found.low, found.high), tuple(rows), tuple(notes))
 
     def _time_left(self) -> float:
         return self._finish - time.monotonic()
 
-    def _scaled(self, near: Neighbourhood, powers: tuple[int, int]) -> Expansion:
+    def _scaled(self, near: Neighbourhood, powers: tuple[int, int]) -> VarianceSeries:
         return near[powers] * enclose(self.sigma_w**2, near.prec)
 
-    def _image(self, near: Neighbourhood) -> Expansion:
+    def _image(self, near: Neighbourhood) -> VarianceSeries:
         return self._scaled(near, SQUARE) + near.variance.constant(enclose(self.sigma_b**2, near.prec))
 
     def _folded(self) -> Folded:
@@ -147,7 +129,7 @@ class VarianceMap:
         )
         return (most + 1).exponent + 1 if most.finite else None
 
-    def _fixed_points(self, equation: Equation, found: Search, notes: list[str]) -> Iterator[FixedPoint]:
+    def _fixed_points(self, equation: Equation, found: Coverage, notes: list[str]) -> Iterator[FixedPoint]:
         accuracy, gain = self.accuracy, equilibria.homogeneous_gain(self.activation)
         rate = None if gain is None else self.sigma_w**2 * gain
         if equilibria.has_jump(self.activation):

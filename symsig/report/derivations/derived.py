@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 import sympy
 
 from symsig.coordinates.derivation import record
-from symsig.coordinates.signature.confirmation import KERNELS
 from symsig.coordinates.signature.result import COORDINATES
+from symsig.coordinates.signature.specimens import KERNELS
 from symsig.errors import SymsigError
 from symsig.report.derivations import derivation_tables
 from symsig.report.formats.document import Report

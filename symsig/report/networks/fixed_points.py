@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar, overload
 
 import sympy
+from sympy import Expr
 
-from symsig.dynamics.variance import criticality, gains, variance_map
+from symsig.dynamics.variance import criticality, gains
+from symsig.dynamics.variance.variance_map import FixedPoint, Layer
 from symsig.report.formats.document import Report
 from symsig.report.formats.tables import Block, Table
 from symsig.report.networks.listings import (
@@ -43,12 +45,24 @@ def _coverage(subject: str, count: int, complete: bool, searched: tuple[Fraction
     return f"There is no {other}{subject} with q from {ends['from']} to {ends['to']}, the range that was searched."
 
 
-class Propagation(Report, variance_map.Propagation):
-    """The fixed points of a variance map, and its iterates if they were asked for. It prints as tables."""
+@dataclass(frozen=True, repr=False)
+class Propagation(Report):
+    """The fixed points of a variance map, and its iterates if they were asked for. It prints as tables.
 
-    @classmethod
-    def of(cls, record: variance_map.Propagation) -> Propagation:
-        return cls(**{field.name: getattr(record, field.name) for field in fields(record)})
+    There is no other fixed point in `searched`, whose upper end is None for infinity.
+    """
+
+    activation: str
+    formula: str
+    sigma_w: Expr
+    sigma_b: Expr
+    digits: int
+    engine: str
+    fixed_points: tuple[FixedPoint, ...]
+    complete: bool
+    searched: tuple[Fraction, Fraction | None]
+    layers: tuple[Layer, ...]
+    notes: tuple[str, ...]
 
     @property
     def _rows(self) -> Rows:
@@ -146,7 +160,7 @@ class Gains(_Listing[gains.Gain]):
 class Criticality(_Listing[criticality.CriticalPoint]):
     """The sequence of critical points. No other has its q in `searched`, which is all of q >= 0 if `complete`."""
 
-    def __init__(self, found: criticality.Criticality, all_gains: Gains) -> None:
+    def __init__(self, found: criticality.CriticalPoints, all_gains: Gains) -> None:
         super().__init__(found.points)
         self._found = found
         self.gains = all_gains

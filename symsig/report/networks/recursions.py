@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
-from symsig.dynamics import recursion
+from sympy import Expr
+
+from symsig.dynamics.recursion import FixedInterval, ScalarFixedPoint
 from symsig.report.formats.document import Report
 from symsig.report.formats.tables import Block, Table
 from symsig.report.networks.listings import (
@@ -28,12 +30,26 @@ class _Map:
     lyapunov_constant: Value
 
 
-class Recursion(Report, recursion.Recursion):
-    """What is certified about x ↦ φ(a·x + b). It prints as tables."""
+@dataclass(frozen=True, repr=False)
+class Recursion(Report):
+    """What is certified about x ↦ φ(a·x + b). It prints as tables.
 
-    @classmethod
-    def of(cls, record: recursion.Recursion) -> Recursion:
-        return cls(**{field.name: getattr(record, field.name) for field in fields(record)})
+    If not `complete`, the notes say where there is no other fixed point. `contracts` is None if unknown.
+    """
+
+    activation: str
+    formula: str
+    a: Expr
+    b: Expr
+    digits: int
+    engine: str
+    fixed_points: tuple[ScalarFixedPoint, ...]
+    fixed_intervals: tuple[FixedInterval, ...]
+    complete: bool
+    lipschitz: Value
+    contracts: bool | None
+    lyapunov_constant: Value
+    notes: tuple[str, ...]
 
     @property
     def _groups(self) -> list[Rows]:

@@ -20,7 +20,7 @@ from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import gaussian
 from symsig.coordinates.signature import gaussian_values
-from symsig.coordinates.variance_series import Expansion, expansion, working_bits
+from symsig.coordinates.variance_series import VarianceSeries, expansion, working_bits
 from symsig.errors import Undecided
 from symsig.language.names.moments import MOMENTS
 from symsig.runtime.caches import remembered
@@ -53,7 +53,7 @@ class Neighbourhood:
     def prec(self) -> int:
         return working_bits(self.digits)
 
-    def __getitem__(self, powers: tuple[int, int]) -> Expansion:
+    def __getitem__(self, powers: tuple[int, int]) -> VarianceSeries:
         return _expansion(self, powers)
 
     def square_over(self, powers: tuple[int, int], variance: Interval) -> Interval:
@@ -68,14 +68,14 @@ class Neighbourhood:
             return (next(ends) * sigma.lower).hull(next(ends) * sigma.upper) / sigma
 
     @property
-    def variance(self) -> Expansion:
+    def variance(self) -> VarianceSeries:
         """q itself."""
         centre = Interval.of(self.sigma**2, self.prec)
-        return Expansion(self.sigma**2, (centre, centre, *[ZERO] * (self.count - 2)), ZERO)
+        return VarianceSeries(self.sigma**2, (centre, centre, *[ZERO] * (self.count - 2)), ZERO)
 
 
 @remembered(1 << 10)
-def _expansion(near: Neighbourhood, powers: tuple[int, int]) -> Expansion:
+def _expansion(near: Neighbourhood, powers: tuple[int, int]) -> VarianceSeries:
     return expansion(partial(_expectations, near), powers, near.sigma**2, near.count, near.digits)
 
 

@@ -101,7 +101,7 @@ def enclosed_kernel(
 
 
 @dataclass(frozen=True)
-class Witness:
+class Specimen:
     """An activation, the `values` that its parameters were given, and a law that may hold the symbols σ and μ."""
 
     activation: Activation
