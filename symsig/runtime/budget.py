@@ -64,10 +64,10 @@ def spend(units: float) -> None:
     """Pays for work that is about to be done. If it costs more than the attempt has left, the attempt ends instead."""
     meter = _METER.get()
     if meter is not None:
-        meter.spent += units
-        if meter.spent > meter.limit:
-            meter.spent = meter.limit
+        spent = meter.spent + units
+        if spent > meter.limit:
             raise _Spent
+        meter.spent = spent
 
 
 def limited(work: Callable[[], T], share: float = 1, most: float = math.inf) -> T:
@@ -174,7 +174,10 @@ def _settle(receipt: Receipt, meter: _Meter) -> None:
     for part in receipt.parts:
         if part not in meter.paid:
             _settle(part, meter)
-    spend(receipt.units)
+    if meter.spent + receipt.units > meter.limit:  # computing it would have used up what is left
+        meter.spent = meter.limit
+        raise _Spent
+    meter.spent += receipt.units
     meter.billed += receipt.units
     meter.paid.add(receipt)
 

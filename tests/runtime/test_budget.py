@@ -15,7 +15,7 @@ WORK = HOUR * WORK_PER_SECOND
 def endless():
     while True:
         with suppress(Exception):  # as libraries do
-            spend(WORK / 1000)
+            spend(WORK / 1024)
 
 
 def uncounted():
@@ -33,16 +33,16 @@ def test_an_endless_part_takes_its_share_and_leaves_the_rest_to_the_others():
     assert budget.left == WORK / 16 - 5
 
 
-def test_work_that_costs_too_much_is_not_begun_and_costs_only_what_was_allowed():
+def test_work_that_costs_too_much_is_not_begun_and_not_paid_for():
     budget, steps = Budget(HOUR), []
 
     def work():
         with suppress(OutOfWork):
-            limited(lambda: (spend(math.inf), steps.append("dear")), most=100)
+            limited(lambda: (spend(60), spend(60), steps.append("dear")), most=100)
         steps.append("cheap")
 
     budget.attempt(work)
-    assert (steps, budget.spent) == (["cheap"], 100)
+    assert (steps, budget.spent) == (["cheap"], 60)
 
 
 @pytest.mark.parametrize(("work", "seconds", "stop"), [(endless, HOUR, OutOfWork), (uncounted, 0.01, OutOfTime)])

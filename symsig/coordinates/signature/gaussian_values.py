@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 import sympy
 from sympy import Expr
@@ -23,6 +22,7 @@ from symsig.coordinates.request import Request
 from symsig.coordinates.signature.result import COORDINATES
 from symsig.errors import Undecided
 from symsig.language.names.moments import MOMENTS
+from symsig.runtime.caches import remembered
 from symsig.values import Value
 
 GAUSSIAN_COORDINATES = tuple(name for name in COORDINATES if name in MOMENTS)
@@ -36,7 +36,7 @@ def integrand(name: str, law: Gaussian) -> Integrand:
     return Integrand(MOMENTS[name].powers, tuple(coefficient.xreplace(values) for coefficient in _weight(name)))
 
 
-@cache
+@remembered(None)
 def _weight(name: str) -> tuple[Expr, ...]:
     return in_standard_units(MOMENTS[name].weight(x, _MEAN, _SIGMA), _MEAN, _SIGMA)
 
