@@ -11,6 +11,7 @@ from typing import Literal, TypeVar
 
 from sympy import Expr
 
+from symsig.activation.reading.sources import given_values
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.reals import Between
 from symsig.certified.smooth import Smooth
@@ -18,12 +19,10 @@ from symsig.claims.account import explanation, gaps
 from symsig.claims.account.explanation import Step
 from symsig.claims.account.gaps import Gap
 from symsig.claims.account.wording import formula_text, point_text
-from symsig.claims.reading import Claim, Link, Unsupported, read_claim
 from symsig.claims.regions import goals
 from symsig.claims.regions.covers import Cover, Goal
 from symsig.claims.regions.goals import Layout, Refutation
 from symsig.claims.regions.verifier import Proof
-from symsig.claims.scopes import Mean, Quantity, free_variables
 from symsig.claims.search import witnesses
 from symsig.claims.search.splitting import Counterexample
 from symsig.claims.search.strategies import Search
@@ -33,7 +32,11 @@ from symsig.claims.terms.evaluator import Evaluator
 from symsig.claims.terms.measured import Average
 from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError, Undecided
+from symsig.language.claims import Claim, Link, Unsupported, read_claim
 from symsig.runtime import deadline
+from symsig.syntax import to_text
+from symsig.syntax.scoping import free_variables
+from symsig.syntax.terms import Mean, Quantity, Term
 from symsig.syntax.traversal import walk
 from symsig.values import Value
 
@@ -64,17 +67,17 @@ class Decision:
 
 
 def decide(
-    source: str,
+    source: str | Term,
     settings: Settings | None = None,
     parameters: Mapping[str, object] | None = None,
     progress: Progress | None = None,
 ) -> Decision:
     """Raises `InputError` for a text that is no claim."""
     try:
-        claim = read_claim(source, parameters)
+        claim = read_claim(source, given_values(parameters or {}))
     except Unsupported as failure:
-        return Decision("unknown", source, reason=failure.message)
-    return _Attempt(claim, (settings or Settings.of()).fitted(source), progress or (lambda *_: None)).decision()
+        return Decision("unknown", source if isinstance(source, str) else to_text(source), reason=failure.message)
+    return _Attempt(claim, (settings or Settings.of()).fitted(claim.text), progress or (lambda *_: None)).decision()
 
 
 @dataclass

@@ -1,12 +1,16 @@
 """A typed term to an explicit one: the variable is x, values are put in, and every call has its own name.
 
 An explicit term depends on no framework and no definition in the text, so printing it shows what was read.
+
+A definition by `where` abbreviates a formula, so under a derivative its x is the x that is differentiated by. The
+argument of a function keeps the meaning that it has at the call. Where a binder would change that, the text is refused.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from symsig.errors import InputError
 from symsig.language.calls import operations
@@ -14,21 +18,35 @@ from symsig.language.calls.arguments import INPUT, CallSite, truth_value
 from symsig.language.calls.frameworks import Path, split_path
 from symsig.language.names import conventions, vocabulary
 from symsig.syntax.limits import MAX_DEPTH, MAX_PRIMES, MAX_SIZE
+from symsig.syntax.scoping import Captured, free_variables, is_free, substituted
 from symsig.syntax.terms import Call, Derivative, Expectation, Function, Let, Logic, Name, Term, Text
-from symsig.syntax.traversal import Span, check_extent, map_children, mentions, placed, too_deep, too_large
+from symsig.syntax.traversal import Span, check_extent, map_children, placed, too_deep, too_large
 
 
 @dataclass
 class Binding:
-    """What a name stands for: an explicit term, or a function of the text together with its scope."""
+    """What a name stands for: an explicit term, or a function of the text together with its scope.
+
+    The value rests on the meaning that the `pinned` names had where it was made, inside `depth` binders.
+    """
 
     value: Term
     scope: Mapping[str, Binding] = field(default_factory=dict)
     is_outside: bool = False
     is_used: bool = False
+    pinned: frozenset[str] = frozenset()
+    depth: int = 0
 
 
 Scope = Mapping[str, Binding]
+
+
+class _Binder(NamedTuple):
+    """Its variable is `typed` in the text, and `name` in the result. Unless it `captures`, no outer `name` enters."""
+
+    typed: str
+    name: str
+    captures: bool
 
 
 class Resolver:
@@ -38,6 +56,8 @@ class Resolver:
         self.source = source
         self._steps = 0
         self._depth = 0
+        self._binders: list[_Binder] = []
+        self._pins: list[frozenset[str]] = []  # of every binding that has been used, in order
 
     def resolve(self, term: Term, scope: Scope, outermost: bool = False) -> Term:
         """At the `outermost` place a function needs no argument, and takes parameters from the scope."""
@@ -69,12 +89,39 @@ class Resolver:
             case Expectation():
                 message = "An expectation cannot stand in this formula. It is for the commands eval and prove."
                 raise InputError(message, self.source, term.span)
-            case Derivative(function, argument):
-                constants = {name: bound for name, bound in scope.items() if _is_constant(bound)}
-                inner = self.resolve(function, constants | {"x": Binding(Name("x"), is_outside=True)})
-                return Derivative(inner, self.resolve(argument, scope), span=term.span)
+            case Derivative(_, argument):
+                return Derivative(self._differentiated(term, scope), self.resolve(argument, scope), span=term.span)
         resolved = map_children(term, lambda child: self.resolve(child, scope))
         return self._logic(resolved) if isinstance(resolved, Logic) else resolved
+
+    def _differentiated(self, term: Derivative, scope: Scope) -> Term:
+        """Without an x, the function is in the name that is the point, or in the variable of the whole formula."""
+        free = free_variables(term.function)
+        own = [name for name in free if term.argument == Name(name) or _is_variable(scope.get(name))]
+        return self._bound(term.function, scope, own[0] if len(own) == 1 and "x" not in free else "x")[0]
+
+    def _bound(
+        self, body: Term, scope: Scope, typed: str, name: str = "x", outermost: bool = False
+    ) -> tuple[Term, frozenset[str]]:
+        """A term under a binder, whose variable is then called `name`; and the names that are pinned in it."""
+        self._binders.append(_Binder(typed, name, captures=typed == name))
+        first_use = len(self._pins)
+        variable = Binding(Name(name), is_outside=True, pinned=frozenset({name} - {typed}), depth=len(self._binders))
+        resolved = self.resolve(body, {**scope, typed: variable}, outermost)
+        self._binders.pop()
+        if typed != name:  # definitions made earlier still hold the name as it was typed
+            resolved = self._renamed(resolved, typed, name)
+        return resolved, frozenset().union(*self._pins[first_use:])
+
+    def _renamed(self, term: Term, typed: str, name: str) -> Term:
+        try:
+            return substituted(term, {typed: Name(name, span=term.span)})
+        except Captured:
+            raise self._two_meanings(typed, name, term.span) from None
+
+    def _two_meanings(self, used: str, name: str, span: Span) -> InputError:
+        message = f"{used} depends on {name}, which has another meaning here. Rename one of the two."
+        return InputError(message, self.source, span)
 
     def _name(self, term: Name, scope: Scope) -> Term:
         name = term.name.removeprefix("self.")
@@ -87,9 +134,15 @@ class Resolver:
             return placed(vocabulary.constant(name) or Name(name), term.span)
         if isinstance(binding.value, Function):
             raise InputError(f"{name} is a function, and needs an argument. Type {name}(x).", self.source, term.span)
-        return self._value(binding, term.span)
+        return self._value(name, binding, term.span)
 
-    def _value(self, binding: Binding, span: Span) -> Term:
+    def _value(self, name: str, binding: Binding, span: Span) -> Term:
+        for binder in self._binders[binding.depth :]:
+            if binder.typed in binding.pinned:
+                raise self._two_meanings(name, binder.typed, span)
+            if not binder.captures and is_free(binder.name, binding.value):
+                raise self._two_meanings(name, binder.name, span)
+        self._pins.append(binding.pinned if binding.value == Name(name) else binding.pinned | {name})
         binding.is_used = True
         if not binding.is_outside:
             return binding.value
@@ -98,10 +151,13 @@ class Resolver:
 
     def _let(self, term: Let, scope: Scope, outermost: bool) -> Term:
         earlier = scope.get(term.name)
-        if earlier and earlier.is_outside and not mentions(earlier.value, "x") and not mentions(term.value, term.name):
+        if earlier and earlier.is_outside and not is_free("x", earlier.value) and not is_free(term.name, term.value):
             message = f"{term.name} has a value in the formula and another outside it. Keep one."
             raise InputError(message, self.source, term.span)
-        binding = Binding(term.value if isinstance(term.value, Function) else self.resolve(term.value, scope), scope)
+        first_use = len(self._pins)
+        value = term.value if isinstance(term.value, Function) else self.resolve(term.value, scope)
+        pinned = frozenset().union(*self._pins[first_use:])
+        binding = Binding(value, scope, pinned=pinned, depth=len(self._binders))
         body = self.resolve(term.body, {**scope, term.name: binding}, outermost)
         if not binding.is_used:
             message = f"{term.name} is defined, but the formula does not use it. Remove it, or check its spelling."
@@ -155,23 +211,40 @@ class Resolver:
         spare = [
             name for name, bound in scope.items() if name in keywords and not bound.is_used and _is_constant(bound)
         ]
-        return tuple((name, self._value(scope[name], site.span)) for name in spare)
+        return tuple((name, self._value(name, scope[name], site.span)) for name in spare)
 
     def _own_call(self, site: CallSite, binding: Binding, primes: int) -> Term:
         function = binding.value
         if not isinstance(function, Function):
             raise site.error(f"{site.function} has a value, and cannot be called. Type {site.function}*(...).")
-        if primes:
-            raise site.error("A prime goes on a built-in name. For any other formula, type derivative(formula, x).")
         binding.is_used = True
         required = sum(default is None for _, default in function.parameters)
         values = site.bound([name for name, _ in function.parameters], required)
         for name, default in function.parameters:
             if default is not None and name not in values:
                 values[name] = self.resolve(default, binding.scope)
-        return self.resolve(
-            function.body, {**binding.scope, **{name: Binding(value) for name, value in values.items()}}
-        )
+        if not primes:
+            return self._body(function, binding.scope, values)
+
+        first, variable = function.parameters[0][0], Name("x", span=site.span)
+        point = values.pop(first)
+        _check_primes(site, primes, values.values())
+        self._binders.append(_Binder("", "x", captures=False))
+        body = self._body(function, binding.scope, {**values, first: variable})
+        self._binders.pop()
+        return _nested_derivative(body, primes, point, site.span)
+
+    def _body(self, function: Function, scope: Scope, values: Mapping[str, Term]) -> Term:
+        arguments = {}
+        for name, value in values.items():
+            pinned = frozenset(free_variables(value) if value != Name(name) else ())
+            arguments[name] = Binding(value, pinned=pinned, depth=len(self._binders))
+        return self.resolve(function.body, {**scope, **arguments})
+
+
+def _is_variable(binding: Binding | None) -> bool:
+    """Whether a name is the variable of the formula, or of a binder around this place."""
+    return binding is not None and binding.is_outside and binding.value == Name("x")
 
 
 def _is_function(name: str, scope: Scope) -> bool:
@@ -181,7 +254,7 @@ def _is_function(name: str, scope: Scope) -> bool:
 
 
 def _is_constant(binding: Binding) -> bool:
-    return not isinstance(binding.value, Function) and not mentions(binding.value, "x")
+    return not isinstance(binding.value, Function) and not is_free("x", binding.value)
 
 
 def _lacks_input(site: CallSite) -> bool:
@@ -193,7 +266,7 @@ def _lacks_input(site: CallSite) -> bool:
     is_option = truth_value(first) is not None or isinstance(first, Text) or first == Name("tanh")
     if entry is None or not (entry.parameters or site.path.is_layer or is_option):
         return False
-    return not mentions(first, "x")
+    return not is_free("x", first)
 
 
 def _built(site: CallSite) -> Term:
@@ -206,17 +279,23 @@ def _built(site: CallSite) -> Term:
     return Call(site.function, tuple(values[name] for name in ("x", "y") if name in values), span=site.span)
 
 
-def _derivative(site: CallSite, primes: int) -> Term:
+def _check_primes(site: CallSite, primes: int, parameters: Iterable[Term]) -> None:
     if primes > MAX_PRIMES:
         raise site.error(f"A name takes at most {MAX_PRIMES} primes.")
-    if not site.arguments or any(
-        mentions(other, "x") for other in (*site.arguments[1:], *dict(site.keywords).values())
-    ):
+    if not site.arguments or any(is_free("x", parameter) for parameter in parameters):
         raise site.error("A prime differentiates by the first argument, and only that one may depend on x.")
+
+
+def _derivative(site: CallSite, primes: int) -> Term:
+    _check_primes(site, primes, (*site.arguments[1:], *dict(site.keywords).values()))
     variable = Name("x", span=site.span)
     function = _built(replace(site, arguments=(variable, *site.arguments[1:])))
     if isinstance(function, Call) and function.arguments == (variable,):
         return replace(function, arguments=site.arguments[:1], primes=primes)
-    for _ in range(primes - 1):
-        function = Derivative(function, variable, span=site.span)
-    return Derivative(function, site.arguments[0], span=site.span)
+    return _nested_derivative(function, primes, site.arguments[0], site.span)
+
+
+def _nested_derivative(function: Term, order: int, point: Term, span: Span) -> Term:
+    for _ in range(order - 1):
+        function = Derivative(function, Name("x", span=span), span=span)
+    return Derivative(function, point, span=span)

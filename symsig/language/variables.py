@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import replace
 from types import MappingProxyType
 
@@ -36,7 +36,7 @@ def explicit_function(term: Term, source: str, given: Mapping[str, Term]) -> Ter
         variable, body = _implied_variable(term, given), term
     if variable in given:
         raise InputError(f"{variable} is the variable of this function, and takes no value.", source, term.span)
-    scope[variable] = Binding(Name("x"), is_outside=True)
+    scope[variable] = Binding(Name("x"), is_outside=True, pinned=frozenset({"x"} - {variable}))
 
     explicit = resolver.resolve(body, scope, outermost=not isinstance(term, Function))
     check_extent(explicit, source)
@@ -107,7 +107,7 @@ def _implied_variable(term: Term, given: Mapping[str, Term]) -> str:
     return candidates.pop() if "x" not in used and len(candidates) == 1 else "x"
 
 
-def check_leftovers(term: Term, source: str) -> None:
+def check_leftovers(term: Term, source: str, accepted: Container[str] = ()) -> None:
     """Refuses what resolving has left that is neither a number nor a usable name."""
     if isinstance(term, Name) and (reason := vocabulary.refusal(term.name)):
         raise InputError(reason, source, term.span)
@@ -119,7 +119,11 @@ def check_leftovers(term: Term, source: str) -> None:
         if isinstance(node, Items):
             error = InputError("These brackets must hold exactly one value.", source, node.span)
             raise decimal_comma(source, node.span) or error
-        if isinstance(node, Name) and (reason := vocabulary.unusable_parameter(node.name)):
+        if (
+            isinstance(node, Name)
+            and node.name not in accepted
+            and (reason := vocabulary.unusable_parameter(node.name))
+        ):
             raise InputError(reason, source, node.span)
 
 

@@ -140,3 +140,25 @@ class Let(Term):
     name: str
     value: Term
     body: Term
+
+
+@dataclass(frozen=True)
+class Quantity(Term):
+    """`name(function, arguments)`, where `function` is a term in x. `label` is its text as it was read."""
+
+    name: str
+    function: Term
+    arguments: tuple[Term, ...]
+    label: str
+
+
+@dataclass(frozen=True)
+class Mean(Expectation):
+    """An expectation, and its text as it was read."""
+
+    label: str
+
+
+@dataclass(frozen=True)
+class Infinity(Term):
+    """+∞, which a claim may compare with, and which may end an interval."""

@@ -57,10 +57,6 @@ def names(term: Term) -> list[Name]:
     return [node for node in walk(term) if isinstance(node, Name)]
 
 
-def mentions(term: Term, name: str) -> bool:
-    return any(isinstance(node, Name) and node.name == name for node in walk(term))
-
-
 def placed(term: Term, span: Span) -> Term:
     """A copy of a term in which every node has the given span."""
     return map_children(term, lambda child: placed(child, span), span)

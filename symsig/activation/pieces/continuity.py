@@ -7,8 +7,9 @@ from sympy import S
 from symsig.activation.pieces.cuts import Cutter
 from symsig.certified.expressions import constants
 from symsig.errors import DomainError, Undecided
+from symsig.syntax.scoping import is_free
 from symsig.syntax.terms import Call, Comparison, Conditional, Derivative, Term
-from symsig.syntax.traversal import children, map_children, mentions
+from symsig.syntax.traversal import children, map_children
 
 
 def may_jump(term: Term) -> bool:
@@ -17,19 +18,21 @@ def may_jump(term: Term) -> bool:
         parts = (term.condition.left, term.condition.right, term.then, term.otherwise)
         return not _branches_meet(term, term.condition) or any(map(may_jump, parts))
     if isinstance(term, Comparison | Conditional | Derivative) or (isinstance(term, Call) and term.name == "sign"):
-        return mentions(term, "x")
+        return is_free("x", term)
     return any(map(may_jump, children(term)))
 
 
 def _branches_meet(term: Conditional, condition: Comparison) -> bool:
     """Whether both branches are functions of the one side that varies, with one value where the two sides are equal."""
-    varying, level = sorted((condition.left, condition.right), key=lambda side: not mentions(side, "x"))
+    varying, level = sorted((condition.left, condition.right), key=lambda side: not is_free("x", side))
 
     def at_level(part: Term) -> Term:
-        return level if part == varying else map_children(part, at_level)
+        if part == varying:
+            return level
+        return map_children(part, at_level) if is_free("x", part) else part  # a constant may bind an x of its own
 
     branches = [at_level(term.then), at_level(term.otherwise)]
-    if mentions(level, "x") or any(mentions(branch, "x") for branch in branches):
+    if is_free("x", level) or any(is_free("x", branch) for branch in branches):
         return False
     try:
         return constants.compare(*(Cutter("").value(branch, S.Zero) for branch in branches)) == 0

@@ -22,8 +22,8 @@ from symsig.syntax import parse, to_text
 from symsig.syntax.lexing.characters import GREEK, fold
 from symsig.syntax.lexing.words import Role
 from symsig.syntax.limits import MAX_LENGTH
+from symsig.syntax.scoping import is_free
 from symsig.syntax.terms import Call, Name, Term
-from symsig.syntax.traversal import mentions
 
 
 @dataclass(frozen=True)
@@ -130,6 +130,6 @@ def _shown(explicit: Term) -> Term:
     if isinstance(explicit, Call) and explicit.name in vocabulary.entry_named() and not explicit.primes:
         if explicit.arguments == (Name("x"),):
             return conventions.written_out(explicit)
-        if not mentions(explicit, "x"):
+        if not is_free("x", explicit):
             return _shown(body) if (body := conventions.written_out(explicit)) != explicit else body
     return explicit

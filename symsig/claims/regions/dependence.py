@@ -11,9 +11,7 @@ from sympy import Expr
 from symsig.activation.pieces.cuts import Known
 from symsig.certified.expressions.reals import Between
 from symsig.certified.quantities import special
-from symsig.claims.reading import MOMENTS
 from symsig.claims.regions.enclosed_terms import Scaled
-from symsig.claims.scopes import Mean, Quantity, free_variables, substituted
 from symsig.claims.terms import kernels
 from symsig.claims.terms.cells import Undefined
 from symsig.claims.terms.evaluator import Evaluator
@@ -21,9 +19,11 @@ from symsig.claims.terms.quantities import Moment
 from symsig.errors import Undecided
 from symsig.exact.algebra.forms import SIGMA
 from symsig.exact.integrals.kernel_rules import SYMBOLIC
+from symsig.language.claims import MOMENTS
 from symsig.language.names import mathematical
 from symsig.syntax import terms
-from symsig.syntax.terms import Name, Term
+from symsig.syntax.scoping import free_variables, substituted
+from symsig.syntax.terms import Mean, Name, Quantity, Term
 from symsig.syntax.traversal import children, map_children
 
 _ONE = Known(sympy.S.One)

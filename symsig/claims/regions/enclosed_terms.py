@@ -19,12 +19,12 @@ from symsig.arithmetic.interval import NONNEGATIVE, ONE, Indeterminate, Interval
 from symsig.arithmetic.taylor import Series
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose
-from symsig.claims.scopes import free_variables
 from symsig.claims.terms.measured import Average
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.varying_variance import ScaledMean, check_tame
 from symsig.errors import DomainError, Undecided
 from symsig.syntax import terms
+from symsig.syntax.scoping import free_variables
 from symsig.syntax.terms import Term
 from symsig.syntax.traversal import map_children, walk
 

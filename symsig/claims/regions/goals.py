@@ -18,19 +18,19 @@ from symsig.certified.expressions import constants
 from symsig.certified.expressions.reals import Between
 from symsig.certified.smooth import smooth
 from symsig.certified.zeros import roots
-from symsig.claims.reading import Claim, Link
 from symsig.claims.regions import bounds
 from symsig.claims.regions.covers import ALLOWED, Goal, Signs, Subject
 from symsig.claims.regions.dependence import Dependence
 from symsig.claims.regions.enclosed_terms import Profile, Scaled
-from symsig.claims.scopes import Quantity, free_variables, substituted
 from symsig.claims.terms import cells
 from symsig.claims.terms.cells import Hole, Undefined
 from symsig.claims.terms.evaluator import Evaluator, at_values
 from symsig.claims.terms.measured import Average
 from symsig.errors import DomainError, InputError, Undecided
+from symsig.language.claims import Claim, Link
 from symsig.syntax import terms
-from symsig.syntax.terms import Name, Number, Term
+from symsig.syntax.scoping import free_variables, substituted
+from symsig.syntax.terms import Name, Number, Quantity, Term
 from symsig.syntax.traversal import children, map_children, walk
 
 Cell = tuple[Expr, Expr]

@@ -15,13 +15,13 @@ from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose, rational
 from symsig.certified.expressions.reals import first_look
 from symsig.certified.zeros import signs
-from symsig.claims.reading import Claim, Link
 from symsig.claims.regions import bounds, goals
 from symsig.claims.regions.covers import ALLOWED
 from symsig.claims.regions.goals import Refutation
 from symsig.claims.terms import cells
 from symsig.claims.terms.evaluator import Evaluator
 from symsig.errors import InputError, Undecided
+from symsig.language.claims import Claim, Link
 
 _SIMPLEST = tuple(map(sympy.Rational, ("0", "1", "-1", "2", "-2", "1/2", "-1/2")))
 _FURTHER = tuple(map(sympy.Rational, ("3", "-3", "1/10", "-1/10", "5", "-5", "10", "-10", "100", "-100", "1/1000")))

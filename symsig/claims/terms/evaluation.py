@@ -13,20 +13,22 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
+from symsig.activation.reading.sources import given_values
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.constants import rational
 from symsig.certified.expressions.reals import first_look
 from symsig.certified.quantities import special
-from symsig.claims.reading import read_term
 from symsig.claims.terms.cells import Undefined
 from symsig.claims.terms.evaluator import Evaluator
 from symsig.claims.terms.extremes import Extreme, Place
 from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError, Undecided
+from symsig.language.claims import read_term
 from symsig.runtime import deadline
 from symsig.syntax.lexing.characters import fold
 from symsig.syntax.parsing.expressions import decimal_value
+from symsig.syntax.terms import Term
 from symsig.values import Value
 
 _DECIMAL = re.compile(r"([-+]?)((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(?:\.\.\.|…)?")
@@ -92,16 +94,16 @@ def _content(sealed: Expr) -> Expr:
 
 
 def evaluate(
-    source: str,
+    source: str | Term,
     settings: Settings | None = None,
     parameters: Mapping[str, object] | None = None,
     against: object = None,
 ) -> Evaluation:
     """Raises `InputError` for a text that is no closed term."""
-    text, term = read_term(source, parameters)
+    text, term = read_term(source, given_values(parameters or {}))
     printed = None if against is None else _printed(against)
-    settings = (settings or Settings.of()).fitted(f"{source} {printed}")
-    evaluator, accuracy = Evaluator(source, settings), settings.accuracy
+    settings = (settings or Settings.of()).fitted(f"{text} {printed}")
+    evaluator, accuracy = Evaluator(source if isinstance(source, str) else "", settings), settings.accuracy
     finish = time.monotonic() + settings.seconds
     value = accuracy.unknown("nothing was computed")
     locations: list[Location] = []

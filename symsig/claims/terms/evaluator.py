@@ -15,8 +15,6 @@ from symsig.activation.reading.sources import Reading
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.reals import Between
 from symsig.certified.quantities.bivariate import Pair
-from symsig.claims.reading import EXTREMES, MOMENTS
-from symsig.claims.scopes import Mean, Quantity, free_variables, substituted
 from symsig.claims.terms import cells, kernels, quantities
 from symsig.claims.terms.cells import Undefined
 from symsig.claims.terms.extremes import Extreme
@@ -24,9 +22,11 @@ from symsig.claims.terms.quantities import Moment
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.request import LARGEST_POWER
 from symsig.errors import DomainError, InputError, Undecided
+from symsig.language.claims import EXTREMES, MOMENTS
 from symsig.language.magnitudes import check_magnitudes
 from symsig.syntax import terms
-from symsig.syntax.terms import Name, Number, Term
+from symsig.syntax.scoping import free_variables, substituted
+from symsig.syntax.terms import Mean, Name, Number, Quantity, Term
 from symsig.syntax.traversal import children, map_children, walk
 
 _LARGEST = sympy.Integer(10) ** LARGEST_POWER
@@ -52,6 +52,8 @@ class Evaluator:
 
     def reduced(self, term: Term) -> Term:
         """The term with its closed quantities worked out, and no infinity left below its top."""
+        if isinstance(term, terms.Infinity):
+            return Known(sympy.oo, span=term.span)
         if isinstance(term, Quantity | Mean) and not free_variables(term):
             if term not in self.values:
                 self.values[term] = self._quantity(term)

@@ -11,6 +11,7 @@ from symsig.language.calls.arguments import INPUT, CallSite, truth_value
 from symsig.language.calls.frameworks import split_path
 from symsig.language.names.catalogue import Entry
 from symsig.language.names.vocabulary import definition, entry_named
+from symsig.syntax.scoping import is_free, substituted
 from symsig.syntax.terms import (
     Call,
     Comparison,
@@ -24,7 +25,7 @@ from symsig.syntax.terms import (
     Term,
     Text,
 )
-from symsig.syntax.traversal import Span, map_children, mentions, placed
+from symsig.syntax.traversal import Span, map_children, placed
 
 _KEYWORDS = MappingProxyType(
     {
@@ -89,7 +90,7 @@ def explicit_call(site: CallSite) -> Term:
 def _check_options(site: CallSite, values: dict[str, Term]) -> None:
     """Checks and removes the options that leave the function as it is."""
     for name, value in values.items():
-        if mentions(value, "x"):
+        if is_free("x", value):
             message = f"The parameter {name} of {site.function} cannot depend on x. Type the formula itself."
             raise site.comma_error() or site.error(message, value)
     if truth_value(values.get("inplace", Name("True"))) is None:
@@ -159,9 +160,11 @@ def written_out(call: Call) -> Term:
 
 def instance(formula: Term, values: Mapping[str, Term], span: Span) -> Term:
     """A formula with values put in for its names, at the place of the call. A parameter that is 1 leaves no `1*`."""
-    match formula:
-        case Name(name) if name in values:
-            return values[name]
-        case Product((Name(name), other)) | Quotient(other, Name(name)) if values.get(name) == _ONE:
-            return instance(other, values, span)
-    return map_children(formula, lambda child: instance(child, values, span), span)
+
+    def plain(term: Term) -> Term:
+        match term:
+            case Product((Name(name), other)) | Quotient(other, Name(name)) if values.get(name) == _ONE:
+                return plain(other)
+        return map_children(term, plain, span)
+
+    return substituted(plain(formula), values)
