@@ -9,27 +9,28 @@ import sympy
 from sympy import Expr
 
 from symsig.activation import Activation
+from symsig.activation.reading.from_sympy import constant_term
 from symsig.arithmetic.interval import NONNEGATIVE
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import enclosure_of
 from symsig.claims.terms.evaluation import evaluate
 from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError
-from symsig.syntax import parse, terms, to_text
-from symsig.syntax.terms import Term
-from symsig.syntax.traversal import map_children
+from symsig.syntax import parse, to_text
+from symsig.syntax.scoping import substituted
+from symsig.syntax.terms import Call, Term
 from symsig.values import Value, expression_text
 
-# Y is the Gaussian input of φ. `ahead` and `behind` are the slopes of φ on the tails that +∞ and −∞ are sent to.
+# φ gets the input N(centre, scale²). `ahead` and `behind` are its slopes on the tails that +∞ and −∞ are sent to.
 _LAWS = {
-    "m1": "{c}*m1({Y}) + {d}",
-    "g1": "{c}*{a}*g1({Y})",
-    "g2": "abs({c}*{a})*g2({Y})",
-    "m2": "{c}^2*m2({Y}) + 2*{c}*{d}*m1({Y}) + {d}^2",
-    "eta": "{c}/{a}*(eta({Y}) - {b}*m1({Y})) + {d}*{mean}",
-    "alpha_plus": "{c}*{a}*{ahead}",
-    "alpha_minus": "{c}*{a}*{behind}",
-    "tv": "abs({c}*{a})*tv({phi})",
+    "m1": "c*m1(f, scale, centre) + d",
+    "g1": "c*a*g1(f, scale, centre)",
+    "g2": "abs(c*a)*g2(f, scale, centre)",
+    "m2": "c^2*m2(f, scale, centre) + 2*c*d*m1(f, scale, centre) + d^2",
+    "eta": "c/a*(eta(f, scale, centre) - b*m1(f, scale, centre)) + d*mu",
+    "alpha_plus": "c*a*ahead",
+    "alpha_minus": "c*a*behind",
+    "tv": "abs(c*a)*tv(f)",
 }
 _NUMBERS = ("exact", "certified")
 
@@ -51,28 +52,29 @@ class AffineMap:
     @cached_property
     def activation(self) -> Activation:
         x, y = sympy.symbols("x y")
-        inner = _substituted(parse(self.original.formula), "x", parse(expression_text(self.a * x + self.b)))
-        return Activation(to_text(_substituted(parse(expression_text(self.c * y + self.d)), "y", inner)))
+        inner = substituted(parse(self.original.formula), {"x": parse(expression_text(self.a * x + self.b))})
+        return Activation(to_text(substituted(parse(expression_text(self.c * y + self.d)), {"y": inner})))
 
     def predicted(self, sigma: Expr, mean: Expr, settings: Settings) -> dict[str, Value]:
         """The nine coordinates of ψ under N(mean, σ²). Only φ is ever integrated."""
-        phi = f"({self.original.formula})"
-        numbers = {"a": self.a, "b": self.b, "c": self.c, "d": self.d, "mean": mean}
-        parts = {name: f"({expression_text(number)})" for name, number in numbers.items()}
-        parts["Y"] = f"{phi}, {expression_text(abs(self.a) * sigma)}, {expression_text(self.a * mean + self.b)}"
-        parts["ahead"], parts["behind"] = (f"alpha_plus({phi})", f"alpha_minus({phi})")[:: constants.sign(self.a)]
+        phi = parse(self.original.formula)
+        numbers = {"a": self.a, "b": self.b, "c": self.c, "d": self.d, "mu": mean}
+        numbers |= {"scale": abs(self.a) * sigma, "centre": self.a * mean + self.b}
+        ahead, behind = (Call("alpha_plus", (phi,)), Call("alpha_minus", (phi,)))[:: constants.sign(self.a)]
+        parts: dict[str, Term] = {name: constant_term(number) for name, number in numbers.items()}
+        parts |= {"f": phi, "ahead": ahead, "behind": behind}
 
         def value(law: str) -> Value:
             try:
-                return evaluate(law.format(phi=phi, **parts), settings)
+                return evaluate(substituted(parse(law), parts), settings)
             except InputError as error:
                 return settings.accuracy.unknown(f"the law does not apply: {error.message}")
 
         values = {name: value(law) for name, law in _LAWS.items()}
-        scaled = value("abs({c}/{a})*C({phi})")
+        scaled = value("abs(c/a)*C(f)")
         if scaled.kind == "undefined" or not (constants.sign(self.b) or constants.sign(self.d)):
             return values | {"C": scaled}
-        levels = [value(f"{{c}}*{{b}}*{{{slope}}} + {{d}}") for slope in ("ahead", "behind")]
+        levels = [value(f"c*b*{slope} + d") for slope in ("ahead", "behind")]
         return values | {"C": _shifted_compensation(scaled, levels, settings)}
 
 
@@ -89,9 +91,3 @@ def _shifted_compensation(scaled: Value, levels: list[Value], settings: Settings
         return scaled
     bound = enclosure_of(scaled) + enclosure_of(scaled)
     return accuracy.unknown("after a shift, the law only bounds C", bound.hull(bound - bound).meet(NONNEGATIVE))
-
-
-def _substituted(term: Term, name: str, value: Term) -> Term:
-    if isinstance(term, terms.Derivative):  # the x of its function is its own
-        return terms.Derivative(term.function, _substituted(term.argument, name, value))
-    return value if term == terms.Name(name) else map_children(term, lambda part: _substituted(part, name, value))

@@ -93,7 +93,7 @@ def quantity(call: terms.Call, declared: Collection[str]) -> Node:
     from symsig.checker.elaboration import concrete
 
     _require_concrete(call, declared)
-    return concrete.constant(to_text(call))
+    return concrete.constant(call)
 
 
 def function(call: terms.Call, declared: Collection[str]) -> Node | WrittenOut:

@@ -20,11 +20,12 @@ from symsig.certified.expressions import constants
 from symsig.certified.tails.ends import End
 from symsig.checker.elaboration import printing
 from symsig.checker.kernel import calculus
-from symsig.checker.kernel.nodes import COMPARISONS, LOG, ZERO, Node, X, bind, curve, substituted
+from symsig.checker.kernel.nodes import COMPARISONS, LOG, ONE, ZERO, Node, X, bind, curve, make, substituted
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.coordinates.signature import shape
 from symsig.errors import DomainError, InputError, Undecided
-from symsig.syntax import to_text
+from symsig.syntax import terms, to_text
+from symsig.syntax.terms import Term
 from symsig.values import expression_text
 
 _SECONDS = 600  # a block's own time limit comes first, unless it is raised past this
@@ -45,19 +46,20 @@ def function(formula: str) -> Node:
 
 
 @lru_cache(maxsize=256)
-def _value(formula: str) -> claims.Evaluation:
-    value = claims.evaluate(formula, claims.Settings.of(timeout=_SECONDS))
+def _value(term: Term) -> claims.Evaluation:
+    value = claims.evaluate(term, claims.Settings.of(timeout=_SECONDS))
     if value.kind == "unknown":
-        raise Undecided(f"{formula} is not decided: {value.reason}")
+        raise Undecided(f"{to_text(term)} is not decided: {value.reason}")
     if value.kind not in ("exact", "certified"):
-        raise InputError(f"{formula} is {value.kind}, and a term of a script is a real number.")
+        raise InputError(f"{to_text(term)} is {value.kind}, and a term of a script is a real number.")
     return value
 
 
-def constant(formula: str) -> Node:
+def constant(term: Term) -> Node:
     """A closed term of `claims`, such as tv(gelu). Raises `InputError` unless it is finite."""
-    _value(formula)
-    return Node("known", data=f"={formula}")(ZERO)
+    node = Node("known", data=f"={to_text(term)}")(ZERO)
+    _value(printing.term(node))
+    return node
 
 
 def holds(formula: Node) -> bool:
@@ -166,7 +168,7 @@ def limit(function: Node) -> sympy.Expr:
 
 def _tends(function: Node, value: Node) -> bool:
     _require_real(value)
-    found, claimed = limit(function), _value(printing.text(value)).exact
+    found, claimed = limit(function), _value(printing.term(value)).exact
     if claimed is None:
         raise Undecided("the claimed limit has no exact form")
     return found is not sympy.nan and not constants.is_infinite(found) and constants.compare(found, claimed) == 0
@@ -189,24 +191,22 @@ def _compares(formula: Node) -> bool:
         _require_real(part)
     for part in ranges:
         _require_defined(part)
-    text = " and ".join(f"({to_text(printing.term(_compared(link)))})" for link in links)
-    condition = " and ".join(f"({to_text(printing.term(part))})" for part in ranges)
-    decision = _decision(f"{text} for {condition}" if ranges else text)
+    claim = printing.term(make("and", *map(_compared, links)))
+    decision = _decision(terms.Ranged(claim, printing.term(make("and", *ranges))) if ranges else claim)
     if decision.verdict == "unknown":
         raise Undecided(f"symsig prove leaves it open: {decision.reason}")
     return decision.verdict == "proved"
 
 
-def _decision(claim: str) -> claims.Decision:
+def _decision(claim: Term) -> claims.Decision:
     return claims.decide(claim, claims.Settings.of(timeout=_SECONDS))
 
 
 def _require_defined(condition: Node) -> None:
     """`claims` leaves out of a range the points where its condition has no value. For the kernel it has one there."""
-    if any(part.op in ("inverse", "root", "apply") for part in condition.walk()):
-        text = to_text(printing.term(condition))
-        if _decision(f"(1 if {text} else 0) >= 0").verdict != "proved":
-            raise Undecided(f"the range {text} is not shown to be defined everywhere")
+    may_fail = any(part.op in ("inverse", "root", "apply") for part in condition.walk())
+    if may_fail and _decision(printing.term(make("<=", ZERO, make("if", condition, ONE, ZERO)))).verdict != "proved":
+        raise Undecided(f"the range {to_text(printing.term(condition))} is not shown to be defined everywhere")
 
 
 def _compared(link: Node) -> Node:
@@ -219,7 +219,7 @@ def _require_real(node: Node) -> None:
     """`claims` knows infinite values, and the kernel does not: every mean is of a tame term, and no constant is ∞."""
     for part in node.walk():
         if part.op == "known" and str(part.data).startswith("="):
-            _value(str(part.data)[1:])
+            _value(printing.term(part(ZERO)))
         if part.op != "mean":
             continue
         if len(part.args[0].gaussians) != 1 or any(inner.op == "mean" for inner in part.args[0].walk()):

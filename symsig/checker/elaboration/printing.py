@@ -8,8 +8,8 @@ from itertools import groupby
 
 from symsig.checker.kernel.nodes import FALSE, TRUE, Node
 from symsig.syntax import parse, terms, to_text
+from symsig.syntax.scoping import substituted
 from symsig.syntax.terms import Term
-from symsig.syntax.traversal import map_children
 
 _WORDS = ("and", "or", "implies", "iff")
 
@@ -99,11 +99,6 @@ def _applied(head: Node, argument: Term) -> Term:
     if head.op == "function":
         return terms.Call(bare, (argument,), primes=primes)
 
-    def at_argument(part: Term) -> Term:
-        if isinstance(part, terms.Derivative):
-            return terms.Derivative(part.function, at_argument(part.argument))
-        return argument if part == terms.Name("x") else map_children(part, at_argument)
-
     if bare.startswith("="):  # a quantity such as tv(gelu), whose x is its own
         return parse(bare[1:])
     formula = parse(bare)
@@ -111,7 +106,7 @@ def _applied(head: Node, argument: Term) -> Term:
         return terms.Call(formula.name, (argument,), formula.keywords, primes)
     for _ in range(primes - 1):
         formula = terms.Derivative(formula, terms.Name("x"))
-    return terms.Derivative(formula, argument) if primes else at_argument(formula)
+    return terms.Derivative(formula, argument) if primes else substituted(formula, {"x": argument})
 
 
 def opened(binder: Node, beside: Sequence[Node] = ()) -> tuple[Node, Node]:

@@ -11,6 +11,7 @@ from typing import Literal
 import sympy
 
 from symsig.activation import Activation
+from symsig.activation.reading.from_sympy import constant_term
 from symsig.checker.elaboration import concrete
 from symsig.checker.elaboration.derivatives import primed, written_derivative
 from symsig.checker.elaboration.printing import shown_name, text
@@ -28,7 +29,6 @@ from symsig.claims import Settings
 from symsig.errors import InputError, Undecided
 from symsig.exact.algebra.forms import Mismatch
 from symsig.runtime.budget import Budget
-from symsig.values import expression_text
 
 _FAILINGS = {
     "primitive": "the function is not continuous",
@@ -159,7 +159,7 @@ def _limits(hypotheses: Node) -> Iterator[tuple[Node, Node]]:
         if isinstance(limit, sympy.Rational):
             yield part.args[1], number(Fraction(int(limit.p), int(limit.q)))
         elif not _is_missing(limit):
-            yield part.args[1], concrete.constant(expression_text(limit))
+            yield part.args[1], concrete.constant(constant_term(limit))
 
 
 _limit = lru_cache(maxsize=64)(concrete.limit)

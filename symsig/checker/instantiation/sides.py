@@ -21,6 +21,7 @@ from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import enclosure_of
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.quantities.special import sealed
+from symsig.checker.elaboration import printing
 from symsig.checker.elaboration.printing import shown_name, text
 from symsig.checker.kernel.nodes import COMPARISONS, Node, substituted
 from symsig.checker.kernel.normal import conjuncts, normal, polynomial
@@ -30,6 +31,7 @@ from symsig.exact.algebra.forms import SIGMA, Mismatch, NoClosedForm, require_ov
 from symsig.exact.integrals.expectations import expectation
 from symsig.exact.integrals.moments import abbreviated
 from symsig.runtime.budget import Budget
+from symsig.syntax.terms import Term
 from symsig.values import Value
 
 _SHARE_FOR_ALGEBRA = 0.2
@@ -54,7 +56,7 @@ def compared(
         if formula.op not in COMPARISONS or not formula.variables <= example.keys():
             continue
         try:
-            left, right = (_value(text(substituted(side, example)), settings) for side in formula.args)
+            left, right = (_value(printing.term(substituted(side, example)), settings) for side in formula.args)
         except InputError:  # a side is outside the language of `claims`
             continue
         for low, high in [(left, right), (right, left)][: 1 + (formula.op == "==")]:
@@ -66,7 +68,7 @@ def compared(
 
 
 @lru_cache(maxsize=64)
-def _value(term: str, settings: claims.Settings) -> Value:
+def _value(term: Term, settings: claims.Settings) -> Value:
     return claims.evaluate(term, settings)
 
 
