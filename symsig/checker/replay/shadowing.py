@@ -10,8 +10,9 @@ from symsig.checker.elaboration.scope import Template
 from symsig.checker.elaboration.scripts import STEPS, Assignment, Parameter, ScriptBlock
 from symsig.checker.kernel.nodes import Node
 from symsig.language.names.moments import MOMENTS
+from symsig.syntax.scoping import is_free
 from symsig.syntax.terms import Call, Name, Term
-from symsig.syntax.traversal import mentions, walk
+from symsig.syntax.traversal import walk
 
 Definitions = Mapping[str, tuple[str, ...]]
 """Each name that a `define` line gives, with the notes that a statement gets by using it."""
@@ -39,7 +40,7 @@ def of_statement(
             break
         for term in (*line.terms, *(assignment.body for assignment in line.assignments)):
             notes += _inside(term, definitions, declared)
-            if "x" in declared and any(mentions(function, "x") for function in _functions_in(term, parameters)):
+            if "x" in declared and any(is_free("x", function) for function in _functions_in(term, parameters)):
                 notes.append("Where a function belongs, x is its argument, and is not the x of the block.")
         parameters |= {each.name: list(each.parameters) for each in line.assignments}
         given = [(name, line.keyword == "function") for name in line.names]
