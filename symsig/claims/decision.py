@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -33,7 +32,7 @@ from symsig.claims.terms.measured import Average
 from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError, Undecided
 from symsig.language.claims import Claim, Link, Unsupported, read_claim
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 from symsig.syntax import to_text
 from symsig.syntax.scoping import free_variables
 from symsig.syntax.terms import Mean, Quantity, Term
@@ -43,8 +42,6 @@ from symsig.values import Value
 Verdict = Literal["proved", "refuted", "unknown"]
 Progress = Callable[[str, float], None]
 T = TypeVar("T")
-
-_LEAST_SECONDS = 2  # for writing up what has been found, even past the time limit
 
 
 @dataclass(frozen=True)
@@ -105,13 +102,11 @@ class _Attempt:
     def __init__(self, claim: Claim, settings: Settings, progress: Progress) -> None:
         self.claim, self.settings, self.progress = claim, settings, progress
         self.evaluator = Evaluator(claim.source, settings)
-        self.finish = time.monotonic() + settings.seconds
+        self.budget = Budget(settings.seconds)
 
-    def _timed(self, share: float, work: Callable[[], T], least: float = 0) -> T:
+    def _counted(self, share: float, work: Callable[[], T]) -> T:
         try:
-            return deadline.within(max(least, share * (self.finish - time.monotonic())), work)
-        except deadline.OutOfTime:
-            raise Undecided(f"the time limit of {self.settings.seconds:g} s ran out") from None
+            return self.budget.attempt(work, share)
         except RecursionError:
             raise Undecided("the formula's derivatives are nested too deeply") from None
 
@@ -125,7 +120,7 @@ class _Attempt:
             try:
                 all_goals = [goal for finding in findings for goal in finding.layout.goals]
                 covers = [finding.covers[goal] for finding in findings for goal in finding.layout.goals]
-                self._timed(1, lambda: Proof(all_goals, covers), _LEAST_SECONDS)
+                self._counted(1, lambda: Proof(all_goals, covers))
             except Undecided as failure:
                 return Decision("unknown", self.claim.text, reason=f"the cover was not verified: {failure}")
             return self._with_sides(Decision("proved", self.claim.text, steps=self._steps(findings)), findings[0])
@@ -141,7 +136,7 @@ class _Attempt:
         if first.is_complete:
             return first
         with suppress(Undecided):
-            if refutation := self._timed(0.3, lambda: witnesses.sampled(self.claim, link, self.evaluator), 0.2):
+            if refutation := self._counted(0.3, lambda: witnesses.sampled(self.claim, link, self.evaluator)):
                 raise _Refuted(refutation)
         used_forms = first.layout.forms or any(not value.has(Average) for value in self.evaluator.values.values())
         if may_retry and used_forms and not first.layout.holes:
@@ -151,14 +146,14 @@ class _Attempt:
 
     def _finding(self, link: Link, evaluator: Evaluator, share: float) -> _Finding:
         try:
-            finding = _Finding(self._timed(share, lambda: goals.layout_of(self.claim, link, evaluator)), evaluator)
+            finding = _Finding(self._counted(share, lambda: goals.layout_of(self.claim, link, evaluator)), evaluator)
         except Undecided as failure:
             return _Finding(Layout(link, None), evaluator, failure=str(failure))
         ordered = sorted(finding.layout.goals, key=lambda goal: goal.left != goal.right)
         for index, goal in enumerate(ordered):
             search = Search(goal)
             try:
-                finding.covers[goal] = self._timed(share if index + 1 == len(ordered) else share / 2, search.run)
+                finding.covers[goal] = self._counted(share if index + 1 == len(ordered) else share / 2, search.run)
             except Counterexample as found:
                 self._refute(finding, found.point)
                 finding.open.append(
@@ -180,10 +175,10 @@ class _Attempt:
 
         refutation = None
         with suppress(Undecided):
-            if (found := self._timed(0.9, at_point, _LEAST_SECONDS)) is not None:
+            if (found := self._counted(0.9, at_point)) is not None:
                 refutation = found
                 if variable:
-                    refutation = deadline.within(_LEAST_SECONDS, lambda: witnesses.simplified(found, variable, point))
+                    refutation = self._counted(0.05, lambda: witnesses.simplified(found, variable, point))
         if refutation:
             raise _Refuted(refutation)
 
@@ -199,7 +194,7 @@ class _Attempt:
     def _with_sides(self, decision: Decision, finding: _Finding) -> Decision:
         if not self.claim.variables and len(self.claim.links) == 1 and not finding.failure:
             with suppress(Undecided):
-                sides = self._timed(1, lambda: self._sides(finding.layout.link, {}, finding.evaluator), _LEAST_SECONDS)
+                sides = self._counted(1, lambda: self._sides(finding.layout.link, {}, finding.evaluator))
                 return replace(decision, left=sides[0], right=sides[1])
         return decision
 
@@ -208,9 +203,7 @@ class _Attempt:
         place = ", ".join(f"{name} = {text}" for name, text in witness.items())
         left = right = self.settings.accuracy.unknown("the time limit was reached")
         with suppress(Undecided):
-            left, right = self._timed(
-                1, lambda: self._sides(found.link, found.witness, found.evaluator), _LEAST_SECONDS
-            )
+            left, right = self._counted(1, lambda: self._sides(found.link, found.witness, found.evaluator))
         relation = "<=>"[1 + constants.sign(goals.difference_at(found.link, found.evaluator, found.witness))]
         step = Step(place or "sides", f"{found.link.text} fails, since left {relation} right")
         return Decision("refuted", self.claim.text, witness or None, left, right, (step,))
@@ -219,7 +212,7 @@ class _Attempt:
         steps: list[Step] = []
         with suppress(Undecided):
             for finding in findings:
-                self._timed(1, lambda f=finding: steps.extend(_steps_of(f)), _LEAST_SECONDS)  # type: ignore[misc]
+                self._counted(1, lambda f=finding: steps.extend(_steps_of(f)))  # type: ignore[misc]
         return tuple(steps)
 
     def _unknown(self, findings: list[_Finding]) -> Decision:
@@ -237,7 +230,7 @@ class _Attempt:
         digits = None
         with suppress(Undecided, InputError):
             if finding.open and len(self.claim.variables) < 2:
-                digits = self._timed(0.5, lambda: self._agreement(finding), _LEAST_SECONDS)
+                digits = self._counted(0.5, lambda: self._agreement(finding))
         if digits:
             where = " at a point that was tried" if variable else ""
             reason = f"the sides agree to {digits} digits{where}, which proves nothing; no identity shows them equal"

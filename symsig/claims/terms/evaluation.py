@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -25,7 +24,7 @@ from symsig.claims.terms.extremes import Extreme, Place
 from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError, Undecided
 from symsig.language.claims import read_term
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 from symsig.syntax.lexing.characters import fold
 from symsig.syntax.parsing.expressions import decimal_value
 from symsig.syntax.terms import Term
@@ -69,8 +68,6 @@ def value_of(constant: Expr, accuracy: Accuracy) -> Value:
     try:
         opened = _simplest(constant).replace(lambda part: isinstance(part, special.Sealed), _content)
         return special.exact_value(opened, accuracy)
-    except deadline.OutOfTime:
-        raise
     except Undecided:
         return accuracy.certified(constants.enclose(constant, accuracy.zero_bits))
 
@@ -104,7 +101,6 @@ def evaluate(
     printed = None if against is None else _printed(against)
     settings = (settings or Settings.of()).fitted(f"{text} {printed}")
     evaluator, accuracy = Evaluator(source if isinstance(source, str) else "", settings), settings.accuracy
-    finish = time.monotonic() + settings.seconds
     value = accuracy.unknown("nothing was computed")
     locations: list[Location] = []
     agreement = None
@@ -122,14 +118,12 @@ def evaluate(
             locations.extend(_location(node.label, place, extreme, accuracy) for place in extreme.places)
 
     try:
-        deadline.within(finish - time.monotonic(), work)
+        Budget(settings.seconds).attempt(work)
     except Undefined as failure:
         value = Value("undefined", reason=str(failure), digits=accuracy.digits)
     except (Undecided, RecursionError) as failure:
-        is_late = isinstance(failure, deadline.OutOfTime)
-        reason = f"the time limit of {settings.seconds:g} s ran out" if is_late else str(failure)
         if value.kind == "unknown":
-            value = Value("unknown", value.lower, value.upper, reason=reason, digits=accuracy.digits)
+            value = Value("unknown", value.lower, value.upper, reason=str(failure), digits=accuracy.digits)
     known = {field.name: getattr(value, field.name) for field in fields(Value)}
     return Evaluation(**known, term=text, locations=tuple(locations), against=agreement)
 
