@@ -12,8 +12,9 @@ from sympy import Expr
 
 from symsig.activation.pieces.continuity import may_jump
 from symsig.activation.pieces.cuts import Cutter
-from symsig.activation.pieces.structure import Breakpoint, Piece, Structure, structure_of
+from symsig.activation.pieces.structure import Breakpoint, Structure, structure_of
 from symsig.activation.reading.sources import Reading, read, read_number
+from symsig.certified.piecewise import Piece
 from symsig.errors import DomainError, InputError, Undecided
 from symsig.runtime.budget import Budget
 

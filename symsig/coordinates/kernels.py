@@ -15,13 +15,14 @@ from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.stable_forms import Switch
 from symsig.certified.integrals.measures import Gaussian
+from symsig.certified.piecewise import Piece
 from symsig.certified.quantities.bivariate import Pair, along_line
 from symsig.certified.quantities.special import exact_value
 from symsig.coordinates.confirmation import ACCURACY, confirm
 from symsig.coordinates.signature.specimens import KERNELS, Specimen, as_function, enclosed_kernel
 from symsig.errors import Undecided
 from symsig.exact.algebra.facts import NO_FACTS
-from symsig.exact.algebra.forms import Form, Stretch
+from symsig.exact.algebra.forms import Form
 from symsig.exact.algebra.tidy import in_tails, size
 from symsig.exact.integrals import kernel_rules, moments
 from symsig.exact.integrals.expectations import expectation
@@ -54,7 +55,7 @@ def kernel_constant(activation: Activation, order: int, pair: Pair, engine: Engi
         if pair.is_degenerate:
             function = as_function(activation, order)
             parts = along_line(function, function, constants.sign(pair.c) * pair.sigma2 / pair.sigma1)
-            products = [(p.left, p.right, sympy.Mul(*(f.expr for f in p.curve.functions))) for p in parts]
+            products = [Piece(p.left, p.right, sympy.Mul(*(f.expr for f in p.curve.functions))) for p in parts]
             constant = average_constant(activation, products, pair.sigma1)
         elif pair.c == 0:
             pieces = moments.integrands(activation.structure, "g1" if order else "m1")
@@ -84,14 +85,14 @@ def kernel_form(activation: Activation, order: int, engine: Engine) -> Form | No
     return None
 
 
-def average_constant(activation: Activation, stretches: Sequence[Stretch], sigma: Expr) -> Expr | None:
+def average_constant(activation: Activation, pieces: Sequence[Piece], sigma: Expr) -> Expr | None:
     """A short closed form for the mean under N(0, σ²) of a function that is made from φ. It is yet to be confirmed."""
-    exprs = [expr for _, _, expr in stretches]
+    exprs = [expr for _, _, expr in pieces]
     if sum(map(size, exprs)) > _LONGEST_INTEGRAND or any(expr.has(Switch) or _has_base(expr) for expr in exprs):
         return None
     with suppress(Undecided, RecursionError):
         if not moments.abbreviated(activation.structure, NO_FACTS)[1]:
-            form = expectation(stretches, sigma)
+            form = expectation(pieces, sigma)
             return None if form.conditions else _if_short(in_tails(form.formula))
     return None
 

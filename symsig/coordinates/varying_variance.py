@@ -13,7 +13,6 @@ from functools import lru_cache, partial, reduce
 import sympy
 from sympy import Expr
 
-from symsig.activation.pieces.structure import Piece
 from symsig.arithmetic import elementary
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import ENTIRE, ONE, UNIT, Indeterminate, Interval
@@ -25,6 +24,7 @@ from symsig.certified.expressions.reals import finite_enclosure
 from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
+from symsig.certified.piecewise import Piece
 from symsig.certified.quantities import gaussian
 from symsig.certified.tails import monomials
 from symsig.certified.tails.ends import End

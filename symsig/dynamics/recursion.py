@@ -15,11 +15,12 @@ import sympy
 from sympy import Expr, S
 
 from symsig.activation import Activation
-from symsig.activation.pieces.structure import Breakpoint, Piece
+from symsig.activation.pieces.structure import Breakpoint
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import compare, enclose, is_infinite
 from symsig.certified.expressions.stable_forms import x
+from symsig.certified.piecewise import Piece, Piecewise
 from symsig.certified.quantities.special import exact_value, sealed
 from symsig.certified.smooth import smooth
 from symsig.certified.zeros import roots
@@ -76,12 +77,7 @@ class _FixedSet:
             self._add(activation.value_at(b), S.Zero, S.Zero)
             return
 
-        def pulled_back(piece: Piece) -> Piece:
-            ends = (end * direction if is_infinite(end) else (end - b) / a for end in (piece.left, piece.right))
-            left, right = list(ends)[::direction]
-            return Piece(left, right, piece.phi.xreplace({x: a * x + b}))
-
-        pieces = [pulled_back(piece) for piece in activation.pieces[::direction]]
+        pieces = Piecewise(activation.pieces).pulled_back(a, b).pieces
         self._on_piece(pieces[0])
         for before, after, point in zip(pieces, pieces[1:], activation.breakpoints[::direction], strict=False):
             if not compare(point.value, after.left):

@@ -6,7 +6,7 @@ there and its limits at the ends of each piece. A zero that has no closed form s
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -17,12 +17,13 @@ from sympy import Expr, S, nan, oo
 from symsig.activation.pieces.structure import Structure
 from symsig.certified.expressions.constants import Implicit, enclose, is_infinite, shortened
 from symsig.certified.expressions.stable_forms import Switch, x
+from symsig.certified.piecewise import Piece, Piecewise
 from symsig.certified.quantities.special import sealed
 from symsig.certified.tails.ends import End
 from symsig.errors import Undecided
 from symsig.exact.algebra import implicit
 from symsig.exact.algebra.facts import ANY, NO_FACTS, Facts, Split
-from symsig.exact.algebra.forms import Form, NoClosedForm, Step, Stretch, distinct, interval_text
+from symsig.exact.algebra.forms import Form, NoClosedForm, Step, distinct, interval_text
 from symsig.exact.algebra.separation import scaled
 from symsig.exact.algebra.tidy import tidy
 from symsig.exact.integrals.moments import abbreviated
@@ -72,23 +73,23 @@ def _slope(side: int, structure: Structure, facts: Facts) -> Form:
     return Form(value, steps=(Step("envelope", f"Towards x = {side * oo}, φ(x)/x has the limit", value),))
 
 
-def _slopes(structure: Structure) -> list[Stretch]:
-    return [(piece.left, piece.right, sign_charts.derivative(piece.phi)) for piece in structure.pieces]
+def _slopes(structure: Structure) -> list[Piece]:
+    return [piece.holding(sign_charts.derivative(piece.phi)) for piece in structure.pieces]
 
 
 @lru_cache(maxsize=256)
-def _limits(stretch: Stretch, facts: Facts) -> tuple[Level, Level]:
-    left, right, function = stretch
+def _limits(piece: Piece, facts: Facts) -> tuple[Level, Level]:
+    left, right, function = piece
     first, last = (end_limits.limit(function, end, facts) for end in (End(left, -1), End(right, 1)))
     return (left, _tidied(first, facts)), (right, _tidied(last, facts))
 
 
 @lru_cache(maxsize=256)
-def _levels(stretch: Stretch, facts: Facts) -> list[Level]:
+def _levels(piece: Piece, facts: Facts) -> list[Level]:
     """From left to right, the values between which the function is monotone. One period stands for all."""
-    left, right, function = stretch
+    left, right, function = piece
     left, right = sign_charts.one_period(function, left, right, facts) or (left, right)
-    first, last = _limits((left, right, function), facts)
+    first, last = _limits(Piece(left, right, function), facts)
     if nan in (first[1], last[1]):
         raise NoClosedForm("the function keeps oscillating, so its critical points cannot be listed")
     points = sign_charts.zeros(sign_charts.derivative(function), left, right, facts)
@@ -113,12 +114,12 @@ def _listed(name: str, levels: list[Level]) -> list[Step]:
 
 
 def _variation(structure: Structure, facts: Facts) -> Form:
-    stretches = _slopes(structure)
-    for stretch in stretches:
-        for place, value in _limits(stretch, facts):
+    pieces = _slopes(structure)
+    for piece in pieces:
+        for place, value in _limits(piece, facts):
             if value is nan or is_infinite(value):
                 return Form(oo, steps=(Step("envelope", "φ′ has no finite limit towards x =", place),))
-    levels = [_levels(stretch, facts) for stretch in stretches]
+    levels = [_levels(piece, facts) for piece in pieces]
     values = [value for found in levels for _, value in found]
     if not facts.isolates and any(value.has(Implicit) for value in values):
         raise NoClosedForm("a critical point has no closed form")
@@ -159,16 +160,15 @@ def _tidied(value: Expr, facts: Facts) -> Expr:
 
 
 def _lipschitz(structure: Structure, facts: Facts) -> Form:
-    pieces = pairwise(structure.pieces)
-    for point, (before, after) in zip(structure.breakpoints, pieces, strict=True):
+    for point, (before, after) in zip(structure.breakpoints, pairwise(structure.pieces), strict=True):
         limits = [end_limits.limit(p.phi, End(point.point, side), facts) for p, side in ((before, 1), (after, -1))]
         if nan in limits or any(facts.compare(limit, point.value) for limit in limits):
             return Form(oo, steps=(Step("jump", "φ is not continuous at x =", point.point),), places=(point.point,))
-    stretches = _slopes(structure)
-    for place, value in (level for stretch in stretches for level in _limits(stretch, facts)):
+    pieces = _slopes(structure)
+    for place, value in (level for piece in pieces for level in _limits(piece, facts)):
         if is_infinite(value):
             return Form(oo, steps=(Step("envelope", "φ′ is unbounded towards x =", place),), places=(place,))
-    levels = [_levels(stretch, facts) for stretch in stretches]
+    levels = [_levels(piece, facts) for piece in pieces]
     value, places = _largest([(place, _size(value, facts)) for found in levels for place, value in found], facts)
     steps = [step for found in levels for step in _listed("φ′", found)]
     return Form(
@@ -177,11 +177,11 @@ def _lipschitz(structure: Structure, facts: Facts) -> Form:
 
 
 def _extreme(direction: int, structure: Structure, facts: Facts) -> Form:
-    stretches = [(piece.left, piece.right, piece.phi) for piece in structure.pieces]
-    for place, value in (level for stretch in stretches for level in _limits(stretch, facts)):
+    pieces = structure.pieces
+    for place, value in (level for piece in pieces for level in _limits(piece, facts)):
         if value == direction * oo:
             return Form(value, steps=(Step("envelope", "φ is unbounded towards x =", place),), places=(place,))
-    levels = [_levels(stretch, facts) for stretch in stretches]
+    levels = [_levels(piece, facts) for piece in pieces]
     everywhere = [*(level for found in levels for level in found), *((p.point, p.value) for p in structure.breakpoints)]
     value, places = _largest([(place, _tidied(direction * value, facts)) for place, value in everywhere], facts)
     value = _tidied(direction * value, facts)
@@ -200,27 +200,25 @@ def _compensation(structure: Structure, facts: Facts) -> Form:
     steps: list[Step] = []
     for side, alpha in alphas.items():
         total, found = S.Zero, [(S.Zero, S.Zero)]
-        for stretch in _residuals(structure, side, alpha, facts):
-            gains, used = _running_integral(stretch, facts)
+        for piece in _residuals(structure, side, alpha, facts):
+            gains, used = _running_integral(piece, facts)
+            steps += used
+            end, last = gains[-1]
+            if is_infinite(last):
+                step = Step("primitive", "∫(φ(t) − αt) dt is unbounded towards x =", side * end)
+                return Form(oo, steps=distinct((*steps, step)))
             found += [(side * place, tidy(side * gain + total)) for place, gain in gains]
             total = found[-1][1]
-            steps += used
-            if is_infinite(total):
-                step = Step("primitive", "∫(φ(t) − αt) dt is unbounded towards x =", found[-1][0])
-                return Form(oo, steps=distinct((*steps, step)))
         steps += _listed("∫₀ˣ (φ(t) − αt) dt", found[::side])
         levels += found
     value, places = _largest([(place, _size(value, facts)) for place, value in levels], facts)
     return Form(value, steps=distinct((*steps, Step("supremum", "The largest size is", value))), places=places)
 
 
-def _residuals(structure: Structure, side: int, alpha: Expr, facts: Facts) -> Iterator[Stretch]:
+def _residuals(structure: Structure, side: int, alpha: Expr, facts: Facts) -> Piecewise:
     """φ(x) − αx on one half-line, as a function of the distance from 0, from 0 outward."""
-    for piece in structure.pieces[::side]:
-        near, far = (side * end for end in (piece.left, piece.right)[::side])
-        if facts.compare(far, S.Zero) > 0:
-            near = near if facts.compare(near, S.Zero) > 0 else S.Zero
-            yield near, far, piece.phi.xreplace({x: side * x}) - side * alpha * x
+    outward = Piecewise(structure.pieces, facts.compare).pulled_back(S(side)).within(S.Zero, oo)
+    return outward.map(lambda piece: piece.phi - side * alpha * x)
 
 
 def _lasting_sign(function: Expr, facts: Facts) -> int:
@@ -234,9 +232,9 @@ def _lasting_sign(function: Expr, facts: Facts) -> int:
     return 0 if value is nan else facts.compare(value, S.Zero)
 
 
-def _running_integral(stretch: Stretch, facts: Facts) -> tuple[list[Level], list[Step]]:
+def _running_integral(piece: Piece, facts: Facts) -> tuple[list[Level], list[Step]]:
     """The integral from the left end up to each zero of the function, and up to the right end."""
-    left, right, function = stretch
+    left, right, function = piece
     if not all(is_infinite(end) or end_limits.is_regular(function, end, facts) for end in (left, right)):
         raise NoClosedForm(f"{shortened(function)} is not analytic at a breakpoint")
     if is_infinite(right) and (sign := _lasting_sign(function, facts)):

@@ -1,4 +1,5 @@
 import pickle
+from unittest import mock
 
 import mpmath
 import pytest
@@ -6,6 +7,7 @@ import sympy
 from sympy import Rational, oo
 
 from symsig import Activation
+from symsig.activation.pieces.cuts import Cutter
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.stable_forms import x
 from symsig.errors import DomainError
@@ -83,3 +85,23 @@ def test_an_activation_pickles():
     activation = Activation("max(x, sigmoid(b*x))", {"b": 2})
     copy = pickle.loads(pickle.dumps(activation))
     assert copy == activation and copy.pieces == activation.pieces
+
+
+def kinks(count):
+    return " + ".join(f"{k % 5 + 1}*relu(x - {(7 * k) % count})" for k in range(count))
+
+
+def test_a_long_sum_has_the_value_of_its_terms_at_each_breakpoint():
+    found = [(point.point, point.value) for point in Activation(kinks(30) + " + sign(x - 4)").breakpoints]
+    sums = [sum((k % 5 + 1) * max(0, p - (7 * k) % 30) for k in range(30)) + (p > 4) - (p < 4) for p in range(30)]
+    assert found == list(enumerate(sums))
+
+
+def test_the_work_on_a_sum_of_kinks_grows_like_their_number(monkeypatch):
+    def cuts_made(count):
+        with monkeypatch.context() as patch:
+            patch.setattr(Cutter, "pieces", calls := mock.create_autospec(Cutter.pieces, side_effect=Cutter.pieces))
+            assert len(Activation(kinks(count)).pieces) == count + 1
+        return calls.call_count
+
+    assert cuts_made(128) < 6 * cuts_made(32)  # 16 times as many if it were quadratic

@@ -1,6 +1,7 @@
 """Parameters without values: their cases, and the conditions in the answer."""
 
 import itertools
+from functools import partial
 
 import pytest
 import sympy
@@ -54,3 +55,30 @@ def test_a_formula_that_no_value_defines_is_refused():
 def test_a_parameter_named_like_the_standard_deviation_is_refused():
     with pytest.raises(InputError, match="Rename"):
         derive("exp(-x^2/sigma^2)")
+
+
+@pytest.mark.parametrize(
+    ("formula", "function"),
+    [
+        ("relu(a*x + b)", lambda z, a, b: max(a * z + b, 0)),
+        ("abs(a*x + b)", lambda z, a, b: abs(a * z + b)),
+        ("max(a*x, -b)", lambda z, a, b: max(a * z, -b)),
+    ],
+)
+def test_a_kink_that_moves_with_two_parameters_is_derived_by_cases(formula, function):
+    result = derive(formula)
+    for slope, shift in itertools.product((-2, 0, 1), (-1, 3)):
+        values = {a: slope, b: shift}
+        reference = expected(partial(function, a=slope, b=shift), 1.5, 0, (-shift / (slope or 1),))
+        assert float(result.m1.exact.subs({**values, "sigma": 1.5})) == pytest.approx(reference, rel=1e-10)
+        # A residual that tends to a constant other than 0 has an unbounded integral.
+        assert result.C.exact.subs(values) == (sympy.oo if slope or function(0, slope, shift) else 0)
+
+
+def test_a_derivative_with_parameters_needs_values_only_where_it_is_taken():
+    assert derive("a*log'(1 + x^2)").domain == sympy.true
+    assert derive("relu'(x - a) if x != a else 0").m1.exact.subs(a, 0) == sympy.S.Half
+
+
+def test_a_negative_base_is_allowed_in_the_case_where_its_exponent_is_constant():
+    assert derive("(-2)^(a*x)").domain == sympy.Eq(a, 0)

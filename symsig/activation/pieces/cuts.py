@@ -1,43 +1,39 @@
-"""Splitting a term into analytic parts, and checking on the way that it is defined everywhere.
+"""Splitting a term into analytic pieces, and checking on the way that it is defined everywhere.
 
 The checks run on the term as it was typed, so `x/x` fails at 0 although sympy would make it 1. A branch of a
-conditional is looked at only where it is taken.
+conditional is looked at only where it is taken, and a differentiated function only near the values of its argument.
+`NoValue` is raised only with a witness: a point or an interval at which a sign is shown to break a rule. A method that
+fails raises `Undecided`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cmp_to_key, partial
-from itertools import pairwise
-from typing import NamedTuple
+from functools import partial
 
 import sympy
 from sympy import Expr, S
 
+from symsig.activation.pieces.holes import Hole, NoValue, listed, no_value
+from symsig.activation.pieces.oracle import Numbers, Oracle
+from symsig.activation.pieces.slopes import one_sided_slope, places
 from symsig.certified.expressions import constants
-from symsig.certified.expressions.constants import compare, shortened
+from symsig.certified.expressions.constants import shortened
 from symsig.certified.expressions.stable_forms import Switch, varies, x
-from symsig.certified.smooth import smooth
+from symsig.certified.piecewise import FEW_OPERANDS, Piece, Piecewise, aligned, combined
 from symsig.certified.tails.ends import End
-from symsig.certified.zeros import roots
-from symsig.errors import DomainError, Undecided
+from symsig.errors import Undecided
 from symsig.syntax import terms
 from symsig.syntax.terms import Term
 
-_WINDOW = 16  # how far to look for a zero, to report, of an expression that may have infinitely many
+_MOST_HOLES = 18
 
 # The signs of left − right for which a comparison holds.
 _HOLDS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
-
-
-class Part(NamedTuple):
-    """An expression on an open interval or, where `left` equals `right`, a constant at that point."""
-
-    left: Expr
-    right: Expr
-    expr: Expr
+_NO_SLOPE = "the function has a kink or jump there, and so no derivative"
+_WHOLE_POWERS = "a negative base has only whole powers"
 
 
 @dataclass(frozen=True)
@@ -47,248 +43,253 @@ class Known(Term):
     value: Expr
 
 
-class NoValue(DomainError):
-    """`where` is the point or open interval without a value, and `need` says what is wrong there."""
-
-    where: Part
-    need: str
-
-
 class Cutter:
     """Works on the terms of one source text, which its error messages point into."""
 
-    def __init__(self, source: str) -> None:
-        self._source = source
-        self._known: dict[tuple[int, Expr, Expr], tuple[Term, list[Part]]] = {}
+    def __init__(self, source: str, oracle: Oracle | None = None) -> None:
+        self._source, self.oracle = source, oracle or Numbers()
+        # By the identity of a term, which the first table keeps alive.
+        self._known: dict[tuple[int, Expr, Expr], tuple[Term, Piecewise]] = {}
+        self._latest: dict[int, Piecewise] = {}
+        self._halves: dict[int, tuple[Term, Sequence[Term]]] = {}
 
     def value(self, term: Term, point: Expr) -> Expr:
-        return self.parts(term, point, point)[0].expr
+        return self.pieces(term, point, point)[0].phi
 
-    def parts(self, term: Term, left: Expr, right: Expr) -> list[Part]:
-        """Consecutive parts. The points between them are not checked: `value` does that."""
+    def pieces(self, term: Term, left: Expr, right: Expr) -> Piecewise:
+        """Consecutive pieces. The points between them are not checked: `value` does that."""
         key = (id(term), left, right)
         if key not in self._known:
-            self._known[key] = term, list(self._parts(term, left, right))
+            found = self._read_off(term, left) if left == right else None
+            self._known[key] = term, Piecewise(found or self._pieces(term, left, right), self.oracle.compare)
+            if left != right:
+                self._latest[id(term)] = self._known[key][1]
         return self._known[key][1]
 
-    def _parts(self, term: Term, left: Expr, right: Expr) -> Iterator[Part]:
+    def intervals(self, term: Term, left: Expr, right: Expr) -> list[Piece | Hole]:
+        """As `pieces`, with a hole for each interval without a value."""
+        found: list[Piece | Hole] = []
+        pending: list[tuple[Expr, Expr] | Hole] = [(left, right)]
+        failures = 0
+        while pending:
+            if isinstance(item := pending.pop(), Hole):
+                found.append(item)
+            elif failures > _MOST_HOLES:
+                found.append(Hole(*item, "there are too many points without a value", is_shown=False))
+            else:
+                try:
+                    found += self.pieces(term, *item)
+                except NoValue as failure:
+                    hole, failures = failure.hole, failures + 1
+                    pending += [(hole.right, item[1])] if self.oracle.compare(hole.right, item[1]) else []
+                    pending += [hole] if hole.left != hole.right else []
+                    pending += [(item[0], hole.left)] if self.oracle.compare(item[0], hole.left) else []
+        return found
+
+    def _read_off(self, term: Term, point: Expr) -> list[Piece] | None:
+        """The value inside a polynomial piece. So a breakpoint costs only the parts of the term that break there."""
+        with suppress(Undecided):
+            piece = self._latest[id(term)].around(point) if id(term) in self._latest else None
+            if piece is not None and piece.phi.is_polynomial(x):
+                return [Piece(point, point, piece.phi.xreplace({x: point}))]
+        return None
+
+    def _pieces(self, term: Term, left: Expr, right: Expr) -> Iterator[Piece]:
         match term:
             case terms.Number(value):
-                yield Part(left, right, constants.rational(value))
+                yield Piece(left, right, constants.rational(value))
             case Known(constant):
-                yield Part(left, right, constant)
+                yield Piece(left, right, constant)
             case terms.Name("x"):
-                yield Part(left, right, left if left == right else x)
-            case terms.Name("pi"):
-                yield Part(left, right, sympy.pi)
+                yield Piece(left, right, left if left == right else x)
+            case terms.Name(name):
+                yield Piece(left, right, sympy.pi if name == "pi" else self.oracle.parameter(name))
             case terms.Conditional():
                 yield from self._branches(term, left, right)
             case terms.Derivative():
-                for part in self.parts(term.argument, left, right):
-                    yield from self._derivative(term, part)
+                for piece in self.pieces(term.argument, left, right):
+                    yield from self._derivative(term, piece)
             case _:
-                for a, b, operands in aligned([self.parts(operand, left, right) for operand in _operands(term)]):
-                    yield from self._operation(term, a, b, operands)
+                for a, b, operands in aligned([self.pieces(operand, left, right) for operand in self._operands(term)]):
+                    yield from self._operation(term, Piece(a, b, operands[0]), operands)
 
-    def _operation(self, term: Term, a: Expr, b: Expr, operands: list[Expr]) -> Iterator[Part]:
-        first, last = operands[0], operands[-1]
+    def _operands(self, term: Term) -> Sequence[Term]:
+        match term:
+            case terms.Sum(operands) if len(operands) > FEW_OPERANDS:
+                halves = terms.Sum(operands[: len(operands) // 2]), terms.Sum(operands[len(operands) // 2 :])
+                return self._halves.setdefault(id(term), (term, halves))[1]
+            case terms.Sum(operands) | terms.Product(operands) | terms.Call(_, operands):
+                return operands
+            case terms.Negation(operand):
+                return (operand,)
+            case terms.Quotient(first, second) | terms.Power(first, second) | terms.Comparison(_, first, second):
+                return first, second
+        raise TypeError(f"{term} is not a core term")
+
+    def _operation(self, term: Term, piece: Piece, operands: list[Expr]) -> Iterator[Piece]:
+        """`piece` holds the first operand."""
+        first, last, chosen = operands[0], operands[-1], self.oracle.chosen
         match term:
             case terms.Sum():
-                yield Part(a, b, sympy.Add(*operands))
+                yield piece.holding(sympy.Add(*operands))
             case terms.Product():
-                yield Part(a, b, sympy.Mul(*operands))
+                yield piece.holding(sympy.Mul(*operands))
             case terms.Negation():
-                yield Part(a, b, -first)
+                yield piece.holding(-first)
             case terms.Quotient():
-                self._require(term, Part(a, b, last), (-1, 1), "it divides by zero")
-                yield Part(a, b, first / last)
+                self._require(term, piece.holding(last), (-1, 1), "it divides by zero")
+                yield piece.holding(first / last)
             case terms.Power():
-                yield from self._power(term, Part(a, b, first), last)
+                yield from self._exponential(term, piece, last) if varies(last) else self._power(term, piece, last)
             case terms.Comparison(operator):
-                yield from _by_sign(Part(a, b, first - last), lambda sign: S(int(sign in _HOLDS[operator])))
+                yield from chosen(piece.holding(first - last), lambda sign: S(int(sign in _HOLDS[operator])))
             case terms.Call("abs"):
-                yield from _by_sign(Part(a, b, first), lambda sign: sign * first, kink=True)
+                yield from chosen(piece, lambda sign: sign * first, kink=True)
             case terms.Call("sign"):
-                yield from _by_sign(Part(a, b, first), S)
+                yield from chosen(piece, S)
             case terms.Call("max" | "min" as name):
                 winner = 1 if name == "max" else -1
-                yield from _by_sign(Part(a, b, first - last), lambda sign: first if sign == winner else last, kink=True)
+                yield from chosen(piece.holding(first - last), lambda sign: first if sign == winner else last, True)
             case terms.Call("log"):
-                self._require(term, Part(a, b, first), (1,), "a logarithm needs a positive argument")
-                yield Part(a, b, sympy.log(first))
+                self._require(term, piece, (1,), "a logarithm needs a positive argument")
+                yield piece.holding(sympy.log(first))
             case terms.Call("asin"):
-                room = Part(a, b, (1 - first) * (1 + first))
-                for part in self._require(term, room, (0, 1), "asin needs an argument from -1 to 1"):
-                    level = constants.sign(self._sample(part._replace(expr=first))) if part.expr == 0 else first
-                    yield part._replace(expr=sympy.asin(level))
+                room = piece.holding((1 - first) * (1 + first))
+                for signed in self._require(term, room, (0, 1), "asin needs an argument from -1 to 1"):
+                    level = first if signed.phi else self.oracle.signs(signed.holding(first))[0].phi
+                    yield signed.holding(sympy.asin(level))
             case terms.Call(name):
-                yield Part(a, b, getattr(sympy, name)(first))
+                yield piece.holding(getattr(sympy, name)(first))
 
-    def _sample(self, part: Part) -> Expr:
-        if not varies(part.expr):
-            return part.expr
-        return part.expr.xreplace({x: constants.rational(roots.interior_point(part.left, part.right))})
-
-    def _power(self, term: Term, base: Part, exponent: Expr) -> Iterator[Part]:
-        if varies(exponent):
-            self._require(term, base, (1,), "a power with x in its exponent needs a positive base")
-            yield base._replace(expr=sympy.exp(exponent * sympy.log(base.expr)))
-        elif exponent.is_Integer:
+    def _power(self, term: Term, base: Piece, exponent: Expr) -> Iterator[Piece]:
+        """For an exponent without x. Whether it is whole has to be known only where the base is negative."""
+        try:
+            exponent = self.oracle.as_whole(exponent)
+        except Undecided:
+            if any(signed.phi < 0 for signed in self.oracle.signs(base)):
+                raise
+        if exponent.is_Integer:
             if exponent < 0:
                 self._require(term, base, (-1, 1), "it divides by zero")
-            yield base._replace(expr=base.expr**exponent)
-        else:
-            positive = constants.sign(exponent) > 0
-            need = f"a root or fractional power needs a {'nonnegative' if positive else 'positive'} base"
-            for part in self._require(term, base, (0, 1) if positive else (1,), need):
-                inner, power = base.expr.as_base_exp()
-                if part.expr == 0:
-                    yield part
-                elif power.is_Integer and power % 2 == 0 and varies(inner):  # √(u²) = |u|
-                    for size in _by_sign(part._replace(expr=inner), partial(sympy.Mul, inner), kink=True):
-                        yield size._replace(expr=size.expr ** (power * exponent))
-                else:
-                    yield part._replace(expr=base.expr**exponent)
+            yield base.holding(base.phi**exponent)
+            return
+        if not (direction := self.oracle.compare(exponent, S.Zero)):
+            yield base.holding(S.One)
+            return
+        need = f"a root or fractional power needs a {'nonnegative' if direction > 0 else 'positive'} base"
+        for signed in self._require(term, base, (0, 1) if direction > 0 else (1,), need):
+            yield from self.oracle.raised(signed.holding(base.phi), exponent) if signed.phi else [signed]
 
-    def _branches(self, term: terms.Conditional, left: Expr, right: Expr) -> Iterator[Part]:
-        for condition in self.parts(term.condition, left, right):
-            for a, b, truth in _by_sign(condition, lambda sign: S(abs(sign))):
+    def _exponential(self, term: Term, base: Piece, exponent: Expr) -> list[Piece]:
+        """A power with x in its exponent. That of a zero base is 0 or 1, or divides by zero."""
+
+        def on(piece: Piece) -> Iterator[Piece]:
+            for signed in self.oracle.signs(piece):
+                if signed.phi > 0:
+                    yield signed.holding(sympy.exp(exponent * sympy.log(base.phi)))
+                elif signed.phi == 0:
+                    for part in self._require(term, signed.holding(exponent), (0, 1), "it divides by zero"):
+                        yield part.holding(1 - part.phi)
+                elif self.oracle.is_constant(signed.holding(exponent)):
+                    raise Undecided(f"{_WHOLE_POWERS}, and the exponent {shortened(exponent)} may be whole")
+                else:
+                    hole = Hole(signed.left, signed.right, _WHOLE_POWERS, has_exceptions=True)
+                    raise no_value(hole, self._source, term.span)
+
+        return listed(on, base)
+
+    def _branches(self, term: terms.Conditional, left: Expr, right: Expr) -> Iterator[Piece]:
+        for condition in self.pieces(term.condition, left, right):
+            for a, b, truth in self.oracle.chosen(condition, lambda sign: S(abs(sign))):
                 if not varies(truth):
-                    yield from self.parts(term.then if truth else term.otherwise, a, b)
+                    yield from self.pieces(term.then if truth else term.otherwise, a, b)
                     continue
                 try:
-                    both = [self.parts(branch, a, b) for branch in (term.then, term.otherwise)]
-                except DomainError:
+                    both = [self.pieces(branch, a, b) for branch in (term.then, term.otherwise)]
+                except NoValue:
                     raise Undecided(
                         "a condition changes infinitely often, and a branch is not always defined"
                     ) from None
-                for low, high, (then, otherwise) in aligned(both):
-                    yield Part(low, high, truth * then + (1 - truth) * otherwise)
+                yield from combined(partial(_blended, truth), both)
 
-    def _derivative(self, term: terms.Derivative, argument: Part) -> Iterator[Part]:
-        if not varies(argument.expr):
-            yield argument._replace(expr=self._slope_at(term, argument))
-            return
-        span = (argument.left, argument.right) if argument.expr == x else (-sympy.oo, sympy.oo)
-        outer = self.parts(term.function, *span)
-        if any(part.expr.has(Switch) for part in outer):
-            raise Undecided("the derivative of a function with infinitely many kinks is not supported")
-        sides = [list(_signed(argument._replace(expr=argument.expr - part.right))) for part in outer[:-1]]
-        for a, b, signs in aligned([[argument], *sides]):
-            index = signs[1:].count(S.One)
-            if 0 in signs[1:]:
-                yield Part(a, b, self._slope_at(term, Part(a, b, outer[index].right)))
-            else:
-                yield Part(a, b, sympy.diff(outer[index].expr, x).xreplace({x: argument.expr}))
+    def _derivative(self, term: terms.Derivative, argument: Piece) -> list[Piece]:
+        if not varies(argument.phi):
+            return [self._slope_at(term, argument)]
+        outer = self.intervals(term.function, *self.oracle.reach(argument))
 
-    def _slope_at(self, term: terms.Derivative, argument: Part) -> Expr:
-        """The derivative exists if the function is continuous there and the slopes on both sides have one limit."""
-        point, level = argument.expr, self.value(term.function, argument.expr)
-        step = sympy.Rational(1, 1 << 20)
-        near = self.parts(term.function, point - step, point)[-1], self.parts(term.function, point, point + step)[0]
-        slopes = []
-        for part, side in zip(near, (1, -1), strict=True):
-            function = smooth(part.expr)
-            limits = function.limit(End(point, side)), function.derivative.limit(End(point, side))
-            if any(limit is sympy.nan for limit in limits):
-                raise Undecided(f"could not tell whether a derivative exists at {shortened(point)}")
-            slopes.append(None if compare(limits[0], level) or constants.is_infinite(limits[1]) else limits[1])
-        if None in slopes or compare(*slopes):
-            raise self._error(term, argument, "the function has a kink or jump there, and so no derivative")
-        return slopes[0]
+        def on(piece: Piece) -> Iterator[Piece]:
+            found = places(piece, [each.right for each in outer[:-1]], self.oracle)
+            for a, b, place in found:
+                reached = outer[place // 2]
+                if place % 2:
+                    yield self._slope_at(term, Piece(a, b, reached.right))
+                elif isinstance(reached, Hole):
+                    for other in () if reached.is_shown else found.pieces[1:]:
+                        self.value(term, other.left)  # a witness may lie among the points that were listed
+                    raise self._inherited(term, reached, Piece(a, b, piece.phi))
+                elif reached.phi.has(Switch):
+                    raise Undecided("the derivative of a function with infinitely many kinks is not supported")
+                else:
+                    yield Piece(a, b, reached.dphi.xreplace({x: piece.phi}))
 
-    def _require(self, term: Term, part: Part, allowed: tuple[int, ...], need: str) -> list[Part]:
-        """The sign of the expression between its zeros. Raises `DomainError` where it has one that is not allowed."""
+        return listed(on, argument)
+
+    def _slope_at(self, term: terms.Derivative, argument: Piece) -> Piece:
+        """For a constant argument. The difference quotient has to have one finite limit from both sides."""
+        point = argument.phi
         try:
-            found = list(_signed(part))
-        except roots.Oscillating:
-            # That it stays in the domain is not enough: each touch of the edge is a kink, as in asin(sin(x)).
-            self._require(term, _window(part), allowed, need)
-            raise Undecided("could not show that the formula is defined far out") from None
-        for signed in found:
-            if signed.expr not in allowed:
-                raise self._error(term, signed, need)
-        if len(found) > 1 and 0 not in allowed:
-            zero = min((signed.right for signed in found[:-1]), key=lambda point: constants.enclose(point).exponent)
-            raise self._error(term, Part(zero, zero, S.Zero), need)
-        return found
+            level = self.value(term.function, point)
+        except NoValue as failure:
+            raise self._inherited(term, failure.hole, argument) from None
+        slopes = []
+        for end in (End(point, 1), End(point, -1)):
+            if isinstance(beside := self._beside(term.function, end), Hole):
+                raise self._inherited(term, beside, argument)
+            slopes.append(one_sided_slope(beside, end, level, self.oracle))
+        if any(slope is sympy.nan or constants.is_infinite(slope) for slope in slopes) or self.oracle.compare(*slopes):
+            raise no_value(Hole(argument.left, argument.right, _NO_SLOPE), self._source, term.span)
+        return argument.holding(slopes[0])
 
-    def _error(self, term: Term, where: Part, need: str) -> DomainError:
-        left, right = shortened(where.left), shortened(where.right)
-        if where.left == where.right:
-            place, advice = f"at x = {left}", f"Give it a value there, as in: ... if x != {left} else 0"
-        else:
-            finite = [not constants.is_infinite(point) for point in (where.left, where.right)]
-            ranges = {(1, 1): f"{left} < x < {right}", (1, 0): f"x > {left}", (0, 1): f"x < {right}"}
-            place = f"for {ranges.get((finite[0], finite[1]), 'any x')}"
-            advice = "An activation needs a value at every x: use abs, max or a conditional, as in: ... if x > 0 else 0"
-        error = NoValue(f"The formula is not defined {place}: {need}. {advice}", self._source, term.span)
-        error.where, error.need = where, need
-        return error
+    def _beside(self, function: Term, end: End) -> Piece | Hole:
+        """The piece or hole that has this end. What lies further away does not matter."""
+        failure = Undecided(f"could not tell whether a derivative exists at {shortened(end.point)}")
+        for low, high in self.oracle.windows(end.point):
+            half, nearest = ((low, end.point), -1) if end.side > 0 else ((end.point, high), 0)
+            try:
+                found = self.intervals(function, *half)[nearest]
+            except Undecided as error:
+                failure = error
+                continue
+            if isinstance(found, Piece) or found.is_shown:
+                return found
+        raise failure
 
+    def _inherited(self, term: terms.Derivative, hole: Hole, piece: Piece) -> Exception:
+        """For an argument whose values lie in a hole of the function, or at its edge. Isolated values give no slope."""
+        if not hole.is_shown:
+            return Undecided(hole.reason)
+        return no_value(Hole(piece.left, piece.right, hole.reason), self._source, term.span)
 
-def _window(part: Part) -> Part:
-    """A part of the interval that stays away from its ends."""
-    middle = constants.rational(roots.interior_point(part.left, part.right))
-    left, right = (
-        middle + side * _WINDOW if constants.is_infinite(end) else end + (middle - end) / _WINDOW
-        for end, side in ((part.left, -1), (part.right, 1))
-    )
-    if part.expr.has(Switch):
-        raise Undecided("could not show that the formula is defined between its infinitely many kinks")
-    return Part(left, right, part.expr)
+    def _require(self, term: Term, piece: Piece, allowed: tuple[int, ...], need: str) -> list[Piece]:
+        """The sign of the expression between its zeros. Raises `NoValue` where it has one that is not allowed."""
 
+        def on(part: Piece) -> Iterator[Piece]:
+            found = self.oracle.signs(part)
+            for signed in found:
+                if signed.phi not in allowed:
+                    raise no_value(Hole(signed.left, signed.right, need), self._source, term.span)
+            if len(found) > 1 and 0 not in allowed:
+                zero = min((signed.right for signed in found[:-1]), key=_distance)
+                raise no_value(Hole(zero, zero, need), self._source, term.span)
+            yield from found
 
-def _operands(term: Term) -> Sequence[Term]:
-    match term:
-        case terms.Sum(operands) | terms.Product(operands) | terms.Call(_, operands):
-            return operands
-        case terms.Negation(operand):
-            return (operand,)
-        case terms.Quotient(first, second) | terms.Power(first, second) | terms.Comparison(_, first, second):
-            return first, second
-    raise TypeError(f"{term} is not a closed core term")
+        return listed(on, piece)
 
 
-def _signed(part: Part) -> Iterator[Part]:
-    if not varies(part.expr):
-        yield part._replace(expr=S(constants.sign(part.expr)))
-    else:
-        yield from (Part(a, b, S(sign)) for a, b, sign in roots.sign_changes(part.expr, part.left, part.right))
+def _blended(truth: Expr, then: Expr, otherwise: Expr) -> Expr:
+    return truth * then + (1 - truth) * otherwise
 
 
-def _by_sign(part: Part, choice: Callable[[int], Expr], kink: bool = False) -> Iterator[Part]:
-    """`choice` of the sign of the expression. With `kink`, the choices agree where the expression is zero."""
-    try:
-        yield from [signed._replace(expr=choice(int(signed.expr))) for signed in _signed(part)]
-        return
-    except Undecided as failure:
-        if not (isinstance(failure, roots.Oscillating) or (kink and part.left == part.right)):
-            raise
-    with suppress(Undecided):
-        if kink and varies(part.expr) and len(taken := roots.signs_taken(smooth(part.expr), *part[:2])) == 1:
-            yield part._replace(expr=choice(taken.pop()))
-            return
-    # The polynomial in the sign s that takes each choice at s = −1, 0, 1.
-    sign, odd, even = Switch(part.expr), (choice(1) - choice(-1)) / 2, (choice(1) + choice(-1)) / 2
-    yield part._replace(expr=odd * sign + (even if kink else choice(0) + (even - choice(0)) * sign**2))
-
-
-def aligned(operands: list[list[Part]]) -> Iterator[tuple[Expr, Expr, list[Expr]]]:
-    """The common refinement of several divisions of one interval, with each operand's expression."""
-    owners: dict[Expr, list[int]] = {}
-    for index, parts in enumerate(operands):
-        for part in parts[:-1]:
-            owners.setdefault(part.right, []).append(index)
-    cuts: list[tuple[Expr, list[int]]] = [(operands[0][0].left, [])]
-    for point in sorted(owners, key=cmp_to_key(compare)):
-        if compare(cuts[-1][0], point):
-            cuts.append((point, []))
-        cuts[-1][1].extend(owners[point])
-    cuts.append((operands[0][-1].right, []))
-
-    position = [0] * len(operands)
-    for (left, advancing), (right, _) in pairwise(cuts):
-        for index in advancing:
-            position[index] += 1
-        yield left, right, [parts[index].expr for parts, index in zip(operands, position, strict=True)]
+def _distance(point: Expr) -> int:
+    """Roughly, in bits, from 0. A message names the nearest of several points."""
+    return 0 if point.free_symbols else constants.enclose(point).exponent

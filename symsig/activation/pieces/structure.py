@@ -10,34 +10,12 @@ import sympy
 from sympy import Expr
 
 from symsig.activation.pieces.cuts import Cutter
+from symsig.activation.pieces.oracle import Oracle
 from symsig.certified.expressions import constants
-from symsig.certified.expressions.stable_forms import x
-from symsig.certified.smooth import Smooth, smooth
+from symsig.certified.piecewise import Piece
+from symsig.certified.smooth import Smooth
 from symsig.certified.tails.ends import End
-from symsig.errors import Undecided
 from symsig.syntax.terms import Term
-
-
-@dataclass(frozen=True)
-class Piece:
-    """φ on the open interval from `left` to `right`. An end is exact, infinite or an isolated root."""
-
-    left: Expr
-    right: Expr
-    phi: Expr
-
-    @cached_property
-    def dphi(self) -> Expr:
-        return sympy.diff(self.phi, x)
-
-    @cached_property
-    def d2phi(self) -> Expr:
-        return sympy.diff(self.dphi, x)
-
-    @cached_property
-    def function(self) -> Smooth:
-        """φ in the form that enclosures are computed from."""
-        return smooth(self.phi)
 
 
 @dataclass(frozen=True)
@@ -84,26 +62,19 @@ class Structure:
     breakpoints: tuple[Breakpoint, ...]
 
 
-def structure_of(term: Term, source: str, left: Expr = -sympy.oo, right: Expr = sympy.oo) -> Structure:
+def structure_of(
+    term: Term, source: str, left: Expr = -sympy.oo, right: Expr = sympy.oo, oracle: Oracle | None = None
+) -> Structure:
     """Raises `DomainError` unless the core term has a value at every point of the open interval."""
-    cutter = Cutter(source)
-    first, *others = cutter.parts(term, left, right)
-    pieces, values = [Piece(*first)], []
-    for part in others:
-        value = cutter.value(term, part.left)
-        if part.expr == pieces[-1].phi and _continues(pieces[-1], value):
-            pieces[-1] = Piece(pieces[-1].left, part.right, part.expr)
+    cutter = Cutter(source, oracle)
+    first, *others = cutter.pieces(term, left, right)
+    pieces, values = [first], []
+    for piece in others:
+        value = cutter.value(term, piece.left)
+        if piece.phi == pieces[-1].phi and cutter.oracle.continues(pieces[-1], value):
+            pieces[-1] = Piece(pieces[-1].left, piece.right, piece.phi)
         else:
-            pieces.append(Piece(*part))
+            pieces.append(piece)
             values.append(value)
     neighbours = zip(pairwise(pieces), values, strict=True)
     return Structure(tuple(pieces), tuple(Breakpoint(before, after, value) for (before, after), value in neighbours))
-
-
-def _continues(piece: Piece, value: Expr) -> bool:
-    """Whether the piece's expression is analytic at its right end, and has this value there."""
-    try:
-        regular = piece.function.is_regular_at(piece.right)
-        return regular and constants.compare(piece.function.exact_at(piece.right), value) == 0
-    except Undecided:
-        return False

@@ -11,7 +11,7 @@ and c = ±1 the integrals have one dimension.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -23,10 +23,10 @@ from symsig.arithmetic.interval import ENTIRE, UNIT, ZERO, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
-from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
+from symsig.certified.piecewise import Piece, Piecewise, aligned
 from symsig.certified.quantities import gaussian, smoothing
 from symsig.certified.quantities.approximants import Approximant, approximant
 from symsig.certified.quantities.gaussian import Stretch
@@ -141,19 +141,6 @@ def _independent(f: Function, g: Function, pair: Pair, accuracy: Accuracy, engin
 
 def along_line(f: Function, g: Function, ratio: Expr) -> Iterator[Stretch]:
     """The stretches of x ↦ (f(x), g(ratio·x))."""
-    side = constants.sign(ratio)
-
-    def moved(point: Expr) -> Expr:
-        return side * point if constants.is_infinite(point) else point / ratio
-
-    others: Sequence[tuple[Stretch, Expr]] = [
-        (each, moved(each.right if side > 0 else each.left)) for each in g[::side]
-    ]
-    i, j, left = 0, 0, -sympy.oo
-    while i < len(f):
-        (other, other_right), own = others[j], f[i]
-        order = constants.compare(own.right, other_right)
-        right = own.right if order <= 0 else other_right
-        second = smooth(other.curve.functions[0].form.xreplace({x: ratio * x}))
-        yield Stretch(curve((own.curve.functions[0], second)), left, right)
-        i, j, left = i + (order <= 0), j + (order >= 0), right
+    own, other = (Piecewise(Piece(s.left, s.right, s.curve.functions[0].form) for s in each) for each in (f, g))
+    for left, right, forms in aligned([own, other.pulled_back(ratio)]):
+        yield Stretch(curve(tuple(map(smooth, forms))), left, right)

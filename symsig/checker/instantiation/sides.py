@@ -163,8 +163,8 @@ def _moment(activation: Activation, orders: tuple[int, ...], power: int, is_cent
     """E[Y^power times the derivatives of these orders at Y], in the mean and σ of Y."""
     if any(piece.phi.has(Switch) for piece in activation.pieces):
         raise NoClosedForm("the function has infinitely many kinks")
-    stretches = [
-        (piece.left, piece.right, sympy.Mul(x**power, *(sympy.diff(piece.phi, x, order) for order in orders)))
+    pieces = [
+        piece.holding(sympy.Mul(x**power, *(sympy.diff(piece.phi, x, order) for order in orders)))
         for piece in abbreviated(activation.structure, NO_FACTS)[0].pieces
     ]
-    return expectation(stretches, SIGMA, sympy.S.Zero if is_centred else _MEAN).formula
+    return expectation(pieces, SIGMA, sympy.S.Zero if is_centred else _MEAN).formula

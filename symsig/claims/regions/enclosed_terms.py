@@ -55,10 +55,10 @@ class Profile:
         cutter = Cutter("")
 
         def single(term: Term) -> Expr:
-            first, *others = cutter.parts(term, self.left, self.right)
+            first, *others = cutter.pieces(term, self.left, self.right)
             if others:
                 raise Undecided("the term is not one expression on the whole range")
-            return first.expr
+            return first.phi
 
         def with_atoms(term: Term) -> Term:
             if not isinstance(term, Scaled):

@@ -13,9 +13,11 @@ from fractions import Fraction
 import sympy
 from sympy import Expr, S
 
-from symsig.activation.pieces.cuts import Cutter, Known, Part
+from symsig.activation.pieces.cuts import Cutter, Known
+from symsig.activation.pieces.holes import Hole
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.reals import Between
+from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import smooth
 from symsig.certified.zeros import roots
 from symsig.claims.regions import bounds
@@ -23,7 +25,7 @@ from symsig.claims.regions.covers import ALLOWED, Goal, Signs, Subject
 from symsig.claims.regions.dependence import Dependence
 from symsig.claims.regions.enclosed_terms import Profile, Scaled
 from symsig.claims.terms import cells
-from symsig.claims.terms.cells import Hole, Undefined
+from symsig.claims.terms.cells import Undefined
 from symsig.claims.terms.evaluator import Evaluator, at_values
 from symsig.claims.terms.measured import Average
 from symsig.errors import DomainError, InputError, Undecided
@@ -115,9 +117,9 @@ def layout_of(claim: Claim, link: Link, evaluator: Evaluator) -> Layout:
         for item in _with_points(parts) if parts else [left]:
             if isinstance(item, Hole):
                 layout.holes.append(item)
-            elif isinstance(item, Part):
+            elif isinstance(item, Piece):
                 profile = Profile(term, item.left, item.right, exact_at, evaluator.settings)
-                function = _plainest(profile) if item.expr is None else smooth(item.expr)
+                function = _plainest(profile) if item.phi is None else smooth(item.phi)
                 layout.goals.append(Goal(function, item.left, item.right, allowed))
             elif _is_clear(profile := Profile(term, item, item, exact_at, evaluator.settings), allowed):
                 layout.goals.append(Goal(profile, item, item, allowed))
@@ -145,32 +147,32 @@ def _plainest(profile: Profile) -> Subject:
     return profile
 
 
-def _with_points(parts: Sequence[Part | Hole]) -> Iterator[Part | Hole | Expr]:
+def _with_points(parts: Sequence[Piece | Hole]) -> Iterator[Piece | Hole | Expr]:
     for index, part in enumerate(parts):
         if index:
             yield part.left
         yield part
 
 
-def _intervals(term: Term, dependence: Dependence, left: Expr, right: Expr) -> Iterator[Part | Hole]:
+def _intervals(term: Term, dependence: Dependence, left: Expr, right: Expr) -> Iterator[Piece | Hole]:
     """Consecutive open intervals. A part has no expression if averages in it vary."""
     cutter = Cutter(dependence.evaluator.source)
     zero = Number(Fraction(0))
     tests = [terms.Comparison(">", sigma, zero) for sigma in dependence.sigmas]
     tests += [terms.Comparison("!=", scale, zero) for scale in dependence.scales]
-    for part in cells.intervals(cutter, terms.Product((Number(Fraction(1)), *tests)), left, right):
+    for part in cutter.intervals(terms.Product((Number(Fraction(1)), *tests)), left, right):
         if isinstance(part, Hole):
             yield part
-        elif part.expr != 1:
-            is_shown = part.expr == 0 and not dependence.scales
+        elif part.phi != 1:
+            is_shown = part.phi == 0 and not dependence.scales
             yield Hole(part.left, part.right, "σ is a standard deviation, and must be positive", is_shown)
         elif not any(isinstance(node, Scaled) for node in walk(term)):
-            yield from cells.intervals(cutter, term, part.left, part.right)
+            yield from cutter.intervals(term, part.left, part.right)
         else:
-            found: Sequence[Part | Hole] = [part]
+            found: Sequence[Piece | Hole] = [part]
             with suppress(Undecided):
-                found = cells.intervals(cutter, _skeleton(term), part.left, part.right)
-            yield from (item if isinstance(item, Hole) else item._replace(expr=None) for item in found)
+                found = cutter.intervals(_skeleton(term), part.left, part.right)
+            yield from (item if isinstance(item, Hole) else item.holding(None) for item in found)
 
 
 def _skeleton(term: Term) -> Term:

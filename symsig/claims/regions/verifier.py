@@ -16,6 +16,7 @@ from sympy import Expr, S
 
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.stable_forms import Switch, x
+from symsig.certified.piecewise import Piecewise
 from symsig.certified.smooth import Smooth, smooth
 from symsig.certified.tails.ends import End
 from symsig.certified.zeros import roots
@@ -179,7 +180,7 @@ def _combined(expr: Expr, left: Expr, right: Expr, inner: Sequence[Cover]) -> Si
     return total
 
 
-def _averaged(pieces: Sequence[tuple[Expr, Expr, Expr]], inner: Sequence[Cover]) -> Signs:
+def _averaged(pieces: Piecewise, inner: Sequence[Cover]) -> Signs:
     """The average of a function of one weak sign has that sign, strictly if the function does on some interval."""
     if len(pieces) != len(inner):
         return ANY

@@ -15,10 +15,10 @@ import sympy
 from sympy import Expr
 
 from symsig.activation import Activation
-from symsig.activation.pieces.structure import Piece
 from symsig.arithmetic.interval import COARSE, Interval, maximum
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import compare, enclose
+from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import Smooth
 from symsig.certified.tails import oscillation
 from symsig.certified.tails.ends import End

@@ -15,16 +15,17 @@ from sympy import Expr, S
 
 from symsig.activation import Activation
 from symsig.activation.pieces.cuts import Cutter
-from symsig.activation.pieces.structure import Piece
+from symsig.activation.pieces.holes import Hole
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.reals import Between, Labelled, Real, first_look
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
+from symsig.certified.piecewise import Piece
 from symsig.certified.quantities import gaussian, special
-from symsig.claims.terms import cells, extremes
-from symsig.claims.terms.cells import Hole, Undefined
+from symsig.claims.terms import extremes
+from symsig.claims.terms.cells import Undefined
 from symsig.claims.terms.measured import Average, measure
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.confirmation import ACCURACY, SAMPLE_MEANS, SAMPLE_SIGMAS, confirm, sample_parameters
@@ -97,16 +98,14 @@ def moment_of(name: str, label: str, activation: Activation, mean: Expr, setting
 
 def mean_of(label: str, body: Term, source: str, settings: Settings) -> Moment:
     """`body` is a term in x. Single points at which it has no value do not matter."""
-    pieces = []
-    for part in cells.intervals(Cutter(source), body, -sympy.oo, sympy.oo):
-        if isinstance(part, Hole):
-            if part.is_shown:
-                raise Undefined(f"the term in {label} has no value on an interval: {part.reason}")
-            raise Undecided(part.reason)
-        pieces.append(Piece(*part))
-    stretches = [(piece.left, piece.right, piece.phi) for piece in pieces]
+    cells = Cutter(source).intervals(body, -sympy.oo, sympy.oo)
+    pieces = [cell for cell in cells if isinstance(cell, Piece)]
+    if holes := [cell for cell in cells if isinstance(cell, Hole)]:
+        if shown := [hole for hole in holes if hole.is_shown]:
+            raise Undefined(f"the term in {label} has no value on an interval: {shown[0].reason}")
+        raise Undecided(holes[0].reason)
     scaled = ScaledMean(tuple(pieces), S.Zero, settings.engine)
-    return Moment(label, scaled, 1, partial(expectations.expectation, stretches))
+    return Moment(label, scaled, 1, partial(expectations.expectation, pieces))
 
 
 def _finite_form(form: Callable[[], Form], settings: Settings) -> Expr | None:

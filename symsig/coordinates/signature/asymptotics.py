@@ -8,9 +8,9 @@ import sympy
 from sympy import Expr
 
 from symsig.activation import Activation
-from symsig.activation.pieces.structure import Piece
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.stable_forms import x
+from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import limit_of, smooth
 from symsig.certified.tails.ends import End
 from symsig.certified.tails.envelopes import Envelope

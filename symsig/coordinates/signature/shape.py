@@ -11,12 +11,12 @@ import sympy
 from sympy import Expr
 
 from symsig.activation import Activation
-from symsig.activation.pieces.structure import Piece
 from symsig.arithmetic.interval import ZERO, Indeterminate, Interval, maximum
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.integrals import switches
+from symsig.certified.piecewise import Piece
 from symsig.certified.quantities import extrema
 from symsig.certified.smooth import Smooth
 from symsig.certified.tails.ends import End

@@ -73,9 +73,7 @@ class CentredMeans:
 
         def closed_form() -> Expr | None:
             polynomial = sympy.Add(*(coefficient * (x / sigma) ** k for k, coefficient in integrand.terms))
-            parts = [
-                (p.left, p.right, polynomial * p.phi ** powers[0] * p.dphi ** powers[1]) for p in activation.pieces
-            ]
+            parts = [p.holding(polynomial * p.phi ** powers[0] * p.dphi ** powers[1]) for p in activation.pieces]
             return average_constant(activation, parts, sigma)
 
         def source(accuracy: Accuracy) -> Iterator[Value]:

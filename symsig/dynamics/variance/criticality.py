@@ -17,11 +17,11 @@ import sympy
 from sympy import Expr, S
 
 from symsig.activation import Activation
-from symsig.activation.pieces.cuts import Part
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.piecewise import Piece
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import shape
 from symsig.coordinates.variance_series import VarianceSeries
@@ -139,7 +139,7 @@ def _curvature(activation: Activation, request: Request) -> Folded:
     ):
         raise Undecided("φ″ is not a sum of analytic pieces and finitely many point masses")
     masses = [
-        Part(at.point, at.point, at.limits[1] * at.slopes[1] - at.limits[0] * at.slopes[0])
+        Piece(at.point, at.point, at.limits[1] * at.slopes[1] - at.limits[0] * at.slopes[0])
         for at in activation.breakpoints
     ]
     return Folded.of(activation, lambda p: p.phi * p.function.derivative.derivative.expr, masses, request.engine)

@@ -18,17 +18,15 @@ import sympy
 from sympy import Expr
 
 from symsig.activation import Activation
-from symsig.activation.pieces.cuts import Part, aligned
-from symsig.activation.pieces.structure import Piece
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import ENTIRE, ZERO, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
-from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
+from symsig.certified.piecewise import Piece, Piecewise
 from symsig.certified.quantities import gaussian
 from symsig.certified.quantities.antiderivatives import RunningIntegral
 from symsig.certified.smooth import smooth
@@ -43,25 +41,25 @@ FURTHEST_OCTAVE = 80  # q from 2**-80 to 2**80
 class Folded:
     """ψ(x) + ψ(−x) on x >= 0, as consecutive runs of one sign. A part with equal ends is a point mass."""
 
-    runs: tuple[tuple[int, tuple[Part, ...]], ...]
+    runs: tuple[tuple[int, tuple[Piece, ...]], ...]
     engine: Engine
 
     @staticmethod
     def of(
         activation: Activation,
         psi: Callable[[Piece], Expr],
-        masses: Sequence[Part],
+        masses: Sequence[Piece],
         engine: Engine,
         extra: Expr = sympy.S.Zero,
     ) -> Folded:
         """Every point mass lies at a breakpoint. `extra` is added after folding."""
-        signed: list[tuple[int, Part]] = []
-        for left, right, own in folded(activation, psi):
+        signed: list[tuple[int, Piece]] = []
+        for left, right, own in Piecewise(activation.pieces).map(psi).folded():
             total = own + extra
-            here = (mass.expr for mass in masses if not constants.compare(mass.left * constants.sign(mass.left), left))
+            here = (mass.phi for mass in masses if not constants.compare(mass.left * constants.sign(mass.left), left))
             weight = sympy.Add(*here)
-            signed.append((constants.sign(weight), Part(left, left, weight)))
-            signed += [(sign, Part(a, b, total)) for a, b, sign in roots.sign_changes(total, left, right)]
+            signed.append((constants.sign(weight), Piece(left, left, weight)))
+            signed += [(sign, Piece(a, b, total)) for a, b, sign in roots.sign_changes(total, left, right)]
         grouped = groupby((pair for pair in signed if pair[0]), key=lambda pair: pair[0])
         return Folded(tuple((sign, tuple(part for _, part in group)) for sign, group in grouped), engine)
 
@@ -70,7 +68,7 @@ class Folded:
         sigma = constants.rational(Fraction(2) ** (octave // 2))
         return [sum(self._parts(parts, sigma), ZERO) for _, parts in self.runs]
 
-    def _parts(self, parts: Sequence[Part], sigma: Expr) -> Iterator[Interval]:
+    def _parts(self, parts: Sequence[Piece], sigma: Expr) -> Iterator[Interval]:
         for left, right, expr in parts:
             if left == right:
                 yield enclose(expr * sympy.exp(-((left / sigma) ** 2) / 2) / (sigma * sympy.sqrt(2 * sympy.pi)))
@@ -100,12 +98,12 @@ class Folded:
 
     @cached_property
     def _areas(self) -> list[Interval]:
-        def area(part: Part) -> Interval:
+        def area(part: Piece) -> Interval:
             if part.left == part.right:
-                return enclose(part.expr)
+                return enclose(part.phi)
             running = RunningIntegral(24, self.engine)
             try:
-                running.follow(smooth(part.expr), part.left, part.right)
+                running.follow(smooth(part.phi), part.left, part.right)
             except (Diverges, Undecided):
                 return ENTIRE
             return running.value
@@ -126,15 +124,3 @@ class Folded:
             if self.sign_beyond(octave, side):
                 return octave
         return None
-
-
-def folded(activation: Activation, psi: Callable[[Piece], Expr]) -> list[Part]:
-    """ψ(x) + ψ(−x) on x > 0, given ψ on each piece."""
-    pieces = [Part(piece.left, piece.right, psi(piece)) for piece in activation.pieces]
-    mirrored = [Part(-b, -a, expr.xreplace({x: -x})) for a, b, expr in reversed(pieces)]
-    return [Part(a, b, sympy.Add(*exprs)) for a, b, exprs in aligned([_on_half_line(pieces), _on_half_line(mirrored)])]
-
-
-def _on_half_line(parts: Sequence[Part]) -> list[Part]:
-    kept = [part for part in parts if constants.sign(part.right) > 0]
-    return [kept[0]._replace(left=sympy.S.Zero), *kept[1:]]

@@ -18,12 +18,12 @@ from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
+from symsig.certified.piecewise import Piecewise
 from symsig.certified.quantities import gaussian
 from symsig.certified.smooth import smooth
 from symsig.certified.tails.ends import End
 from symsig.certified.zeros import roots
 from symsig.coordinates.signature import gaussian_values, shape
-from symsig.dynamics.variance.descartes import folded
 from symsig.dynamics.variance.isolation import Equation
 from symsig.dynamics.variance.neighbourhoods import SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
@@ -109,7 +109,7 @@ def is_bent(activation: Activation) -> bool:
 
 def has_constant_square(activation: Activation) -> bool:
     """Whether φ(x)² + φ(−x)² is shown to be one constant almost everywhere, so that m2 is the same at every σ."""
-    first, *others = totals = [total for *_, total in folded(activation, lambda piece: piece.phi**2)]
+    first, *others = totals = [half.phi for half in Piecewise(activation.pieces).map(lambda p: p.phi**2).folded()]
     return not any(total.has(x) for total in totals) and not any(constants.compare(first, each) for each in others)
 
 
@@ -117,7 +117,7 @@ def has_constant_square(activation: Activation) -> bool:
 def is_odd(activation: Activation) -> bool:
     """Whether φ(x) + φ(−x) is shown to vanish almost everywhere."""
     try:
-        return all(roots.vanishes(smooth(total), a, b) for a, b, total in folded(activation, lambda piece: piece.phi))
+        return all(roots.vanishes(p.function, p.left, p.right) for p in Piecewise(activation.pieces).folded())
     except Undecided:
         return False
 

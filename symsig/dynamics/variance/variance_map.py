@@ -13,13 +13,13 @@ import sympy
 from sympy import Expr, S
 
 from symsig.activation import Activation
-from symsig.activation.pieces.structure import Piece
 from symsig.arithmetic.interval import ZERO, Interval, maximum
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.reals import is_number
 from symsig.certified.expressions.stable_forms import x
+from symsig.certified.piecewise import Piece
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import shape
 from symsig.coordinates.signature.compensation import compensation

@@ -18,9 +18,6 @@ from symsig.errors import Undecided
 SIGMA = sympy.Symbol("sigma", positive=True)
 MU = sympy.Symbol("mu", real=True)
 
-Stretch = tuple[Expr, Expr, Expr]
-"""The two ends of an open interval, and an expression in x that is analytic on it."""
-
 
 class NoClosedForm(Undecided):
     """The rules do not apply. A closed form may still exist."""

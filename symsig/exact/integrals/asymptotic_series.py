@@ -21,6 +21,7 @@ from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose, is_infinite
 from symsig.certified.expressions.stable_forms import varies, x
+from symsig.certified.piecewise import Piece, Piecewise
 from symsig.certified.quantities.antiderivatives import RunningIntegral
 from symsig.certified.quantities.special import sealed
 from symsig.certified.smooth import smooth
@@ -29,9 +30,8 @@ from symsig.certified.tails.monomials import CONSTANT, LOG
 from symsig.errors import Undecided
 from symsig.exact.algebra.exponentials import collapsed
 from symsig.exact.algebra.facts import NO_FACTS, Facts
-from symsig.exact.algebra.forms import SIGMA, NoClosedForm, Stretch, parameters_in, require_overlap
+from symsig.exact.algebra.forms import SIGMA, NoClosedForm, parameters_in, require_overlap
 from symsig.exact.algebra.tidy import tidy
-from symsig.exact.integrals.expectations import folded
 from symsig.exact.integrals.primitives import Primitive, primitive
 from symsig.exact.pieces import end_limits
 
@@ -54,14 +54,14 @@ def _half_moment(power: int) -> Expr:
 
 
 def small_sigma(
-    stretches: Sequence[Stretch], count: int, mean: Expr, facts: Facts, sample: Mapping[sympy.Symbol, Expr]
+    pieces: Sequence[Piece], count: int, mean: Expr, facts: Facts, sample: Mapping[sympy.Symbol, Expr]
 ) -> Expansion:
     """Up to `count` terms. The Taylor coefficients are compared with enclosures at the `sample` of the symbols."""
-    if mean.free_symbols and len(stretches) > 1:
+    if mean.free_symbols and len(pieces) > 1:
         raise NoClosedForm("the expansion depends on which piece holds the mean; give the mean a value")
     length = 2 * count + 3
     sides = []
-    for left, right, expr in stretches:
+    for left, right, expr in pieces:
         end_limits.require_integrable(expr, left, right, facts)
         after, before = facts.compare(mean, left), facts.compare(right, mean)
         if after >= 0 and before >= 0:
@@ -102,19 +102,19 @@ def _taylor(expr: Expr, point: Expr, length: int) -> tuple[Expr, ...]:
 
 
 def large_sigma(
-    stretches: Sequence[Stretch], count: int, mean: Expr, engine: Engine, primitives: Sequence[Stretch] = ()
+    pieces: Sequence[Piece], count: int, mean: Expr, engine: Engine, primitives: Sequence[Piece] = ()
 ) -> Expansion:
     """Up to `count` terms, for a function whose tails are sums of whole powers of x and something far smaller.
 
-    `primitives` are those of the stretches, if they are known.
+    `primitives` are those of the pieces, if they are known.
     """
-    if mean.free_symbols or any(parameters_in(part) for stretch in stretches for part in stretch):
+    if mean.free_symbols or any(parameters_in(part) for piece in pieces for part in piece):
         raise NoClosedForm("it needs values for the mean and the parameters")
-    for left, right, expr in stretches:
+    for left, right, expr in pieces:
         end_limits.require_integrable(expr, left, right, NO_FACTS)
-    halves = folded(stretches, mean, NO_FACTS)
+    halves = Piecewise(pieces, NO_FACTS.compare).folded(mean)
     lowest = -2 * count - 1
-    tail, is_whole = _tail(halves[-1][2], lowest - 1)
+    tail, is_whole = _tail(halves[-1].phi, lowest - 1)
     terms: list[Expr] = []
     numbers = []
     power = max([-1, *tail])
@@ -156,15 +156,13 @@ def _tail(function: Expr, lowest: int) -> tuple[dict[int, Expr], bool]:
     raise NoClosedForm("far out, the function is not a sum of whole powers of x")
 
 
-def _finite_part(
-    halves: list[Stretch], degree: int, tail: dict[int, Expr], engine: Engine
-) -> tuple[Expr | None, Interval]:
+def _finite_part(halves: Piecewise, degree: int, tail: dict[int, Expr], engine: Engine) -> tuple[Expr | None, Interval]:
     """∫₀ᴿ xⁿ·h without its powers of R and log R, as R → ∞: in closed form if there is one, and enclosed."""
     growing = {power + degree: c for power, c in tail.items() if power + degree >= -1}
-    *parts, (start, _, last) = [(left, right, x**degree * expr) for left, right, expr in halves]
+    *parts, (start, _, last) = halves.map(lambda half: x**degree * half.phi)
     if start == 0 and -1 in growing:
-        parts, start = [(S.Zero, S.One, last)], S.One
-    parts.append((start, oo, last - sympy.Add(*(c * x**power for power, c in growing.items()))))
+        parts, start = [Piece(S.Zero, S.One, last)], S.One
+    parts.append(Piece(start, oo, last - sympy.Add(*(c * x**power for power, c in growing.items()))))
     removed = sympy.Add(*(c * (start ** (n + 1) / (n + 1) if n >= 0 else sympy.log(start)) for n, c in growing.items()))
 
     running = RunningIntegral(_BITS, engine)
@@ -179,11 +177,12 @@ def _finite_part(
     return exact, enclosure
 
 
-def _increase(primitives: Sequence[Stretch], mean: Expr, enclosure: Interval) -> Expr | None:
+def _increase(primitives: Sequence[Piece], mean: Expr, enclosure: Interval) -> Expr | None:
     """The finite part of ∫₀^∞ h, from its primitive F(μ + x) − F(μ − x)."""
     terms = []
+    weighted = Piecewise(primitives, NO_FACTS.compare).map(lambda piece: (x - mean) * piece.phi)
     try:
-        for left, right, expr in folded([(a, b, (x - mean) * f) for a, b, f in primitives], mean, NO_FACTS):
+        for left, right, expr in weighted.folded(mean):
             odd = sympy.Add(*(term / x for term in sympy.Add.make_args(expr)))
             last = (
                 _tail(odd, -1)[0].get(0, S.Zero)
@@ -207,7 +206,7 @@ def _primitive(expr: Expr, left: Expr, right: Expr) -> Primitive:
     return Primitive(sympy.Add(*(part.lasting for part in parts)), sympy.Add(*(part.fading for part in parts)))
 
 
-def _integrals(parts: list[Stretch]) -> Iterator[Expr]:
+def _integrals(parts: list[Piece]) -> Iterator[Expr]:
     for left, right, expr in parts:
         found = _primitive(expr, left, right)
         for point, sign in ((right, 1), (left, -1)):

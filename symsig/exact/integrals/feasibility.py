@@ -11,10 +11,10 @@ from sympy import Expr, Pow, S
 
 from symsig.activation.pieces.structure import Structure
 from symsig.certified.expressions.stable_forms import Switch, varies, x
+from symsig.certified.piecewise import Piecewise
 from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.summands import is_covered, term_count
 from symsig.exact.algebra.tidy import size
-from symsig.exact.integrals.expectations import folded
 from symsig.exact.integrals.moments import abbreviated, integrands
 from symsig.language.names.moments import MOMENTS
 
@@ -55,5 +55,5 @@ def _has_root(expr: Expr) -> bool:
 @lru_cache(maxsize=64)
 def _folds(structure: Structure, weight: Expr, mean: Expr) -> bool:
     """Whether the part of weight·φ that is even about the mean is of the Gaussian class."""
-    others = [(a, b, weight * phi) for a, b, phi in integrands(structure, "m1") if term_count(phi) is None]
-    return all(is_covered(expr) for _, _, expr in folded(others, mean, NO_FACTS))
+    others = [p.holding(weight * p.phi) for p in integrands(structure, "m1") if term_count(p.phi) is None]
+    return all(is_covered(half.phi) for half in Piecewise(others, NO_FACTS.compare).folded(mean))

@@ -18,9 +18,10 @@ from sympy import Expr, S
 
 from symsig.activation.pieces.structure import Structure
 from symsig.certified.expressions.constants import is_infinite
+from symsig.certified.piecewise import Piece
 from symsig.certified.quantities.bivariate import Pair
 from symsig.exact.algebra.facts import NO_FACTS, Facts
-from symsig.exact.algebra.forms import Form, NoClosedForm, Step, Stretch, distinct
+from symsig.exact.algebra.forms import Form, NoClosedForm, Step, distinct
 from symsig.exact.algebra.summands import Kernel, summands
 from symsig.exact.algebra.tidy import shortest, tidy
 from symsig.exact.integrals import moments
@@ -147,10 +148,10 @@ def _less(powers: tuple[int, ...], axis: int) -> tuple[int, ...]:
     return tuple(power - (index == axis) for index, power in enumerate(powers))
 
 
-def _terms(stretches: Sequence[Stretch]) -> list[tuple[Kernel, tuple[_Factor, ...], int, Expr]]:
+def _terms(pieces: Sequence[Piece]) -> list[tuple[Kernel, tuple[_Factor, ...], int, Expr]]:
     """f as a sum of exponential × factors × xⁿ × coefficient. A bounded piece is the difference of two half-lines."""
     total: dict[tuple[Kernel, tuple[_Factor, ...], int], Expr] = defaultdict(lambda: S.Zero)
-    for left, right, expr in stretches:
+    for left, right, expr in pieces:
         steps: list[tuple[int, tuple[_Factor, ...]]]
         if is_infinite(left):
             steps = [(1, () if is_infinite(right) else (_Factor(-S.One, right, 0),))]
@@ -174,12 +175,12 @@ def kernel(structure: Structure, order: int, pair: Pair, facts: Facts = NO_FACTS
     finite second moment, which makes the kernel continuous.
     """
     structure, names = moments.abbreviated(structure, facts)
-    stretches = moments.integrands(structure, "g1" if order else "m1")
+    pieces = moments.integrands(structure, "g1" if order else "m1")
     integrator = _JointIntegrator(facts, c=pair.c, allows_owen=allows_owen)
     shared = pair.c * pair.sigma1 * pair.sigma2
     start = _Normals((S.Zero, S.Zero), ((pair.sigma1**2, shared), (shared, pair.sigma2**2)))
     total = []
-    for (first_kernel, own, m, a), (second_kernel, other, n, b) in product(_terms(stretches), repeat=2):
+    for (first_kernel, own, m, a), (second_kernel, other, n, b) in product(_terms(pieces), repeat=2):
         mass, normals = integrator.tilted(start, 0, first_kernel)
         more, normals = integrator.tilted(normals, 1, second_kernel)
         found = integrator.moment(normals, (*own, *(replace(factor, axis=1) for factor in other)), (m, n))

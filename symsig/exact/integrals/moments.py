@@ -11,9 +11,10 @@ from sympy import Expr, S
 from symsig.activation.pieces.structure import Structure
 from symsig.certified.expressions.constants import is_infinite
 from symsig.certified.expressions.stable_forms import Switch, varies, x
+from symsig.certified.piecewise import Piece
 from symsig.certified.tails.ends import End
 from symsig.exact.algebra.facts import NO_FACTS, Facts, Split
-from symsig.exact.algebra.forms import SIGMA, Form, NoClosedForm, Step, Stretch
+from symsig.exact.algebra.forms import SIGMA, Form, NoClosedForm, Step
 from symsig.exact.algebra.tidy import size, tidy
 from symsig.exact.integrals.expectations import expectation
 from symsig.exact.pieces import end_limits
@@ -52,12 +53,12 @@ def abbreviated(structure: Structure, facts: Facts) -> tuple[Structure, Names]:
     return replace(structure, pieces=pieces), tuple((symbol, constant) for constant, symbol in names.items())
 
 
-def integrands(structure: Structure, name: str, sigma: Expr = SIGMA, mean: Expr = S.Zero) -> list[Stretch]:
+def integrands(structure: Structure, name: str, sigma: Expr = SIGMA, mean: Expr = S.Zero) -> list[Piece]:
     """The function whose expectation is the coordinate, or the power of it that its root undoes."""
     if any(piece.phi.has(Switch) for piece in structure.pieces):
         raise NoClosedForm("the function has infinitely many kinks")
     row = MOMENTS[name]
-    return [(p.left, p.right, row.integrand(p.phi, p.dphi, x, mean, sigma)) for p in structure.pieces]
+    return [p.holding(row.integrand(p.phi, p.dphi, x, mean, sigma)) for p in structure.pieces]
 
 
 @lru_cache(maxsize=512)

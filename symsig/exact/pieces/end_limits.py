@@ -9,13 +9,14 @@ from sympy import Expr, S
 
 from symsig.certified.expressions.constants import is_infinite, shortened
 from symsig.certified.expressions.stable_forms import Switch, varies, x
+from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import smooth
 from symsig.certified.tails import monomials
 from symsig.certified.tails.ends import End
 from symsig.certified.tails.envelopes import Envelope
 from symsig.certified.tails.monomials import CONSTANT, T
 from symsig.exact.algebra.facts import NONNEGATIVE, POSITIVE, Facts
-from symsig.exact.algebra.forms import NoClosedForm, Stretch, parameters_in
+from symsig.exact.algebra.forms import NoClosedForm, parameters_in
 from symsig.exact.algebra.separation import scaled
 
 _ANALYTIC_ON_THE_LINE = tuple(
@@ -103,13 +104,13 @@ def require_integrable(expr: Expr, left: Expr, right: Expr, facts: Facts) -> Non
             raise NoClosedForm(f"the integral is not shown to converge towards x = {shortened(end.point)}")
 
 
-def divergence(stretches: Sequence[Stretch], facts: Facts) -> Expr | None:
+def divergence(pieces: Sequence[Piece], facts: Facts) -> Expr | None:
     """±∞ or nan, if the expectation is shown to be that under every Gaussian.
 
     Near a finite point the density is bounded below, and exp(|x|^2.1) outgrows it.
     """
     signs = set()
-    for left, right, expr in stretches:
+    for left, right, expr in pieces:
         for end in (End(left, -1), End(right, 1)):
             if _is_integrable(expr, end, facts):
                 continue

@@ -14,11 +14,12 @@ from sympy import Expr, S, oo
 
 from symsig.certified.expressions.constants import is_infinite, shortened
 from symsig.certified.expressions.stable_forms import stable, varies, x
+from symsig.certified.piecewise import Piece, Piecewise, combined
 from symsig.certified.smooth import smooth
 from symsig.certified.zeros import roots
 from symsig.exact.algebra import implicit, rational
 from symsig.exact.algebra.facts import POSITIVE, Facts, Split
-from symsig.exact.algebra.forms import NoClosedForm, Stretch, parameters_in
+from symsig.exact.algebra.forms import NoClosedForm, parameters_in
 from symsig.exact.algebra.separation import Scaled, scaled
 from symsig.exact.algebra.summands import coefficients
 
@@ -35,18 +36,6 @@ def ordered(points: Iterable[Expr], left: Expr, right: Expr, facts: Facts) -> li
     return [point for k, point in enumerate(inside) if k == 0 or facts.compare(inside[k - 1], point)]
 
 
-def aligned(
-    divisions: Sequence[Sequence[Stretch]], left: Expr, right: Expr, facts: Facts
-) -> Iterator[tuple[Expr, Expr, list[Expr]]]:
-    """The common refinement on (left, right) of divisions that cover it, with the expression of each."""
-    if left == right:
-        yield left, right, [division[0][2] for division in divisions]
-        return
-    cuts = ordered((part[1] for division in divisions for part in division[:-1]), left, right, facts)
-    for a, b in pairwise((left, *cuts, right)):
-        yield a, b, [next(f for _, end, f in division if facts.compare(end, a) > 0) for division in divisions]
-
-
 def _factors(expr: Expr) -> Iterator[tuple[Expr, Expr]]:
     for factor in sympy.Mul.make_args(sympy.factor_terms(expr)):
         base, power = factor.args if factor.is_Pow else (factor, S.One)
@@ -60,50 +49,57 @@ def _power(factor: Expr) -> tuple[Expr, Expr]:
     return factor.args if factor.is_Pow else (factor, S.One)
 
 
-def sign_changes(expr: Expr, left: Expr, right: Expr, facts: Facts) -> list[Stretch]:
+def sign_changes(piece: Piece, facts: Facts) -> list[Piece]:
     """The open intervals between the zeros of an analytic expression, with its sign on each; 0 if it vanishes."""
+    left, right, expr = piece
     if not varies(expr):
-        return [(left, right, S(facts.sign(expr)))]
+        return [piece.holding(S(facts.sign(expr)))]
     if not (parameters_in(expr) or left.free_symbols or right.free_symbols):
-        return [(a, b, S(sign)) for a, b, sign in roots.sign_changes(expr, left, right)]
-    divisions = []
+        return [Piece(a, b, S(sign)) for a, b, sign in roots.sign_changes(expr, left, right)]
+    charts = [Piecewise([piece.holding(S.One)], facts.compare)]
     for base, power in sorted(_factors(expr), key=lambda pair: varies(pair[0])):
         if not varies(base):
             if not (sign := facts.sign(base**power)):
-                return [(left, right, S.Zero)]
-            divisions.append([(left, right, S(sign))])
+                return [piece.holding(S.Zero)]
+            charts.append(Piecewise([piece.holding(S(sign))], facts.compare))
         elif power.is_Integer:
-            divisions.append([(a, b, sign ** abs(power)) for a, b, sign in _factor_signs(base, left, right, facts)])
-    return [(a, b, sympy.Mul(*signs)) for a, b, signs in aligned(divisions, left, right, facts)]
+            signs = (each.holding(each.phi ** abs(power)) for each in _factor_signs(base, left, right, facts))
+            charts.append(Piecewise(signs, facts.compare).within(left, right))
+    return list(combined(sympy.Mul, charts))
 
 
-def _factor_signs(factor: Expr, left: Expr, right: Expr, facts: Facts) -> list[Stretch]:
+def _factor_signs(factor: Expr, left: Expr, right: Expr, facts: Facts) -> list[Piece]:
+    """On an interval around the given."""
     if len(signs := facts.possible(factor)) == 1:
-        return [(left, right, S(min(signs)))]
+        return [Piece(left, right, S(min(signs)))]
     if (found := _quadratic_signs(factor, facts)) is not None:
         return found
     change, function, low, high = _single(factor, left, right, facts)
     sign = facts.sign(change.parts[0][0])
-    found = [(change.outer(a), change.outer(b), S(sign * s)) for a, b, s in roots.sign_changes(function, low, high)]
-    return found if change.direction > 0 else [(b, a, s) for a, b, s in reversed(found)]
+    chart = roots.sign_changes(function, low, high)[:: change.direction]
+    cuts = [change.outer(b if change.direction > 0 else a) for a, b, _ in chart[:-1]]
+    return _chart(cuts, [sign * own for _, _, own in chart])
 
 
-def _quadratic_signs(expr: Expr, facts: Facts) -> list[Stretch] | None:
+def _chart(cuts: Sequence[Expr], signs: Sequence[int]) -> list[Piece]:
+    return [Piece(a, b, S(sign)) for (a, b), sign in zip(pairwise((-oo, *cuts, oo)), signs, strict=True)]
+
+
+def _quadratic_signs(expr: Expr, facts: Facts) -> list[Piece] | None:
     """On the whole line, for a polynomial of degree two or less."""
     try:
         c, b, a = coefficients(expr, 2)
     except NoClosedForm:
         return None
-    if sign := S(facts.sign(a)):
+    if sign := facts.sign(a):
         middle, square = -b / (2 * a), (b**2 - 4 * a * c) / (4 * a**2)
         if (count := facts.sign(square)) < 0:
-            return [(-oo, oo, sign)]
+            return _chart([], [sign])
         low, high = (sympy.expand(middle + side * count * facts.root(square)) for side in (-1, 1))
-        return [(-oo, low, sign), *([(low, high, -sign)] if count else []), (high, oo, sign)]
-    if sign := S(facts.sign(b)):
-        zero = sympy.factor(-c / b)
-        return [(-oo, zero, -sign), (zero, oo, sign)]
-    return [(-oo, oo, S(facts.sign(c)))]
+        return _chart([low, high], [sign, -sign, sign]) if count else _chart([low], [sign, sign])
+    if sign := facts.sign(b):
+        return _chart([sympy.factor(-c / b)], [-sign, sign])
+    return _chart([], [facts.sign(c)])
 
 
 def _single(expr: Expr, left: Expr, right: Expr, facts: Facts) -> tuple[Scaled, Expr, Expr, Expr]:
@@ -135,7 +131,7 @@ def zeros(expr: Expr, left: Expr, right: Expr, facts: Facts) -> list[Expr]:
         if not varies(base) or not (power.is_Integer and power > 0) or len(facts.possible(base)) == 1:
             continue
         if (signs := _quadratic_signs(base, facts)) is not None:
-            found += [part[1] for part in signs[:-1]]
+            found += [piece.right for piece in signs[:-1]]
         elif not rational.is_zero(base):
             change, function, low, high = _single(base, left, right, facts)
             found += map(change.outer, _free_zeros(function, low, high, facts))
