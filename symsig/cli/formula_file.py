@@ -23,6 +23,7 @@ _SETTING_TITLES = frozenset({"sigma", "std", "variance", "mean", "mu", "digits",
 # A spreadsheet puts quotes around a cell that holds a comma, and may add empty cells.
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"[\s,;]*')
 _INVISIBLE = "\ufeff\u200b\x1a"
+_FENCE = re.compile(r"```[a-z]*\s*")
 _NUMBERED = re.compile(r"[(\[]?([0-9]{1,9})(?:[.):\]]+\s*|\s+)(?=[^\W\d]|[(\[|\\$√]|(?<=\s)[0-9]|-\S)")
 _DASHED = re.compile(r"(?:[0-9]+\.?\s+)?[-\u2013\u2014]\s")
 _ALIGNED = re.compile(r"\w+ {2,}(?!(?:where|with|if|for|and|or)\b)[\w(]")
@@ -48,6 +49,7 @@ def read_formulas(name: str) -> FormulaFile:
     """`-` is standard input."""
     shown = "standard input" if name == "-" else repr(name)
     lines = [line.strip(_INVISIBLE + "\n") for line in io.StringIO(_text(name, shown), newline=None)]
+    lines = ["" if _FENCE.fullmatch(line) else line for line in lines]
     try:
         file = _table(lines) or _plain_list(lines)
         _refuse_numbering(file.formulas)

@@ -89,7 +89,7 @@ SPELLINGS = [
     (lambda x: e**2 * x, ["e^2*x", "e²x", "e^{2}x"]),
     (lambda x: max(0, 5 * x), ["max(0,5*x)"]),
     (lambda x: max(x, 0) ** 2, ["ReLU²", "relu^2", "Squared ReLU"]),
-    (lambda x: max(x, 0.5, -x, 2 * x - 3), ["max(x, 0.5, -x, 2x - 3)", "np.max([x, 0.5, -x, 2*x - 3])"]),
+    (lambda x: max(x, 0.5, -x, 2 * x - 3), ["max(x, 0.5, -x, 2x - 3)", "max([x, 0.5, -x, 2*x - 3])"]),
     (math.cbrt, ["cbrt(x)", "∛x", r"\sqrt[3]{x}"]),
     (lambda x: log(1 + 2**x, 2), [r"\log_2(1+2^x)", "log₂(1 + exp2(x))", "math.log(1 + 2**x, 2)"]),
     (lambda x: sorted([-1, x, 2])[1], ["tf.clip_by_value(x, -1, 2)", "jax.lax.clamp(-1., x, 2.)"]),

@@ -26,7 +26,7 @@ def file_of(tmp_path):
     "text",
     [
         'name,formula\na,2*x\n3,"max(x, 0)"\n',
-        "name,formula\na,2*x\n3,max(x,0)",
+        "```csv\nname,formula\na,2*x\n3,max(x,0)\n```",
         "\ufeffName ; FORMULA;;\r\n\r\na; 2*x;;\r\n;;\r\n3;max(x, 0);;\r\n",
         "formula\tlabel\n2*x\ta\n# none\nmax(x, 0)\t3\n",
         '"name", "formula"\n"a", "2*x"\nname,formula\n"3", "max(x, 0)"\n',

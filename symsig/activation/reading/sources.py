@@ -14,7 +14,7 @@ import sympy
 
 from symsig.activation.reading import from_sympy
 from symsig.errors import InputError
-from symsig.language import python_numbers, variables
+from symsig.language import pasted, python_numbers, variables
 from symsig.language.lowering import lower
 from symsig.language.magnitudes import check_magnitudes
 from symsig.language.names import conventions, vocabulary
@@ -55,6 +55,7 @@ def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, ob
     given = given_values(parameters or {})
     if isinstance(act, str):
         source, label, typed = act, act, parse(act, lambda name: _role(name, given))
+        pasted.refuse_other_meanings(typed, source)
     elif isinstance(act, sympy.Basic):
         source, label, typed = "", None, from_sympy.function_term(act, given)
     elif callable(act):

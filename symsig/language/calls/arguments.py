@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import pairwise
 
 from symsig.errors import InputError
 from symsig.language.calls.frameworks import Path
 from symsig.syntax.parsing.parser import decimal_comma
-from symsig.syntax.terms import Name, Term
+from symsig.syntax.terms import Name, Negation, Number, Term
 from symsig.syntax.traversal import Span
 
 INPUT = "x|input|features|a|t|logits"
@@ -65,6 +66,13 @@ class CallSite:
 
 def is_float_type(term: Term) -> bool:
     return isinstance(term, Name) and any(word in term.name for word in ("float", "double", ".dtype", ".device"))
+
+
+def literal_value(term: Term) -> Fraction | None:
+    """The value of a number, with or without a minus sign."""
+    if isinstance(term, Negation) and isinstance(term.operand, Number):
+        return -term.operand.value
+    return term.value if isinstance(term, Number) else None
 
 
 def truth_value(term: Term) -> bool | None:

@@ -28,6 +28,11 @@ class Path:
     frameworks: tuple[str, ...] = ()
     is_layer: bool = False
 
+    @property
+    def has_arrays(self) -> bool:
+        """Whether it is of an array library, where a further argument is an axis or a place for the result."""
+        return bool(self.frameworks) and "math" not in self.frameworks
+
 
 def split_path(spelling: str) -> Path | None:
     """None if the library is not one whose conventions are known."""
@@ -42,12 +47,17 @@ def split_path(spelling: str) -> Path | None:
     if "norm" in modules:
         name = f"normal_{name}"
     is_layer = name[0].isupper()
-    if modules == ["nn"] and not is_layer:
+    if "lax" in modules:
+        return Path(name, ("lax", "jax"), is_layer)
+    if modules[0] in ("sp", "sympy", "mpmath", "mp") and len(modules) == 1:
+        return Path(name, ("sympy", "math"), is_layer)
+    if modules in (["nn"], ["nn", "activation"]) and not is_layer:
         return Path(name, ("jax",))  # PyTorch's nn holds classes only, so this is Flax's
     if framework == "tf" and "keras" in modules:
         return Path(name, ("tf.keras", *_keras(modules, is_layer)), is_layer)
     if framework in ("keras", "keras2"):
-        return Path(name, ("keras2",) * (framework == "keras2") + _keras(modules, is_layer), is_layer)
+        is_old = framework == "keras2" or "backend" in modules  # Keras 3 has no activations in its backend
+        return Path(name, ("keras2",) * is_old + _keras(modules, is_layer), is_layer)
     return Path(name, (framework,), is_layer)
 
 

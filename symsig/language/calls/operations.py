@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from types import MappingProxyType
 
 from symsig.language.calls import case_lists
-from symsig.language.calls.arguments import INPUT, CallSite, is_float_type
+from symsig.language.calls.arguments import INPUT, CallSite, is_float_type, literal_value
 from symsig.syntax.terms import (
     Call,
     Comparison,
@@ -81,7 +82,10 @@ def _cast(site: CallSite) -> Term:
 
 
 def _full_like(site: CallSite) -> Term:
-    return site.bound([INPUT, "fill_value"], 2)["fill_value"]
+    values = site.bound([INPUT, "fill_value"], 2)
+    if is_condition(values["x"]):
+        raise site.error("full_like of a condition holds truth values. Type the number alone.")
+    return values["fill_value"]
 
 
 def _logic(site: CallSite) -> Term:
@@ -109,18 +113,28 @@ def _several(site: CallSite) -> tuple[Term, ...]:
         raise site.error(f"{site.function} of an array is not elementwise. Type two values: {site.function}(x, 0).")
     if len(operands) > 2 and (error := site.comma_error()):
         raise error
+    if len(site.arguments) > 2 and site.path.has_arrays:
+        raise site.error(f"In this library {site.path.name} takes two operands. Nest the calls.", site.arguments[2])
     return operands
 
 
+def _reduced(site: CallSite, elementwise: str) -> tuple[Term, ...]:
+    """The operands of a reduction, which is elementwise only along the first axis of a list."""
+    options = [*site.arguments[1:], *(value for name, value in site.keywords if name in ("axis", "dim"))]
+    listed = site.arguments[0] if site.arguments else None
+    if isinstance(listed, Items) and options == [_number(0, site)] and len(site.arguments) + len(site.keywords) == 2:
+        return _several(replace(site, arguments=(listed,), keywords=()))
+    raise site.error(f"In this library {site.path.name} reduces along an axis. Type {elementwise}(x, 0) instead.")
+
+
 def _extreme(site: CallSite) -> Term:
-    frameworks = set(site.path.frameworks)
-    if site.path.name == site.function and frameworks - {"math"} and len(site.arguments) == 2:
+    """`max` is elementwise in `lax`, and in PyTorch if its second argument is no integer."""
+    reduces = site.path.name == site.function and site.path.has_arrays and "lax" not in site.path.frameworks
+    if reduces and "torch" in site.path.frameworks and len(site.arguments) == 2:
         second = site.arguments[1].operand if isinstance(site.arguments[1], Negation) else site.arguments[1]
-        typed = site.source[slice(*second.span)] if second.span else ""
-        if "torch" not in frameworks or typed.isdigit():
-            message = f"In this library {site.function} reduces along an axis. Type {site.function}imum(x, 0) instead."
-            raise site.error(message)
-    return Call(site.function, _several(site), span=site.span)
+        is_wrapped = second.span is not None and site.source[: second.span[0]].rstrip("-[( ").endswith("tensor")
+        reduces = second.span is not None and site.source[slice(*second.span)].isdigit() and not is_wrapped
+    return Call(site.function, _reduced(site, f"{site.function}imum") if reduces else _several(site), span=site.span)
 
 
 def _is_absent(bound: Term | None, negative: bool) -> bool:
@@ -133,10 +147,13 @@ def _is_absent(bound: Term | None, negative: bool) -> bool:
 def _clip(site: CallSite) -> Term:
     slots = [INPUT, "min|a_min|min_value|clip_value_min|x_min", "max|a_max|max_value|clip_value_max|x_max"]
     values = site.bound(slots, 1)
-    if site.path.name == "clamp" and site.path.frameworks == ("jax",) and len(site.arguments) == 3:
+    if site.path.name == "clamp" and "jax" in site.path.frameworks and len(site.arguments) == 3:
         values["min"], values["x"], values["max"] = site.arguments  # the order of jax.lax.clamp
     has_low, has_high = not _is_absent(values.get("min"), True), not _is_absent(values.get("max"), False)
     if has_low and has_high:
+        low, high = literal_value(values["min"]), literal_value(values["max"])
+        if {"tf", "keras"} & set(site.path.frameworks) and low is not None and high is not None and low > high:
+            raise site.error("The bounds are crossed, and libraries differ on which one then wins. Swap them.")
         return Call("clip", (values["x"], values["min"], values["max"]), span=site.span)
     if (len(site.arguments) == 2 and not site.keywords and not site.path.frameworks) or not (has_low or has_high):
         raise site.error("clip needs its bounds. Type clip(x, low, high), or clip(x, min=0) for one of them.")
@@ -146,7 +163,7 @@ def _clip(site: CallSite) -> Term:
 def _log(site: CallSite) -> Term:
     if len(site.arguments) == 2 and (error := site.comma_error()):
         raise error
-    values = site.bound([INPUT, "base"], 1)
+    values = site.bound([INPUT] if site.path.has_arrays else [INPUT, "base"], 1)
     logarithm = Call("log", (values["x"],), span=site.span)
     if "base" not in values:
         return logarithm
@@ -176,9 +193,8 @@ def _heaviside(site: CallSite) -> Term:
 
 
 def _logaddexp(site: CallSite) -> Term:
-    if site.path.frameworks and site.path.name == "logsumexp" and len(site.arguments) > 1:
-        raise site.error("In this library logsumexp reduces along an axis. Type logaddexp(x, 0) instead.")
-    operands = _several(site)
+    reduces = site.path.frameworks and site.path.name == "logsumexp"
+    operands = _reduced(site, "logaddexp") if reduces else _several(site)
     if len(operands) == 2:
         return Call("logaddexp", operands, span=site.span)
     powers = tuple(Call("exp", (operand,), span=site.span) for operand in operands)
@@ -187,12 +203,19 @@ def _logaddexp(site: CallSite) -> Term:
 
 _UNCHANGED = ("float", "double", "clone", "copy", "contiguous", "tensor", "as_tensor", "constant", "array", "asarray")
 _PRECISIONS = ("float32", "float64", "convert_to_tensor", "indicator", "int", "long", "bool")
+_CASTS = ("cast", "astype", "to", "type", "type_as")
+_CONNECTIVES = ("logical_and", "logical_or", "logical_not")
+
+BOOLEAN = frozenset({*_COMPARISONS, *_CONNECTIVES, "bool"})
+"""The operations whose result is an array of truth values."""
+WITHOUT_COPY = frozenset({*_UNCHANGED, *_PRECISIONS, *_CASTS}) - {"clone", "copy"}
+"""The operations whose result may be the very array that they were given."""
 
 BUILDERS: Mapping[str, Callable[[CallSite], Term]] = MappingProxyType(
     dict.fromkeys(("add", "subtract", "multiply", "divide", "pow", *_COMPARISONS), _binary)
     | dict.fromkeys(("negative", "square", "reciprocal", "zeros_like", "ones_like", *_UNCHANGED, *_PRECISIONS), _unary)
-    | dict.fromkeys(("cast", "astype", "to", "type", "type_as"), _cast)
-    | dict.fromkeys(("logical_and", "logical_or", "logical_not"), _logic)
+    | dict.fromkeys(_CASTS, _cast)
+    | dict.fromkeys(_CONNECTIVES, _logic)
     | dict.fromkeys(("clamp_min", "clamp_max"), _one_sided_clamp)
     | {"max": _extreme, "min": _extreme, "clip": _clip, "where": _where, "full_like": _full_like, "log": _log}
     | {"root": _root, "heaviside": _heaviside, "logaddexp": _logaddexp, "piecewise": case_lists.conditional}

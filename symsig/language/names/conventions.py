@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from types import MappingProxyType
 
-from symsig.language.calls.arguments import INPUT, CallSite, truth_value
+from symsig.language.calls.arguments import INPUT, CallSite, literal_value, truth_value
 from symsig.language.calls.frameworks import split_path
 from symsig.language.names.catalogue import Entry
 from symsig.language.names.vocabulary import definition, entry_named
@@ -59,6 +59,8 @@ def _slots(site: CallSite) -> tuple[list[str], int]:
         own = ["num_parameters", *own]
     elif site.function == "relu" and "keras" in frameworks:
         own = [_RELU_SLOTS[index] for index in ((1, 0, 2) if "keras.layers" in frameworks else (0, 1, 2))]
+    elif "torch" in frameworks and site.path.name.lower() == "silu":
+        return ["x|input|features", "inplace", *own], 2
     elif "torch" in frameworks:
         own = [*own, "inplace"]
     by_keyword = _RELU_SLOTS if site.function == "relu" and "keras" not in frameworks else ()
@@ -93,7 +95,7 @@ def _check_options(site: CallSite, values: dict[str, Term]) -> None:
         if is_free("x", value):
             message = f"The parameter {name} of {site.function} cannot depend on x. Type the formula itself."
             raise site.comma_error() or site.error(message, value)
-    if truth_value(values.get("inplace", Name("True"))) is None:
+    if "inplace" not in dict(site.keywords) and truth_value(values.get("inplace", Name("True"))) is None:
         raise site.comma_error() or site.error(f"Too many arguments for {site.function}.", values["inplace"])
     if values.get("num_parameters", _ONE) != _ONE and not _is_count(values["num_parameters"]):
         raise site.error("The first argument of nn.PReLU is a count. Type nn.PReLU(init=0.1) for the slope.")
@@ -121,6 +123,9 @@ def _approximates(site: CallSite, option: Term) -> bool:
     word = option.text if isinstance(option, Text) else option.name if isinstance(option, Name) else ""
     if word.lower() not in ("tanh", "true", "none", "false"):
         raise site.error("approximate is 'tanh' or True for the tanh form, and 'none' or False for x*Phi(x).", option)
+    tests_truth = {"jax", "tf", "keras"} & set(site.path.frameworks)
+    if tests_truth and isinstance(option, Text) and word.lower() in ("none", "false"):
+        raise site.error(f"In this library any text counts as true, '{word}' too. Type False or True.", option)
     return word.lower() in ("tanh", "true")
 
 
@@ -133,14 +138,21 @@ def _call(entry: Entry, operand: Term, values: Mapping[str, Term], span: Span) -
 
 
 def _keras_relu(site: CallSite, operand: Term, values: Mapping[str, Term]) -> Term:
-    """max_value from there on, x above the threshold, and negative_slope*(x - threshold) below it."""
+    """x above the threshold, clipped to [0, max_value] if there is one, and negative_slope*(x - threshold) below."""
     span = site.span
     zero = Number(Fraction(0), span=span)
     slope, threshold = values.get("negative_slope", zero), values.get("threshold", zero)
     shifted = operand if threshold == zero else Sum((operand, Negation(threshold, span=span)), span=span)
     below = zero if slope == zero else Product((slope, shifted), span=span)
     ceiling = values.get("max_value", Name("None"))
-    above = operand if ceiling == Name("None") else Call("min", (operand, ceiling), span=span)
+    if (literal_value(ceiling) or 0) < 0:
+        raise site.error("max_value cannot be negative. Type the formula that you mean.", ceiling)
+    if ceiling == Name("None"):
+        above = operand
+    elif isinstance(threshold, Number):  # it has no sign, so x is positive above it
+        above = Call("min", (operand, ceiling), span=span)
+    else:
+        above = Call("clip", (operand, zero, ceiling), span=span)
     return Conditional(Comparison(">", operand, threshold, span=span), above, below, span=span)
 
 

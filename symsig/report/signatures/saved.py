@@ -102,7 +102,7 @@ def _signature(entry: dict[str, Any]) -> Signature:
     }
     if "index" not in entry:
         return Signature(**contents)
-    texts = {key: _optional(entry, key, str) for key in ("error", "failure", "name")}
+    texts: dict[str, Any] = {key: _optional(entry, key, str) for key in ("error", "failure", "name")}
     return Row(**contents, index=_typed(entry, "index", int), line=_optional(entry, "line", int), **texts)
 
 

@@ -13,6 +13,7 @@ _KEYWORDS = MappingProxyType(
     | {"for": "if", "when": "if", "with": "where", "where": "where"}
 )
 _CONTINUES = frozenset({"+", "-", "*", "/", "^", "=", "?", ":", "&", "and", "or", "METHOD", "where", ";", ","})
+_DOCSTRING = (":", "TEXT", "\n")
 
 
 def with_keywords(tokens: list[Token], source: str) -> list[Token]:
@@ -78,7 +79,7 @@ def with_statement_ends(tokens: list[Token]) -> list[Token]:
             wrapped = following in _CONTINUES or (following == "else" and kind_at(tokens, index + 2) != ":")
             if following != "\n" and not wrapped and (previous in OPERAND_ENDS or previous in ("|", "otherwise")):
                 result.append(token.becomes(";"))
-        elif _is_punctuation(tokens, index):
+        elif _is_punctuation(tokens, index) or (previous, token.kind, following) == _DOCSTRING:
             continue
         elif token.kind == ";":
             result += [token] if previous not in ("", ";") else []

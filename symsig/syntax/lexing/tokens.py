@@ -37,14 +37,19 @@ def kind_at(tokens: Sequence[Token], index: int) -> str:
 _IGNORED = re.compile(
     r"""
       [ ]+ | \\[ ]*\n+ | \#[^\n]* | /\*(?s:.*?)\*/ | (?:^|(?<=;))[ ]*//[^\n]*
-    | ```[a-z]*(?=\n) | [`$] | \"\"\"(?s:.*?)\"\"\" | (?<![\w'])'''(?s:.*?)'''
+    | ```[a-z]*(?=\n) | [`$] | [rRuU]?\"\"\"(?s:.*?)\"\"\" | (?<![\w'])(?:[rRuU](?!'+\())?'''(?s:.*?)'''
     """,
     re.VERBOSE | re.MULTILINE,
 )
-# Imports that cannot change what a name means. `from jax.nn import gelu` can, and is left to be refused.
+_HARMLESS_DECORATORS = (
+    "jit|script|compile|function|method|vectorize|vmap|compact|export|register|dispatch|custom_|no_grad|inference_mode"
+    "|cache|wraps|override|autocast|type|deprecated"
+)
+# Lines that cannot change what a name means. `from jax.nn import gelu` and `@jax.grad` can, and are left to be refused.
 _PREAMBLE = re.compile(
-    r"^[ ]*(?:>>>|@[A-Za-z][^\n]*|import[ ][\w., ]+$"
-    r"|from[ ](?:math|numpy|scipy|sympy|torch|typing)[\w.]*[ ]import[ ](?![^\n]*[ ]as[ ](?!F\b))[\w,* ]+$)",
+    rf"^[ ]*(?:>>>|@(?:[\w.]*partial\()?[\w.]*?(?:{_HARMLESS_DECORATORS})[^\n]*|import[ ][\w., ]+$"
+    r"|from[ ](?:math|numpy|scipy|sympy|torch|typing)[\w.]*[ ]import[ ]"
+    r"(?![^\n]*(?:[ ]as[ ](?!F\b)|\b(?:max|min|logsumexp)\b))[\w,* ]+$)",
     re.MULTILINE,
 )
 _NUMBER = re.compile(
@@ -67,7 +72,7 @@ _SYNONYMS = MappingProxyType(
 _ADVICE = MappingProxyType(
     {
         "%": "Remainders and percentages are not supported. Type a decimal such as 0.05 for 5%.",
-        "@": "A matrix product is not elementwise. Type * to multiply.",
+        "@": "A matrix product is not elementwise, and a decorator may change a function. Type *, or remove it.",
         "∞": "A formula takes finite numbers only. For a one-sided bound, type min or max.",
         "±": "Choose + or -.",
         "∈": "Type an interval as -1 <= x <= 1.",

@@ -101,7 +101,7 @@ def _split(token: Token, vocabulary: Vocabulary) -> Iterator[Token]:
     head, dot, rest = text.partition(".")
     if token.kind != "NAME" or vocabulary(text) != "unknown" or token.end - token.start != len(text):
         yield token
-    elif dot and vocabulary(head) == "value" and rest not in ("dtype", "device"):
+    elif dot and head != "self" and vocabulary(head) == "value" and rest not in ("dtype", "device"):
         yield from _cut(token, len(head), "METHOD", rest)
     elif text.startswith("x") and _stands_out(text[1:], vocabulary):
         yield from _cut(token, 1, "NAME", text[1:])

@@ -15,7 +15,7 @@ from symsig.errors import InputError
 from symsig.syntax import terms
 from symsig.syntax.lexing.words import Vocabulary
 from symsig.syntax.limits import MAX_LITERAL_DIGITS, MAX_MAGNITUDE
-from symsig.syntax.parsing import adjacency
+from symsig.syntax.parsing import adjacency, precedence
 from symsig.syntax.parsing.adjacency import Adjacent, Group, OpenEnded, Prefix
 from symsig.syntax.terms import Call, Name, Negation, Number, Term
 from symsig.syntax.traversal import Span
@@ -179,6 +179,7 @@ class Expressions(lark.visitors.Transformer_NonRecursive[lark.Token, Term]):
 
     def comparison(self, meta: Meta, parts: list[Any]) -> Term:
         sides = [self._settled(side) for side in parts[::2]]
+        precedence.check_chain(sides, self.source)
         links = tuple(
             terms.Comparison(str(operator), left, right, span=span_of(meta))
             for left, operator, right in zip(sides, parts[1::2], sides[1:], strict=False)
@@ -189,10 +190,12 @@ class Expressions(lark.visitors.Transformer_NonRecursive[lark.Token, Term]):
         return terms.Logic("not", (self._settled(parts[1]),), span=span_of(meta))
 
     def conjunction(self, meta: Meta, parts: list[Any]) -> Term:
+        precedence.check_junction(parts, self.source)
         operator = "and" if all(word == "and" for word in parts[1::2]) else "&"
         return terms.Logic(operator, tuple(map(self._settled, parts[::2])), span=span_of(meta))
 
     def disjunction(self, meta: Meta, parts: list[Any]) -> Term:
+        precedence.check_junction(parts, self.source)
         operator = "or" if all(word == "or" for word in parts[1::2]) else "|"
         return terms.Logic(operator, tuple(map(self._settled, parts[::2])), span=span_of(meta))
 

@@ -105,7 +105,9 @@ def _unexpected(tokens: list[Token], index: int, source: str) -> InputError:
     shown = source[token.start : token.end][:40].strip() or "the end of the line"
     kinds = [earlier.kind for earlier in tokens[:index]]
     after_operand = previous is not None and previous.kind in brackets.OPERAND_ENDS
-    if token.kind == "=" and index < len(tokens):
+    if token.kind == "=" and previous and previous.kind in ("+", "-", "*", "/", "^") and previous.end == token.start:
+        message = f"{previous.text}= updates an array in place, under all its names. Type y = y {previous.text} (...)."
+    elif token.kind == "=" and index < len(tokens):
         message = "This = cannot stand here. Type == to compare, and keep one side of a chain of equalities."
     elif after_operand and kinds.count("if") > kinds.count("else") and (index == len(tokens) or token.kind in ");,"):
         message = "The conditional has no other case. Type: a if condition else b."
