@@ -14,6 +14,7 @@ from symsig.language.calls.frameworks import Path
 from symsig.language.lowering import lower
 from symsig.language.magnitudes import check_magnitudes
 from symsig.language.names import moments, vocabulary
+from symsig.language.pasted import refuse_other_meanings
 from symsig.language.resolving import Binding, Resolver, Scope
 from symsig.syntax import parse, parse_claim, to_text
 from symsig.syntax.lexing.ranges import INFINITY
@@ -151,6 +152,7 @@ def _conjuncts(term: Term) -> Iterator[Term]:
 
 
 def _explicit(typed: Term, source: str, given: Mapping[str, Term]) -> Term:
+    refuse_other_meanings(typed, source)
     outside = {name: Binding(value, is_outside=True) for name, value in given.items()}
     explicit = _Resolver(source, typed).resolve(typed, {**outside, "x": Binding(Name("x"), is_outside=True)})
     for name, binding in outside.items():

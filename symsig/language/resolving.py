@@ -151,7 +151,8 @@ class Resolver:
 
     def _let(self, term: Let, scope: Scope, outermost: bool) -> Term:
         earlier = scope.get(term.name)
-        if earlier and earlier.is_outside and not is_free("x", earlier.value) and not is_free(term.name, term.value):
+        is_update = is_free(term.name, term.value) or is_free(f"self.{term.name}", term.value)
+        if earlier and earlier.is_outside and not is_free("x", earlier.value) and not is_update:
             message = f"{term.name} has a value in the formula and another outside it. Keep one."
             raise InputError(message, self.source, term.span)
         first_use = len(self._pins)
@@ -192,10 +193,6 @@ class Resolver:
                 vocabulary.unknown_name(term.name), self.source, name_span if is_spelled_out else term.span
             )
         site = CallSite(function, path, arguments, keywords, self.source, term.span)
-        if path.name.endswith("_") and term.arguments and isinstance(term.arguments[0], Name) and not outermost:
-            raise site.error(
-                f"{path.name} overwrites its input, which changes other uses of it. Type {path.name[:-1]}."
-            )
         if _lacks_input(site) and not (term.primes and arguments):
             if outermost:
                 site = replace(site, arguments=(variable, *arguments))

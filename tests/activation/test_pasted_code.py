@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from symsig import InputError
+from symsig import InputError, prove
 from symsig.activation.reading.sources import read
 from tests.activation.float_values import agrees, gelu_tanh, normal_cdf, sigmoid
 
@@ -27,6 +27,7 @@ MEANINGS = {
     "F.relu(x, inplace=False) + x": lambda x: relu(x) + x,
     "F.relu(x.clone(), True) + x": lambda x: relu(x) + x,
     "x.mul_(x.sigmoid())": silu,
+    "2*x.mul_(x.sigmoid())": lambda x: 2 * silu(x),
     "lambda x: x.sigmoid().mul_(x)": silu,
     "def f(x):\n    x = F.relu(x, inplace=True)\n    return x + x": lambda x: 2 * relu(x),
     "def f(x):\n    y = 2*x\n    return F.relu(x, inplace=True) + y": lambda x: relu(x) + 2 * x,
@@ -135,4 +136,9 @@ def test_code_that_means_something_else_is_refused_with_the_cause(text, cause):
 
 def test_an_attribute_may_be_copied_to_a_local_of_its_name():
     text = "def forward(self, x):\n    beta = self.beta\n    return beta*x + self.beta"
-    assert agrees(read(text).term, lambda x: 2 * x + 2, beta=2)
+    assert agrees(read(text, {"beta": 2}).term, lambda x: 2 * x + 2)
+
+
+def test_code_in_a_claim_is_refused_in_the_same_way():
+    with pytest.raises(InputError, match="in place"):
+        prove("F.relu(x, inplace=True) + x < 0 for x < 0")
