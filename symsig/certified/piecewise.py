@@ -17,9 +17,10 @@ from itertools import pairwise
 import sympy
 from sympy import Expr, S
 
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.smooth import Smooth, smooth
+from symsig.runtime.caches import remembered_property
 
 FEW_OPERANDS = 8
 """A longer sum is taken in halves, so that no piece of the result has to look at every operand."""
@@ -43,13 +44,13 @@ class Piece:
         """Another expression between the same ends."""
         return Piece(self.left, self.right, phi)
 
-    @cached_property
+    @remembered_property
     def dphi(self) -> Expr:
-        return sympy.diff(self.phi, x)
+        return priced.diff(self.phi, x)
 
-    @cached_property
+    @remembered_property
     def d2phi(self) -> Expr:
-        return sympy.diff(self.dphi, x)
+        return priced.diff(self.dphi, x)
 
     @cached_property
     def function(self) -> Smooth:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 
 import sympy
 from sympy import Expr, S
@@ -27,6 +26,7 @@ from symsig.exact.algebra.tidy import in_tails, size
 from symsig.exact.integrals import kernel_rules, moments
 from symsig.exact.integrals.expectations import expectation
 from symsig.exact.integrals.kernel_rules import SYMBOLIC
+from symsig.runtime.caches import remembered
 from symsig.values import Value
 
 _LONGEST = 300  # of a formula that is worth showing beside its digits
@@ -47,7 +47,7 @@ def kernel_values(
     yield from enclosed_kernel(activation, order, pair, accuracy, engine)
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def kernel_constant(activation: Activation, order: int, pair: Pair, engine: Engine) -> Expr | None:
     """A short closed form that an enclosure has confirmed. Raises `Mismatch` if the enclosure refutes it."""
     with suppress(Undecided, RecursionError):
@@ -74,7 +74,7 @@ def kernel_constant(activation: Activation, order: int, pair: Pair, engine: Engi
     return None
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def kernel_form(activation: Activation, order: int, engine: Engine) -> Form | None:
     """A closed form in `SYMBOLIC` with no conditions, long constants or Owen's T, confirmed at one pair."""
     with suppress(Undecided, RecursionError):

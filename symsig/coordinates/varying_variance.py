@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, partial, reduce
+from functools import partial, reduce
 
 import sympy
 from sympy import Expr
@@ -30,6 +30,7 @@ from symsig.certified.tails import monomials
 from symsig.certified.tails.ends import End
 from symsig.coordinates.variance_series import VarianceSeries, expansion
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 from symsig.values import Value
 
 _TERMS = 8
@@ -126,11 +127,11 @@ def _means(scaled: ScaledMean, sigma: Fraction, integrands: Sequence[Integrand],
     return list(map(finite_enclosure, scaled.values(integrands, constants.rational(sigma), Accuracy(digits))))
 
 
-@lru_cache(maxsize=1 << 10)
+@remembered(1 << 10)
 def _mean_square(scaled: ScaledMean, sigma: Fraction) -> Interval:
     return abs(_means(scaled, sigma, [Integrand((2,))], 1)[0]).upper
 
 
-@lru_cache(maxsize=1 << 12)
+@remembered(1 << 12)
 def _expansion(scaled: ScaledMean, sigma: Fraction, count: int, digits: int) -> VarianceSeries:
     return expansion(partial(_means, scaled, sigma), (1,), sigma**2, count, digits)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from itertools import pairwise
 
 import sympy
@@ -29,6 +29,7 @@ from symsig.exact.algebra.tidy import tidy
 from symsig.exact.integrals.moments import abbreviated
 from symsig.exact.integrals.primitives import primitive
 from symsig.exact.pieces import end_limits, sign_charts
+from symsig.runtime.caches import remembered
 
 Level = tuple[Expr, Expr]
 """A place, and the value or one-sided limit of a function there."""
@@ -77,14 +78,14 @@ def _slopes(structure: Structure) -> list[Piece]:
     return [piece.holding(sign_charts.derivative(piece.phi)) for piece in structure.pieces]
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _limits(piece: Piece, facts: Facts) -> tuple[Level, Level]:
     left, right, function = piece
     first, last = (end_limits.limit(function, end, facts) for end in (End(left, -1), End(right, 1)))
     return (left, _tidied(first, facts)), (right, _tidied(last, facts))
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _levels(piece: Piece, facts: Facts) -> list[Level]:
     """From left to right, the values between which the function is monotone. One period stands for all."""
     left, right, function = piece

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
 
 import sympy
@@ -15,6 +14,7 @@ from symsig.certified.expressions import constants
 from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import Smooth
 from symsig.certified.tails.ends import End
+from symsig.runtime.caches import remembered_property
 from symsig.syntax.terms import Term
 
 
@@ -33,12 +33,12 @@ class Breakpoint:
     def _limits(self, before: Smooth, after: Smooth) -> tuple[Expr, Expr]:
         return before.limit(End(self.point, 1)), after.limit(End(self.point, -1))
 
-    @cached_property
+    @remembered_property
     def limits(self) -> tuple[Expr, Expr]:
         """Of φ from the left and from the right: constants, ±∞, or nan where there is none."""
         return self._limits(self.before.function, self.after.function)
 
-    @cached_property
+    @remembered_property
     def slopes(self) -> tuple[Expr, Expr]:
         """The same for φ′."""
         return self._limits(self.before.function.derivative, self.after.function.derivative)

@@ -23,7 +23,6 @@ from symsig.certified.zeros import roots
 from symsig.claims.regions import averages, bounds, covers
 from symsig.claims.regions.covers import ANY, Cover, Goal, Region, Signs, Subject
 from symsig.errors import Undecided
-from symsig.runtime.deadline import OutOfTime
 
 _ZERO: Signs = frozenset({0})
 _REAL = sympy.Dummy(real=True)  # lets sympy take the root of a square
@@ -67,7 +66,7 @@ def signs_under(function: Subject, left: Expr, right: Expr, cover: Cover, analyt
 def signs_on(function: Subject, region: Region, analytic: bool = False) -> Signs:
     try:
         return _signs(function, region, analytic)
-    except (Rejected, OutOfTime):
+    except Rejected:
         raise
     except Undecided:
         return ANY

@@ -22,7 +22,7 @@ from symsig.claims.search import splitting
 from symsig.claims.search.splitting import Box, Counterexample
 from symsig.claims.terms.measured import Average
 from symsig.errors import Undecided
-from symsig.runtime import deadline
+from symsig.runtime.budget import limited
 
 MOST_BOXES = 4000
 
@@ -30,7 +30,7 @@ _FIRST_BOXES = 150  # before other forms of the function are tried
 _BOXES_FOR_A_PART = 200
 _DEEPEST_NESTING = 6
 _LARGEST_TO_FACTOR = 120  # operations
-_SECONDS_TO_FACTOR = 2
+_WORK_TO_FACTOR = 2_000_000
 
 
 class Search:
@@ -177,7 +177,7 @@ class Search:
         function = self.goal.function
         if isinstance(function, Smooth) and self.analytic and sympy.count_ops(function.expr) <= _LARGEST_TO_FACTOR:
             with suppress(sympy.polys.polyerrors.BasePolynomialError):
-                form = deadline.within(_SECONDS_TO_FACTOR, lambda: rewrite(function.expr))
+                form = limited(lambda: rewrite(function.expr), most=_WORK_TO_FACTOR)
                 if smooth(form) is not function and is_better(form):
                     yield covers.Rewritten(form, self._part(form, self.goal.allowed))
 

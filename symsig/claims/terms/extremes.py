@@ -25,9 +25,9 @@ from symsig.certified.tails.ends import End
 from symsig.certified.zeros import roots
 from symsig.claims.terms.surds import recognised
 from symsig.errors import Undecided
-from symsig.runtime import deadline
+from symsig.runtime.budget import limited
 
-_PATIENCE = 1  # seconds for showing that two peaks are equally high
+_MOST_WORK = 1_000_000  # for showing that two peaks are equally high
 _FURTHEST_TRIM = 10  # an oscillating tail is cut off within 2**10
 
 
@@ -98,7 +98,7 @@ def _with_mirrored_roots(values: list[Expr]) -> list[Expr]:
     found = sympy.Tuple(*values).atoms(roots.Root)
     pairs = ((root, other) for root in found for other in found if root.high < 0 < other.low)
     with suppress(Undecided):
-        mirrored = deadline.within(_PATIENCE, lambda: {root: -other for root, other in pairs if root.is_same(-other)})
+        mirrored = limited(lambda: {root: -other for root, other in pairs if root.is_same(-other)}, most=_MOST_WORK)
         return [value.xreplace(mirrored) for value in values]
     return values
 
@@ -106,7 +106,7 @@ def _with_mirrored_roots(values: list[Expr]) -> list[Expr]:
 def _soon_zero(constant: Expr) -> bool:
     with suppress(Undecided):
         if len(constant.atoms(roots.Root)) < 2:
-            return deadline.within(_PATIENCE, lambda: constants.reduces_to_zero(constant))
+            return limited(lambda: constants.reduces_to_zero(constant), most=_MOST_WORK)
     return False
 
 

@@ -37,11 +37,11 @@ from symsig.exact import shape_rules as exact_shape
 from symsig.exact.algebra.forms import MU, SIGMA, Form
 from symsig.exact.integrals import expectations, moments
 from symsig.language.names.moments import MOMENTS
-from symsig.runtime import deadline
+from symsig.runtime.budget import WORK_PER_SECOND, limited
 from symsig.syntax.terms import Term
 from symsig.values import Value
 
-_SECONDS_FOR_A_FORM = 5  # or a twelfth of a time limit that is longer than the usual one
+_WORK_FOR_A_FORM = 5_000_000  # or a ninth of a budget that is larger than the usual one
 _FIRST_ACCURACY = Accuracy(20)
 
 
@@ -111,7 +111,7 @@ def mean_of(label: str, body: Term, source: str, settings: Settings) -> Moment:
 def _finite_form(form: Callable[[], Form], settings: Settings) -> Expr | None:
     """A finite closed form that holds without conditions, if one is found soon."""
     with suppress(Undecided):
-        found = deadline.within(min(max(_SECONDS_FOR_A_FORM, settings.seconds / 12), settings.seconds / 4), form)
+        found = limited(form, 0.5, max(_WORK_FOR_A_FORM, settings.seconds * WORK_PER_SECOND / 9))
         if not found.conditions and not found.value.has(sympy.oo, -sympy.oo, sympy.nan, sympy.zoo):
             return found.value
     return None
@@ -186,7 +186,7 @@ def extreme_value(
         return value, None
     try:
         locate = partial(extremes.locate, activation, name, first_look(value), settings.accuracy.bits)
-        found = deadline.within(settings.seconds / 3, locate)
+        found = limited(locate, 0.5)
     except Undecided:
         return value, None
     form = _confirmed(found.value, value)

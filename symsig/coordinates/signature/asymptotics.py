@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from functools import cmp_to_key, lru_cache
+from functools import cmp_to_key
 
 import sympy
 from sympy import Expr
 
 from symsig.activation import Activation
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import limit_of, smooth
@@ -20,13 +20,14 @@ from symsig.coordinates.signature import shape
 from symsig.coordinates.signature.result import Taxonomy
 from symsig.errors import Undecided
 from symsig.exact.algebra import sympy_limits
+from symsig.runtime.caches import remembered
 
 
 def _outermost(activation: Activation, side: int) -> tuple[Piece, End]:
     return activation.pieces[-1 if side > 0 else 0], End(side * sympy.oo, side)
 
 
-@lru_cache(maxsize=128)
+@remembered(128)
 def slope(activation: Activation, side: int) -> Expr:
     """lim φ(x)/x as x → side·∞: a constant, ±∞, or nan if it does not exist.
 
@@ -86,7 +87,7 @@ def is_polynomial(activation: Activation) -> bool:
                 return False
         for piece in pieces:
             if piece.function.is_rough or not roots.vanishes(
-                smooth(sympy.diff(piece.phi, x, order)), piece.left, piece.right
+                smooth(priced.diff(piece.phi, x, order)), piece.left, piece.right
             ):
                 raise Undecided("could not tell whether the higher derivatives vanish")
         # Each piece is a polynomial now, though perhaps in disguise: they agree if they join smoothly.

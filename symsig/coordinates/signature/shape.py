@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from typing import TypeVar
 
 import sympy
@@ -23,6 +23,7 @@ from symsig.certified.tails.ends import End
 from symsig.certified.zeros import roots
 from symsig.certified.zeros.zones import Diverges, outline
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 from symsig.values import Value
 
 Answer = TypeVar("Answer")
@@ -43,7 +44,7 @@ def each(jobs: Iterable[Callable[[], Answer]]) -> list[Answer]:
     return results
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def slope_variation(activation: Activation, accuracy: Accuracy) -> Value:
     """TV(φ′): the variation of φ′ on each piece, plus the size of each of its jumps."""
 
@@ -62,7 +63,7 @@ def slope_variation(activation: Activation, accuracy: Accuracy) -> Value:
         return accuracy.exact(sympy.oo, f"φ′ {finding}")
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def lipschitz(activation: Activation, accuracy: Accuracy) -> Value:
     """sup|φ′| for a continuous φ."""
 
@@ -86,7 +87,7 @@ def lipschitz(activation: Activation, accuracy: Accuracy) -> Value:
     return value
 
 
-@lru_cache(maxsize=128)
+@remembered(128)
 def extreme(activation: Activation, direction: int, accuracy: Accuracy) -> Value:
     """The supremum of φ (direction 1) or its infimum (-1)."""
 
@@ -123,7 +124,7 @@ def is_continuous(activation: Activation) -> bool:
     return True
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def directions(activation: Activation, accuracy: Accuracy) -> frozenset[int]:
     """1 if φ rises somewhere, and -1 if it falls somewhere. It is monotone unless it does both."""
     seen: set[int] = set()

@@ -11,7 +11,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from itertools import accumulate, groupby
 
 import sympy
@@ -33,6 +32,7 @@ from symsig.certified.smooth import smooth
 from symsig.certified.zeros import roots
 from symsig.certified.zeros.zones import Diverges
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered_property
 
 FURTHEST_OCTAVE = 80  # q from 2**-80 to 2**80
 
@@ -96,7 +96,7 @@ class Folded:
         scale = enclose(sympy.sqrt(2 * sympy.pi)).shifted(octave // 2)
         return sum(((share * scale).hull(area) for share, area in zip(shares, self._areas, strict=True)), ZERO)
 
-    @cached_property
+    @remembered_property
     def _areas(self) -> list[Interval]:
         def area(part: Piece) -> Interval:
             if part.left == part.right:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 import sympy
@@ -27,6 +26,7 @@ from symsig.coordinates.signature import gaussian_values, shape
 from symsig.dynamics.variance.isolation import Equation
 from symsig.dynamics.variance.neighbourhoods import SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 from symsig.values import Value
 
 Stability = Literal["stable", "unstable", "marginal", "unknown"]
@@ -113,7 +113,7 @@ def has_constant_square(activation: Activation) -> bool:
     return not any(total.has(x) for total in totals) and not any(constants.compare(first, each) for each in others)
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def is_odd(activation: Activation) -> bool:
     """Whether φ(x) + φ(−x) is shown to vanish almost everywhere."""
     try:

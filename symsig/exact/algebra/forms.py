@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import sympy
 from sympy import Expr
@@ -14,6 +13,7 @@ from symsig.certified.expressions.constants import shortened
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.quantities.special import in_sympy
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered_property
 
 SIGMA = sympy.Symbol("sigma", positive=True)
 MU = sympy.Symbol("mu", real=True)
@@ -60,7 +60,7 @@ class Form:
     places: tuple[Expr, ...] = ()
     names: tuple[tuple[sympy.Symbol, Expr], ...] = ()
 
-    @cached_property
+    @remembered_property
     def value(self) -> Expr:
         """The formula with erfc for Φ, and every constant written out."""
         return in_sympy(self.formula.xreplace(dict(self.names)))

@@ -11,14 +11,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import reduce
 
 import sympy
 from sympy import Expr, Rational, S, oo
 
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import Interval
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.constants import enclose, is_infinite
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.piecewise import Piece, Piecewise
@@ -34,6 +34,7 @@ from symsig.exact.algebra.forms import SIGMA, NoClosedForm, parameters_in, requi
 from symsig.exact.algebra.tidy import tidy
 from symsig.exact.integrals.primitives import Primitive, primitive
 from symsig.exact.pieces import end_limits
+from symsig.runtime.caches import remembered
 
 _BITS = 64
 _ROOT_TWO_PI = sympy.sqrt(2 * sympy.pi)
@@ -79,10 +80,10 @@ def small_sigma(
 
 
 def _times(first: Sequence[Expr], second: Sequence[Expr]) -> tuple[Expr, ...]:
-    return tuple(sympy.expand_mul(sum(first[k] * second[n - k] for k in range(n + 1))) for n in range(len(first)))
+    return tuple(priced.expand_mul(sum(first[k] * second[n - k] for k in range(n + 1))) for n in range(len(first)))
 
 
-@lru_cache(maxsize=512)
+@remembered(512)
 def _taylor(expr: Expr, point: Expr, length: int) -> tuple[Expr, ...]:
     """The first Taylor coefficients of an expression whose every part is analytic at the point."""
     zeros = (S.Zero,) * length
@@ -96,8 +97,8 @@ def _taylor(expr: Expr, point: Expr, length: int) -> tuple[Expr, ...]:
     for order in range(length):
         value = outer.xreplace({x: centre})
         value = value.rewrite((sympy.tanh, sympy.sinh, sympy.cosh), sympy.exp) if centre.func is sympy.log else value
-        total = tuple(sympy.expand_mul(a + value * b) for a, b in zip(total, power, strict=True))
-        outer, power = sympy.expand_mul(sympy.diff(outer, x) / (order + 1)), _times(power, (S.Zero, *rest))
+        total = tuple(priced.expand_mul(a + value * b) for a, b in zip(total, power, strict=True))
+        outer, power = priced.expand_mul(priced.diff(outer, x) / (order + 1)), _times(power, (S.Zero, *rest))
     return total
 
 
@@ -132,7 +133,7 @@ def large_sigma(
             meeting = sympy.log(SIGMA) + (sympy.log(2) + sympy.harmonic(k) - sympy.EulerGamma) / 2
             total += weight * tail.get(power, S.Zero) * meeting
         if (total := tidy(total)) != 0:
-            terms.append(sympy.factor_terms(total) * SIGMA**power)
+            terms.append(priced.factor_terms(total) * SIGMA**power)
         power -= 1
     if power not in tail and (power >= 0 or power % 2 == 0):
         power -= 1
@@ -202,7 +203,7 @@ def _primitive(expr: Expr, left: Expr, right: Expr) -> Primitive:
     try:
         return primitive(expr, left, right)
     except NoClosedForm:
-        parts = [primitive(term, left, right) for term in sympy.Add.make_args(sympy.expand_mul(expr, deep=False))]
+        parts = [primitive(term, left, right) for term in sympy.Add.make_args(priced.expand_mul(expr, deep=False))]
     return Primitive(sympy.Add(*(part.lasting for part in parts)), sympy.Add(*(part.fading for part in parts)))
 
 

@@ -5,8 +5,6 @@ Nothing rests on these guesses. A wrong one loses a closed form, or some time.
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from sympy import Expr, Pow, S
 
 from symsig.activation.pieces.structure import Structure
@@ -17,6 +15,7 @@ from symsig.exact.algebra.summands import is_covered, term_count
 from symsig.exact.algebra.tidy import size
 from symsig.exact.integrals.moments import abbreviated, integrands
 from symsig.language.names.moments import MOMENTS
+from symsig.runtime.caches import remembered
 
 _LONGEST = 100  # of a piece that is worth a normal form
 _MOST_PIECES = 24
@@ -52,7 +51,7 @@ def _has_root(expr: Expr) -> bool:
     return any(power.exp.is_Rational and not power.exp.is_Integer and varies(power) for power in expr.atoms(Pow))
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _folds(structure: Structure, weight: Expr, mean: Expr) -> bool:
     """Whether the part of weight·φ that is even about the mean is of the Gaussian class."""
     others = [p.holding(weight * p.phi) for p in integrands(structure, "m1") if term_count(p.phi) is None]

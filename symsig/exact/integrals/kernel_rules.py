@@ -17,6 +17,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.activation.pieces.structure import Structure
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.constants import is_infinite
 from symsig.certified.piecewise import Piece
 from symsig.certified.quantities.bivariate import Pair
@@ -86,7 +87,7 @@ class _JointIntegrator(Integrator):
     def root(self, variance: Expr) -> Expr:
         """No variance vanishes for |c| < 1, nor has a pole. So each of its factors keeps the sign it has at c = 0."""
         moving, still = [], []
-        for factor in sympy.Mul.make_args(sympy.factor(variance)):
+        for factor in sympy.Mul.make_args(priced.factor(variance)):
             base, power = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
             sign = self.facts.known(base.xreplace({self.c: S.Zero})) if base.has(self.c) else None
             moving += [(sign * base, power)] if sign else []
@@ -185,7 +186,7 @@ def kernel(structure: Structure, order: int, pair: Pair, facts: Facts = NO_FACTS
         more, normals = integrator.tilted(normals, 1, second_kernel)
         found = integrator.moment(normals, (*own, *(replace(factor, axis=1) for factor in other)), (m, n))
         total += [a * b * coefficient * mass * more * part for part, coefficient in found.items()]
-    nonzero = (factor for each in integrator.conditions for factor in sympy.Mul.make_args(sympy.factor(each.lhs)))
+    nonzero = (factor for each in integrator.conditions for factor in sympy.Mul.make_args(priced.factor(each.lhs)))
     conditions = tuple(dict.fromkeys(sympy.Ne(factor, 0) for factor in nonzero if not facts.known(factor)))
     return Form(_polished(tidy(sympy.Add(*total)), pair), conditions, distinct(integrator.steps), names=names)
 
@@ -199,7 +200,9 @@ def _polished(formula: Expr, pair: Pair) -> Expr:
             return sympy.Mul(-1, 1 - c**2, *(part for part in node.args if part not in (c - 1, c + 1)))
         if not node.is_polynomial(*node.free_symbols) or not node.is_Add:
             return node
-        return shortest([node, sympy.collect(sympy.expand(node), c, lambda part: shortest([part, sympy.factor(part)]))])
+        return shortest(
+            [node, sympy.collect(priced.expand(node), c, lambda part: shortest([part, priced.factor(part)]))]
+        )
 
     formula = formula.xreplace({sympy.sign(1 / c): sympy.sign(c)}).replace(
         lambda node: (node.is_Add or node.is_Mul) and node.has(c), brief

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import lru_cache
 
 import sympy
 from sympy import Expr, S
@@ -19,13 +18,14 @@ from symsig.exact.algebra.tidy import size, tidy
 from symsig.exact.integrals.expectations import expectation
 from symsig.exact.pieces import end_limits
 from symsig.language.names.moments import MOMENTS
+from symsig.runtime.caches import remembered
 
 _LONGEST_CONSTANT = 40
 
 Names = tuple[tuple[sympy.Symbol, Expr], ...]
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def abbreviated(structure: Structure, facts: Facts) -> tuple[Structure, Names]:
     """The same pieces with a positive symbol for each long constant factor, such as SELU's."""
     names: dict[Expr, sympy.Symbol] = {}
@@ -61,7 +61,7 @@ def integrands(structure: Structure, name: str, sigma: Expr = SIGMA, mean: Expr 
     return [p.holding(row.integrand(p.phi, p.dphi, x, mean, sigma)) for p in structure.pieces]
 
 
-@lru_cache(maxsize=512)
+@remembered(512)
 def moment(structure: Structure, name: str, sigma: Expr = SIGMA, mean: Expr = S.Zero, facts: Facts = NO_FACTS) -> Form:
     """One of `MOMENTS` under N(mean, sigma²). Raises `NoClosedForm`."""
     sigma, mean = S(sigma), S(mean)

@@ -8,19 +8,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 import sympy
 from sympy import Expr, oo
 
 from symsig.activation.pieces.oracle import Numbers, Oracle, Span
 from symsig.activation.pieces.structure import Structure, structure_of
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.piecewise import Piece
 from symsig.certified.tails.ends import End
 from symsig.exact.algebra.facts import Facts
 from symsig.exact.algebra.forms import NoClosedForm
 from symsig.exact.pieces import end_limits, sign_charts
+from symsig.runtime.caches import remembered
 from symsig.syntax.terms import Term
 
 
@@ -28,7 +29,7 @@ def parameter(name: str) -> sympy.Symbol:
     return sympy.Symbol(name, real=True)
 
 
-@lru_cache(maxsize=128)
+@remembered(128)
 def structure_in(term: Term, facts: Facts) -> Structure:
     """Raises `DomainError` if the core term lacks a value somewhere in this case."""
     return structure_of(term, "", oracle=_InCase(facts))
@@ -67,7 +68,7 @@ class _InCase(Oracle):
         return end_limits.limit(expr, end, self.facts)
 
     def continues(self, piece: Piece, value: Expr) -> bool:
-        same = sympy.expand(piece.phi.xreplace({x: piece.right}) - value) == 0
+        same = priced.expand(piece.phi.xreplace({x: piece.right}) - value) == 0
         return same and end_limits.is_regular(piece.phi, piece.right, self.facts)
 
     def reach(self, piece: Piece) -> Span:

@@ -12,6 +12,7 @@ from itertools import pairwise
 import sympy
 from sympy import Expr, S, oo
 
+from symsig.certified.expressions import priced
 from symsig.certified.expressions.constants import is_infinite, shortened
 from symsig.certified.expressions.stable_forms import stable, varies, x
 from symsig.certified.piecewise import Piece, Piecewise, combined
@@ -37,10 +38,10 @@ def ordered(points: Iterable[Expr], left: Expr, right: Expr, facts: Facts) -> li
 
 
 def _factors(expr: Expr) -> Iterator[tuple[Expr, Expr]]:
-    for factor in sympy.Mul.make_args(sympy.factor_terms(expr)):
+    for factor in sympy.Mul.make_args(priced.factor_terms(expr)):
         base, power = factor.args if factor.is_Pow else (factor, S.One)
         if base.is_Add and varies(base) and base.is_polynomial(x):
-            yield from ((part, k * power) for part, k in map(_power, sympy.Mul.make_args(sympy.factor(base))))
+            yield from ((part, k * power) for part, k in map(_power, sympy.Mul.make_args(priced.factor(base))))
         else:
             yield base, power
 
@@ -95,10 +96,10 @@ def _quadratic_signs(expr: Expr, facts: Facts) -> list[Piece] | None:
         middle, square = -b / (2 * a), (b**2 - 4 * a * c) / (4 * a**2)
         if (count := facts.sign(square)) < 0:
             return _chart([], [sign])
-        low, high = (sympy.expand(middle + side * count * facts.root(square)) for side in (-1, 1))
+        low, high = (priced.expand(middle + side * count * facts.root(square)) for side in (-1, 1))
         return _chart([low, high], [sign, -sign, sign]) if count else _chart([low], [sign, sign])
     if sign := facts.sign(b):
-        return _chart([sympy.factor(-c / b)], [-sign, sign])
+        return _chart([priced.factor(-c / b)], [-sign, sign])
     return _chart([], [facts.sign(c)])
 
 
@@ -171,8 +172,8 @@ def _algebraic_zeros(factor: Expr, left: Expr, right: Expr, facts: Facts) -> Seq
 def one_period(function: Expr, left: Expr, right: Expr, facts: Facts) -> tuple[Expr, Expr] | None:
     """One period within an unbounded interval, if x occurs only in sines and cosines that repeat together."""
     waves = [wave for wave in function.atoms(sympy.sin, sympy.cos) if wave.args[0].is_polynomial(x) and varies(wave)]
-    rates = sorted((sympy.diff(wave.args[0], x) for wave in waves), key=sympy.default_sort_key)
-    ratios = [sympy.cancel(rate / rates[0]) for rate in rates]
+    rates = sorted((priced.diff(wave.args[0], x) for wave in waves), key=sympy.default_sort_key)
+    ratios = [priced.cancel(rate / rates[0]) for rate in rates]
     if not waves or not (is_infinite(left) or is_infinite(right)) or any(map(varies, rates)):
         return None
     if varies(function.xreplace({wave: sympy.Dummy() for wave in waves})) or not all(r.is_Rational for r in ratios):
