@@ -14,9 +14,7 @@ from sympy.printing.str import StrPrinter
 
 from symsig.errors import SymsigError
 from symsig.numerals import decimals, floats
-from symsig.runtime import precision
-
-precision.isolate()
+from symsig.runtime.precision import own_precision
 
 Kind = Literal["exact", "certified", "infinite", "undefined", "unknown", "estimate"]
 
@@ -195,6 +193,7 @@ def _put_together(parts: object) -> object:
     return parts[0](*map(_put_together, parts[1:]), evaluate=False) if isinstance(parts, list) else parts
 
 
+@own_precision
 def expression_text(expression: sympy.Expr) -> str:
     """Text that `sympy.sympify` reads back, however long the integers in it are."""
     return _LongIntegerPrinter().doprint(expression)

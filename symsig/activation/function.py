@@ -17,6 +17,7 @@ from symsig.activation.reading.sources import Reading, read, read_number
 from symsig.certified.piecewise import Piece
 from symsig.errors import DomainError, InputError, Undecided
 from symsig.runtime.budget import Budget
+from symsig.runtime.precision import own_precision
 
 _FIRST_LOOK = 1.5  # seconds for the domain check on reading; a slower one goes on under the caller's own time limit
 
@@ -63,6 +64,7 @@ class Activation:
         return may_jump(self.reading.term)
 
     @property
+    @own_precision
     def structure(self) -> Structure:
         """Raises `Undecided` if the breakpoints or the domain cannot be established."""
         if self._structure is None:
@@ -82,11 +84,13 @@ class Activation:
     def breakpoints(self) -> tuple[Breakpoint, ...]:
         return self.structure.breakpoints
 
+    @own_precision
     def value_at(self, point: Expr) -> Expr:
         """φ at an exact constant, exactly."""
         return Cutter(self.source).value(self.reading.term, point)
 
 
+@own_precision
 def exact_number(value: object, what: str) -> Expr:
     """The exact constant that an option such as "0.1" or "sqrt(2)" stands for. `what` names it in an error."""
     term = read_number(value, what)

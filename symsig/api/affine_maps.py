@@ -11,6 +11,7 @@ from symsig.claims import Settings
 from symsig.claims.affine import AffineMap
 from symsig.coordinates import Request
 from symsig.report.networks.predictions import Prediction
+from symsig.runtime.precision import own_precision
 
 
 class Affine:
@@ -41,6 +42,7 @@ class Affine:
         return Prediction(self.activation.formula, values)
 
 
+@own_precision
 def affine(
     act: Act,
     a: Numeric = 1,

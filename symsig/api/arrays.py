@@ -18,6 +18,7 @@ from symsig.activation import Activation
 from symsig.activation.reading.sources import read
 from symsig.api.derivations import derive
 from symsig.api.signatures import Act, Numeric
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import x as VARIABLE
 from symsig.certified.smooth import Smooth
 from symsig.certified.tails.ends import End
@@ -29,6 +30,7 @@ from symsig.errors import InputError, Undecided
 from symsig.estimate.accurate import evaluate
 from symsig.estimate.vectorised import Array, as_float
 from symsig.report.derivations.derived import NoFormulaError
+from symsig.runtime.precision import own_precision
 
 QUANTITIES = (*FUNCTIONS, *COORDINATES, "lipschitz")
 
@@ -39,6 +41,7 @@ _RELATIONS = MappingProxyType(
 Columns = Mapping[sympy.Symbol, Array]
 
 
+@own_precision
 def to_numpy(
     act: Act | DerivationRecord,
     quantity: str = "phi",
@@ -128,7 +131,7 @@ class ClosedForm:
         columns = {sympy.Symbol(name): array.ravel() for name, array in zip(("", *given), arrays, strict=True)}
         constants = {each.symbol: each.constant for each in self.quantity.definitions if each.constant is not None}
         cases = [
-            (sympy.nan if answer.formula is None else answer.formula.xreplace(constants), answer.condition)
+            (sympy.nan if answer.formula is None else inserted(answer.formula, constants), answer.condition)
             for answer in self.quantity.answers
         ]
         values = _by_cases(cases, columns)

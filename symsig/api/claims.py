@@ -7,8 +7,10 @@ from collections.abc import Mapping
 from symsig import claims
 from symsig.api.signatures import Numeric, Progress
 from symsig.report.claims import Decision, Evaluation
+from symsig.runtime.precision import own_precision
 
 
+@own_precision
 def evaluate(
     term: str,
     digits: int = 15,
@@ -26,6 +28,7 @@ def evaluate(
     return Evaluation.of(claims.evaluate(term, claims.Settings.of(digits, engine, timeout), parameters, against))
 
 
+@own_precision
 def prove(
     claim: str,
     digits: int = 15,

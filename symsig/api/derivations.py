@@ -7,8 +7,10 @@ from collections.abc import Mapping
 from symsig.api.signatures import Act, Numeric
 from symsig.coordinates.derivation.plan import derivation
 from symsig.report.derivations.derived import Derivation
+from symsig.runtime.precision import own_precision
 
 
+@own_precision
 def derive(
     act: Act,
     mean: Numeric = 0,

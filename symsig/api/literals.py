@@ -15,12 +15,14 @@ from symsig.errors import InputError, Undecided
 from symsig.numerals import floats
 from symsig.report.literals import Literals
 from symsig.runtime.budget import Budget
+from symsig.runtime.precision import own_precision
 from symsig.values import NoNumberError, Value
 
 # The last is enough to show that a value rounds to zero in every format.
 _DIGITS = (20, 60, 170)
 
 
+@own_precision
 def literal(
     term: str | Value,
     dtype: object = "float64",

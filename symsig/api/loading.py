@@ -9,8 +9,10 @@ from typing import IO, Any
 
 from symsig.errors import InputError
 from symsig.report.signatures.saved import restored
+from symsig.runtime.precision import own_precision
 
 
+@own_precision
 def loads(text: str | bytes) -> Any:
     """What symsig saved as JSON: a `Comparison` for a list of signatures, a `Signature` for one, a `Value` for eval.
 
@@ -25,6 +27,7 @@ def loads(text: str | bytes) -> Any:
         raise InputError(f"This is not valid JSON: {failure}. {advice}") from None
 
 
+@own_precision
 def load(file: str | os.PathLike[str] | IO[str] | IO[bytes]) -> Any:
     """As `loads`, from a path or an open file."""
     if not isinstance(file, str | os.PathLike):

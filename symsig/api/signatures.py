@@ -13,6 +13,7 @@ from symsig.activation.reading.sources import read
 from symsig.coordinates import Request, compute
 from symsig.errors import InputError
 from symsig.report.signatures.results import Comparison, Signature
+from symsig.runtime.precision import own_precision
 
 if TYPE_CHECKING:
     from symsig.estimate.methods import Method
@@ -23,6 +24,7 @@ Numeric: TypeAlias = Any
 Progress: TypeAlias = Callable[[str, float], None]
 
 
+@own_precision
 def signature(
     act: Act,
     sigma: Numeric = 1,
@@ -53,6 +55,7 @@ def signature(
     )[0]
 
 
+@own_precision
 def compare(
     acts: Act | Iterable[Act],
     sigma: Numeric | Iterable[Numeric] = 1,

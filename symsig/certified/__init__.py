@@ -2,7 +2,3 @@
 
 Every function here returns something that holds, or raises `Undecided`. docs/guarantees.md gives the arguments.
 """
-
-from symsig.certified.expressions import sympy_signs
-
-sympy_signs.install()

@@ -18,6 +18,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.certified.expressions import constants, priced
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.smooth import Smooth, smooth
 from symsig.runtime.caches import remembered_property
@@ -102,7 +103,7 @@ class Piecewise:
         def moved(piece: Piece) -> Piece:
             ends = (piece.left, piece.right)[::direction]
             left, right = (direction * end if constants.is_infinite(end) else (end - shift) / scale for end in ends)
-            return Piece(left, right, piece.phi.xreplace({x: scale * x + shift}))
+            return Piece(left, right, inserted(piece.phi, {x: scale * x + shift}))
 
         return Piecewise(map(moved, self.pieces[::direction]), self.compare)
 

@@ -16,6 +16,7 @@ from symsig.arithmetic.interval import COARSE, ONE, Indeterminate, Interval
 from symsig.certified.expressions import boxes, constants, priced
 from symsig.certified.expressions.boxes import Box
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.program import Program
 from symsig.certified.expressions.stable_forms import Switch, plain, stable, varies, with_sizes, x
 from symsig.certified.tails import expansion
@@ -89,7 +90,7 @@ class Smooth:
         return self.program.run(start, lambda c: start.constant(enclose(c, argument.prec)), _rules(argument.prec))[0]
 
     def exact_at(self, point: Expr) -> Expr:
-        return self.expr.xreplace({x: point})
+        return inserted(self.expr, {x: point})
 
     def is_regular_at(self, point: Expr) -> bool:
         """Whether it is shown to be analytic in a neighbourhood of the point."""

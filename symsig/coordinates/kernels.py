@@ -12,6 +12,7 @@ from symsig.activation import Activation
 from symsig.arithmetic.engines import Engine
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.piecewise import Piece
@@ -62,7 +63,7 @@ def kernel_constant(activation: Activation, order: int, pair: Pair, engine: Engi
             means = [average_constant(activation, pieces, sigma) for sigma in pair[:2]]
             constant = None if None in means else sympy.Mul(*means)
         elif (form := kernel_form(activation, order, engine)) is not None and not _has_base(form.formula):
-            constant = _if_short(in_tails(form.formula.xreplace(dict(zip(SYMBOLIC, pair, strict=True)))))
+            constant = _if_short(in_tails(inserted(form.formula, dict(zip(SYMBOLIC, pair, strict=True)))))
             if not is_ordinary or constants.compare(1 - pair.c**2, _CLOSEST) < 0:
                 return constant
         else:

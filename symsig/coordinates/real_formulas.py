@@ -12,6 +12,7 @@ from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import ENTIRE, ZERO, Indeterminate, Interval
 from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.program import Program
 from symsig.certified.expressions.reals import Real, is_number
 from symsig.certified.quantities.special import exact_value
@@ -59,7 +60,7 @@ def _without_number(formula: Expr, part: Real, value: Value, accuracy: Accuracy)
 
 def _exact(formula: Expr, values: dict[Real, Value], accuracy: Accuracy, budget: Budget) -> Value | None:
     def work() -> Value:
-        constant = formula.xreplace({part: value.exact for part, value in values.items()})
+        constant = inserted(formula, {part: value.exact for part, value in values.items()})
         return exact_value(shortest([constant, priced.factor_terms(constant)]), accuracy)  # (−a − b)/(a + b) is −1
 
     if all(value.exact is not None for value in values.values()):

@@ -20,6 +20,7 @@ from sympy import Expr
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import ZERO, Indeterminate, Interval
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.program import Program
 from symsig.certified.expressions.stable_forms import Erfc, x
 from symsig.certified.quantities import special
@@ -146,6 +147,6 @@ def _enclosure(expr: Expr, program: Program | None, point: Mapping[sympy.Symbol,
         return Interval.of(point[atom], prec) if atom in point else constants.enclose(special.sealed(atom), prec)
 
     if program is None:
-        exact = expr.xreplace({symbol: constants.rational(number) for symbol, number in point.items()})
+        exact = inserted(expr, {symbol: constants.rational(number) for symbol, number in point.items()})
         return constants.enclose(special.sealed(exact), prec)
     return program.run(leaf(x) if x in point else ZERO, leaf, elementary.FUNCTIONS)[0]

@@ -16,6 +16,7 @@ from sympy import Expr, S, nan, oo
 
 from symsig.activation.pieces.structure import Structure
 from symsig.certified.expressions.constants import Implicit, enclose, is_infinite, shortened
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.piecewise import Piece, Piecewise
 from symsig.certified.quantities.special import sealed
@@ -100,7 +101,7 @@ def _levels(piece: Piece, facts: Facts) -> list[Level]:
 def _value_at(function: Expr, point: Expr, facts: Facts) -> Expr:
     """A value with a root in it is shortened only for a caller who may show it."""
     if not facts.isolates and point.has(Implicit):
-        return function.xreplace({x: point})
+        return inserted(function, {x: point})
     return tidy(implicit.value_at(function, point))
 
 
@@ -147,7 +148,7 @@ def _largest(levels: list[Level], facts: Facts) -> tuple[Expr, tuple[Expr, ...]]
 def _order(first: Expr, second: Expr, facts: Facts) -> frozenset[int]:
     if first == second or is_infinite(first) or is_infinite(second):
         return frozenset((facts.compare(first, second),))
-    if not facts.isolates and (gap := (first - second).xreplace(dict(facts.names))).has(Implicit):
+    if not facts.isolates and (gap := inserted(first - second, dict(facts.names))).has(Implicit):
         return frozenset((sign,)) if (sign := enclose(sealed(gap)).sign) else ANY
     return facts.narrowed(tidy(first - second))
 
@@ -249,14 +250,14 @@ def _running_integral(piece: Piece, facts: Facts) -> tuple[list[Level], list[Ste
     for coefficient, part in change.parts:
         found = primitive(part.xreplace({x: change.direction * x}), low, high)
         weight = coefficient * change.direction / change.slope
-        lasting += weight * found.lasting.xreplace({x: outward})
-        fading += weight * found.fading.xreplace({x: outward})
+        lasting += weight * inserted(found.lasting, {x: outward})
+        fading += weight * inserted(found.fading, {x: outward})
         steps += found.steps
 
     def at(point: Expr) -> Expr:
         if is_infinite(point):
             return end_limits.limit(lasting, End(oo, 1), facts)
-        return (lasting + fading).xreplace({x: point})
+        return inserted(lasting + fading, {x: point})
 
     if fading == 0:
         right = (sign_charts.one_period(lasting, left, right, facts) or (left, right))[1]

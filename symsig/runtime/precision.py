@@ -1,71 +1,72 @@
-"""Keeps sympy from changing mpmath's global precision, which all threads share.
+"""Keeps sympy from changing mpmath's global precision, which all threads share, while it works for symsig.
 
-symsig's own arithmetic has no global precision. But sympy evaluates constants such as erf(1) in floating point as it
-builds and prints expressions, and sets `mpmath.mp.prec` while it does. Two threads would then spoil each other's
-digits, and leave the wrong precision behind. `isolate` has sympy evaluate the same functions and integrals, to the
-same result, in a context that belongs to the thread.
+symsig's own arithmetic has no global precision. But sympy evaluates constants such as erf(1) as it builds, sorts and
+prints expressions, and sets `mpmath.mp.prec` while it does. Two threads would then spoil each other's digits, and leave
+the wrong precision behind. sympy has no setting for this. So inside `own_precision`, the names by which it reaches
+mpmath lead to a context of the thread's own. For any other thread they lead where they did, and the last call to
+leave puts them back.
 """
 
 from __future__ import annotations
 
 import threading
-from contextlib import suppress
-from types import FunctionType
+from contextlib import ContextDecorator
+from importlib import import_module
 from typing import Any
 
 import mpmath
-import sympy
-from sympy.core import evalf
 
-_FUNCTIONS = (
-    *("exp", "log", "sign", "erf", "erfc", "erfi", "polylog", "zeta"),
-    *("sin", "cos", "tan", "cot", "asin", "acos", "atan"),
-    *("sinh", "cosh", "tanh", "coth", "sech", "csch", "asinh", "acosh", "atanh"),
-)
-_GUARD_BITS = 5
-
-_threads = threading.local()
-_usual_integral = evalf.do_integral
+_NAMES = {"sympy.core.function": ("mpmath",), "sympy.core.evalf": ("mp", "workprec", "quadts")}
 
 
-def isolate() -> None:
-    for name in _FUNCTIONS:
-        function = getattr(sympy, name)
-        if function._eval_evalf is sympy.Function._eval_evalf:
-            function._eval_evalf = _evaluated
-    evalf.do_integral = _integral
+class _Thread(threading.local):
+    def __init__(self) -> None:
+        self.depth = 0
+        self.context: mpmath.MPContext | None = None
 
 
-def _own_context() -> mpmath.MPContext:
-    if not hasattr(_threads, "context"):
-        _threads.context = mpmath.MPContext()
-    return _threads.context
+_THREAD = _Thread()
 
 
-def _integral(*arguments: Any) -> Any:
-    """sympy's own routine, with this thread's context under the names that it took from mpmath. Owen's T needs it."""
-    context = _own_context()
-    names = {name: getattr(context, name) for name in ("workprec", "quadts", "quadosc", "mpf", "mpc")}
-    return FunctionType(_usual_integral.__code__, {**vars(evalf), **names, "mp": context})(*arguments)
+class _StandIn:
+    """For mpmath itself, its global context, or a method of that."""
+
+    def __init__(self, usual: Any) -> None:
+        self.usual = usual
+
+    def __getattr__(self, name: str) -> Any:
+        is_own = _THREAD.depth and hasattr(_THREAD.context, name)
+        return getattr(_THREAD.context if is_own else self.usual, name)
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        method = getattr(_THREAD.context, self.usual.__name__) if _THREAD.depth else self.usual
+        return method(*arguments, **options)
 
 
-def _evaluated(call: sympy.Function, prec: int) -> sympy.Expr | None:
-    """None where an argument is no number, has no significant bit, or is too large for mpmath."""
-    if call.func.__name__ not in _FUNCTIONS:
-        return sympy.Function._eval_evalf(call, prec)
-    try:
-        arguments = [argument._to_mpmath(prec + _GUARD_BITS) for argument in call.args]
-    except ValueError:
-        return None
-    if any(map(_is_noise, arguments)):
-        return None
-    context = _own_context()
-    with context.workprec(prec), suppress(OverflowError):
-        return sympy.Expr._from_mpmath(getattr(context, call.func.__name__)(*arguments), prec)
-    return None
+class _OwnPrecision(ContextDecorator):
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._threads_inside = 0
+        places = [(import_module(module), name) for module, names in _NAMES.items() for name in names]
+        self._stand_ins = [(module, name, _StandIn(getattr(module, name))) for module, name in places]
+
+    def __enter__(self) -> None:
+        _THREAD.context = _THREAD.context or mpmath.MPContext()
+        _THREAD.depth += 1
+        if _THREAD.depth == 1:
+            self._count(1)
+
+    def __exit__(self, *failure: object) -> None:
+        _THREAD.depth -= 1
+        if not _THREAD.depth:
+            self._count(-1)
+
+    def _count(self, change: int) -> None:
+        with self._lock:
+            self._threads_inside += change
+            for module, name, stand_in in self._stand_ins:
+                setattr(module, name, stand_in if self._threads_inside else stand_in.usual)
 
 
-def _is_noise(number: object) -> bool:
-    """sympy marks a result that lost all its digits with a bit count of one."""
-    parts = [number._mpf_] if hasattr(number, "_mpf_") else getattr(number, "_mpc_", [])
-    return bool(parts) and all(mantissa != 1 and bits == 1 for _, mantissa, _, bits in parts)
+own_precision = _OwnPrecision()
+"""A decorator and a context, for each way into symsig that builds or prints a sympy expression."""

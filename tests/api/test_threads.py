@@ -1,6 +1,6 @@
 """Calls from several threads are right, and never touch the caller's mpmath precision."""
 
-import math
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -11,7 +11,7 @@ import pytest
 import sympy
 
 import symsig
-from symsig.runtime import precision
+from symsig.runtime.precision import own_precision
 
 MP = mpmath.MPContext()
 MP.dps = 130
@@ -80,17 +80,37 @@ def test_a_time_limit_leaves_the_precisions_and_the_engine_as_they_were(precisio
     assert (precisions_set, mpmath.mp.prec, flint.ctx.prec) == ([], 23, 17)
 
 
-@pytest.mark.parametrize("name", precision._FUNCTIONS)
-def test_sympy_evaluates_to_the_same_digits_as_before(name):
-    for argument in (sympy.Rational(3, 7), sympy.pi + sympy.I / 3, sympy.Symbol("y")):
-        call = getattr(sympy, name)(*[2][: name == "polylog"], argument, evaluate=False)
-        assert precision._evaluated(call, 200) == sympy.Function._eval_evalf(call, 200)
-    assert float(sympy.erf(1)) == math.erf(1)
+@pytest.mark.parametrize("text", ["erf(3/7)", "tanh(pi + I/3)", "polylog(2, 3/7)", "Integral(erf(t), (t, 1, 2))"])
+def test_sympy_evaluates_to_the_same_digits_at_a_precision_of_its_own(text, precisions_set):
+    with own_precision:
+        own = sympy.sympify(text).evalf(6)
+    assert precisions_set == []
+    assert own == sympy.sympify(text).evalf(6)
+    assert precisions_set != []
 
 
-@pytest.mark.parametrize(
-    ("integrand", "end", "options"), [("erf(t)/(1 + t**2)", 2, {}), ("sin(t)/t**2", "oo", {"quad": "osc"})]
-)
-def test_sympy_integrates_to_the_same_digits_as_before(integrand, end, options):
-    integral = sympy.sympify(f"Integral({integrand}, (t, 1, {end}))")
-    assert precision._integral(integral, 30, dict(options)) == precision._usual_integral(integral, 30, dict(options))
+GUEST = """
+import sys, mpmath, sympy
+
+def state():
+    modules = [module for name, module in list(sys.modules.items()) if name.split(".")[0] in ("sympy", "mpmath")]
+    classes = [value for module in modules for value in vars(module).values() if isinstance(value, type)]
+    classes = set(classes) - {mpmath.MPContext}  # mpmath wraps its methods afresh for each new context
+    return {(owner, name): value for owner in (*modules, *classes) for name, value in vars(owner).items()
+            if callable(value) or isinstance(value, (property, type(sys), type(mpmath.mp)))}
+
+def answers():
+    sympy.core.cache.clear_cache()
+    return (sympy.log(1 + sympy.exp(-200)) - sympy.exp(-200) / 2).is_positive, mpmath.mp.prec
+
+before, answered = state(), answers()
+import symsig
+symsig.signature("gelu", 1, "1/3").to_latex(), str(symsig.prove("erf(x) < softplus(-200) + 1"))
+after = state()
+print([key for key, value in before.items() if after.get(key) is not value], answers() == answered)
+"""
+
+
+def test_using_symsig_leaves_the_callers_sympy_and_mpmath_as_they_were():
+    finished = subprocess.run([sys.executable, "-c", GUEST], capture_output=True, text=True, check=True)
+    assert finished.stdout == "[] True\n"

@@ -19,8 +19,9 @@ from sympy import Expr, S
 from symsig.activation.pieces.holes import Hole, NoValue, listed, no_value
 from symsig.activation.pieces.oracle import Numbers, Oracle
 from symsig.activation.pieces.slopes import one_sided_slope, places
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.constants import shortened
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch, varies, x
 from symsig.certified.piecewise import FEW_OPERANDS, Piece, Piecewise, aligned, combined
 from symsig.certified.tails.ends import End
@@ -91,7 +92,7 @@ class Cutter:
         with suppress(Undecided):
             piece = self._latest[id(term)].around(point) if id(term) in self._latest else None
             if piece is not None and piece.phi.is_polynomial(x):
-                return [Piece(point, point, piece.phi.xreplace({x: point}))]
+                return [Piece(point, point, inserted(piece.phi, {x: point}))]
         return None
 
     def _pieces(self, term: Term, left: Expr, right: Expr) -> Iterator[Piece]:
@@ -152,14 +153,14 @@ class Cutter:
                 yield from chosen(piece.holding(first - last), lambda sign: first if sign == winner else last, True)
             case terms.Call("log"):
                 self._require(term, piece, (1,), "a logarithm needs a positive argument")
-                yield piece.holding(sympy.log(first))
+                yield piece.holding(opaque.log(first))
             case terms.Call("asin"):
                 room = piece.holding((1 - first) * (1 + first))
                 for signed in self._require(term, room, (0, 1), "asin needs an argument from -1 to 1"):
                     level = first if signed.phi else self.oracle.signs(signed.holding(first))[0].phi
-                    yield signed.holding(sympy.asin(level))
+                    yield signed.holding(opaque.applied(sympy.asin, level))
             case terms.Call(name):
-                yield piece.holding(getattr(sympy, name)(first))
+                yield piece.holding(opaque.applied(getattr(sympy, name), first))
 
     def _power(self, term: Term, base: Piece, exponent: Expr) -> Iterator[Piece]:
         """For an exponent without x. Whether it is whole has to be known only where the base is negative."""
@@ -186,7 +187,7 @@ class Cutter:
         def on(piece: Piece) -> Iterator[Piece]:
             for signed in self.oracle.signs(piece):
                 if signed.phi > 0:
-                    yield signed.holding(sympy.exp(exponent * sympy.log(base.phi)))
+                    yield signed.holding(opaque.applied(sympy.exp, exponent * opaque.log(base.phi)))
                 elif signed.phi == 0:
                     for part in self._require(term, signed.holding(exponent), (0, 1), "it divides by zero"):
                         yield part.holding(1 - part.phi)
@@ -230,7 +231,7 @@ class Cutter:
                 elif reached.phi.has(Switch):
                     raise Undecided("the derivative of a function with infinitely many kinks is not supported")
                 else:
-                    yield Piece(a, b, reached.dphi.xreplace({x: piece.phi}))
+                    yield Piece(a, b, inserted(reached.dphi, {x: piece.phi}))
 
         return listed(on, argument)
 

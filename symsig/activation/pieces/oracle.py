@@ -14,7 +14,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.arithmetic.interval import Indeterminate
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.stable_forms import Switch, varies, x
 from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import smooth
@@ -95,8 +95,8 @@ class Numbers(Oracle):
         inner, power = piece.phi.as_base_exp()
         if power.is_Integer and power % 2 == 0 and varies(inner):  # √(u²) = |u|
             sizes = self.chosen(piece.holding(inner), lambda sign: sign * inner, kink=True)
-            return [size.holding(size.phi ** (power * exponent)) for size in sizes]
-        return [piece.holding(piece.phi**exponent)]
+            return [size.holding(opaque.power(size.phi, power * exponent)) for size in sizes]
+        return [piece.holding(opaque.power(piece.phi, exponent))]
 
     def is_constant(self, piece: Piece) -> bool:
         if piece.function.is_rough:

@@ -23,6 +23,7 @@ from symsig.errors import InputError, Undecided
 from symsig.report.networks.fixed_points import Criticality, Gains, Propagation
 from symsig.report.networks.recursions import Recursion
 from symsig.runtime import deadline
+from symsig.runtime.precision import own_precision
 
 MOST_LAYERS = 10_000
 USUAL_LAYERS = 10
@@ -34,6 +35,7 @@ def activation_of(act: Act, parameters: Mapping[str, Numeric] | None) -> Activat
     return act if isinstance(act, Activation) else Activation(act, parameters or None)
 
 
+@own_precision
 def propagate(
     act: Act,
     sigma_w: Numeric,
@@ -69,6 +71,7 @@ def _echo(activation: Activation, request: Request) -> dict[str, Any]:
     return {"activation": activation.source, "formula": activation.formula, "digits": digits, "engine": engine}
 
 
+@own_precision
 def critical(
     act: Act,
     sigma_b: Numeric | None = None,
@@ -98,6 +101,7 @@ def critical(
     return Criticality(found, Gains((*usual, *(critical_gain(point, request) for point in found.points))))
 
 
+@own_precision
 def gains(
     act: Act,
     digits: int = 15,
@@ -110,6 +114,7 @@ def gains(
     return critical(act, None, digits, engine, parameters=parameters, timeout=timeout).gains
 
 
+@own_precision
 def recursion(
     act: Act,
     a: Numeric = 1,

@@ -23,6 +23,7 @@ from symsig.dynamics.covariance.gated import gate_of, gated_moments
 from symsig.dynamics.covariance.limiting_correlation import fixed_correlation
 from symsig.errors import InputError, Undecided
 from symsig.report.networks.kernels import GatedUnit, Kernels, Setting
+from symsig.runtime.precision import own_precision
 from symsig.values import Value
 
 HIGHEST_DEGREE = 100
@@ -67,6 +68,7 @@ def _setting(means: CentredMeans) -> Setting:
     return Setting(activation.source, activation.formula, means.accuracy.digits, means.engine.name)
 
 
+@own_precision
 def kernel(
     act: Act,
     sigma1: Numeric,
@@ -84,6 +86,7 @@ def kernel(
     return _layer(_means(act, digits, engine, parameters, timeout), 1, 0).kernel(pair, int(bool(derivative)))
 
 
+@own_precision
 def correlation_map(
     act: Act,
     c: Numeric,
@@ -102,6 +105,7 @@ def correlation_map(
     return _layer(_means(act, digits, engine, parameters, timeout), sigma_w, sigma_b).correlation(pair)
 
 
+@own_precision
 def hermite(
     act: Act,
     degree: int,
@@ -118,6 +122,7 @@ def hermite(
     return tuple(means.hermite(deviation, n) for n in degrees)
 
 
+@own_precision
 def hessian_bounds(
     act: Act,
     sigma1: Numeric = 1,
@@ -133,6 +138,7 @@ def hessian_bounds(
     return curvature.hessian_bounds(_means(act, digits, engine, parameters, timeout), pair.sigma1, pair.sigma2)
 
 
+@own_precision
 def kernels(
     act: Act,
     sigma1: Numeric = 1,
@@ -182,6 +188,7 @@ def kernels(
     return Kernels(_setting(means), *scales, tuple(points), series[sigmas[0]], series[sigmas[1]], bounds, limit)
 
 
+@own_precision
 def gated(
     act: Act,
     sigma: Numeric = 1,

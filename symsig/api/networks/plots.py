@@ -29,6 +29,7 @@ from symsig.estimate.sweeps import sweep
 from symsig.estimate.vectorised import as_float
 from symsig.report.plots import picture_files
 from symsig.runtime.budget import Budget, limited
+from symsig.runtime.precision import own_precision
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,6 +50,7 @@ Range = tuple[float, float]
 Drawing = Callable[[], "Figure"]
 
 
+@own_precision
 def plot(
     kind: str,
     acts: Act | Iterable[Act],

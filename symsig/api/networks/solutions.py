@@ -16,11 +16,13 @@ from symsig.dynamics.design.system import System
 from symsig.dynamics.design.targets import read_targets
 from symsig.errors import InputError
 from symsig.report.networks.solutions import Solution
+from symsig.runtime.precision import own_precision
 from symsig.syntax.terms import Name
 
 MOST_UNKNOWNS = 12
 
 
+@own_precision
 def solve(
     act: Act,
     equations: str | Iterable[str],

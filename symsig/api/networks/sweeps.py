@@ -14,8 +14,10 @@ from symsig.errors import InputError
 from symsig.estimate import sweeps
 from symsig.estimate.vectorised import Array, as_float
 from symsig.runtime.budget import Budget
+from symsig.runtime.precision import own_precision
 
 
+@own_precision
 def sweep(
     act: Act,
     sigma: ArrayLike,

@@ -18,6 +18,7 @@ from symsig.coordinates import Request, compute
 from symsig.errors import InputError, Undecided, summary
 from symsig.report.signatures.results import Row
 from symsig.runtime import interrupts
+from symsig.runtime.precision import own_precision
 
 if TYPE_CHECKING:
     from symsig.estimate.methods import Method
@@ -40,6 +41,7 @@ class _Task:
     method: Method | None
     blank: Row
 
+    @own_precision
     def __call__(self) -> Row:
         blank = self.blank
         try:

@@ -8,10 +8,12 @@ from symsig.checker.audit import illustrations, ledger, printed_table
 from symsig.checker.replay.library import Library, shipped_folder
 from symsig.coordinates import Request
 from symsig.report.proofs.audits import TABLE, Audit
+from symsig.runtime.precision import own_precision
 
 _LEAST_DIGITS = 10  # Table 4 prints six decimals, and fewer digits would leave cells undecided
 
 
+@own_precision
 def audit(
     *ids: str, digits: int = 15, engine: str = "auto", timeout: float | None = None, progress: Progress | None = None
 ) -> Audit:

@@ -12,6 +12,7 @@ from symsig.checker.replay.library import SECONDS_PER_BLOCK, SUFFIX, Library, Pl
 from symsig.checker.replay.outcomes import Outcome
 from symsig.errors import InputError
 from symsig.report.proofs.checks import Checks
+from symsig.runtime.precision import own_precision
 
 if TYPE_CHECKING:
     from symsig.api.signatures import Act, Numeric, Progress
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 File = str | os.PathLike[str]
 
 
+@own_precision
 def check(
     *files: File | Iterable[File],
     only: str | Iterable[str] = (),

@@ -15,10 +15,12 @@ from functools import lru_cache
 import sympy
 from sympy import Expr
 
-from symsig.arithmetic import elementary
-from symsig.arithmetic.interval import COARSE, ENTIRE, ZERO, Indeterminate, Interval
+from symsig.arithmetic.interval import COARSE, ENTIRE, Indeterminate, Interval
 from symsig.certified.expressions import priced
-from symsig.certified.expressions.program import Program
+from symsig.certified.expressions.enclosures import Enclosed
+from symsig.certified.expressions.enclosures import enclose as enclose
+from symsig.certified.expressions.enclosures import fraction as fraction
+from symsig.certified.expressions.opaque import Opaque, inserted, reopened
 from symsig.certified.expressions.stable_forms import plain, stable, varies, x
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
@@ -29,58 +31,22 @@ _LARGEST_TO_REWRITE = 600  # operations; sympy's normal forms are too slow beyon
 _MOST_TERMS = 1000  # of a sum that is multiplied out
 
 
-class Implicit(sympy.AtomicExpr):
+class Implicit(Enclosed):
     """A constant known as the only zero between `low` and `high` of `equation`, an expression in x."""
 
     __slots__ = ()
-    is_commutative = True
     equation: Expr
     low: Fraction
     high: Fraction
 
-    def enclosure(self, prec: int) -> Interval:
-        raise NotImplementedError
-
     def is_same(self, other: Expr) -> bool:
         """Whether another constant is shown to be this one: it lies in the same bracket, and solves the equation."""
         low, high = enclose(other, 2 * self.low.denominator.bit_length() + COARSE).fractions()
-        return self.low <= low and high <= self.high and reduces_to_zero(self.equation.xreplace({x: other}))
+        return self.low <= low and high <= self.high and reduces_to_zero(inserted(self.equation, {x: other}))
 
 
 def rational(number: Fraction | int) -> Expr:
     return sympy.Rational(number.numerator, number.denominator)
-
-
-def fraction(number: Expr) -> Fraction:
-    return Fraction(int(number.p), int(number.q))
-
-
-@remembered(1 << 12)
-def enclose(constant: Expr, prec: int = COARSE) -> Interval:
-    """An enclosure that is computed at about `prec` bits, and has about that many unless the constant cancels far."""
-    if constant.is_Rational:
-        return Interval.of(fraction(constant), prec)
-    if constant is sympy.pi:
-        return elementary.pi(prec)
-    if constant is sympy.E:
-        return elementary.exp(Interval.of(1, prec))
-    if isinstance(constant, Implicit):
-        return constant.enclosure(prec).at(prec)
-    if constant.is_Atom:
-        raise Undecided(f"{constant} is not a real number")
-    program = Program([constant], atomic=True)
-
-    def attempt(working: int) -> Interval:
-        return program.run(ZERO, lambda atom: enclose(atom, working), elementary.FUNCTIONS)[0]
-
-    for extra in (16, 128, 1024):
-        try:
-            result = attempt(prec + extra)
-        except Indeterminate:
-            continue
-        if result.has_bits(prec):
-            return result.at(prec)
-    return attempt(prec + 2048).at(prec)
 
 
 @remembered(1 << 12)
@@ -169,8 +135,11 @@ def term_count(expr: Expr) -> int:
 
 def _expanded(expr: Expr) -> Expr:
     """Multiplied out, unless that gives too many terms. Those of rationals and their roots gather into few."""
-    is_long = term_count(expr) > _MOST_TERMS and expr.has(sympy.Function, Implicit, x)
-    return expr if is_long else priced.expand(expr)
+    is_long = term_count(expr) > _MOST_TERMS and expr.has(sympy.Function, Enclosed, x)
+    if is_long:
+        return expr
+    expanded = priced.expand(expr)
+    return priced.expand(reopened(expanded, _expanded)) if expanded.has(Opaque) else expanded
 
 
 def _normal_forms(expr: Expr) -> Iterator[Expr]:
@@ -209,10 +178,10 @@ def _using_equations(expr: Expr) -> Iterator[Expr]:
     for root in implicit:
         for alias in (*implicit, root - expr, root + expr):
             if not varies(alias) and not alias.has(root) and root.is_same(alias):
-                yield from _using_equations(expr.xreplace({root: alias}))
+                yield from _using_equations(inserted(expr, {root: alias}))
                 return
     for root in implicit:
-        equation = root.equation.xreplace({x: root})
+        equation = inserted(root.equation, {x: root})
         for form in dict.fromkeys((equation, _expanded(equation))):
             for term in sympy.Add.make_args(form):
                 scale, part = term.as_coeff_Mul()

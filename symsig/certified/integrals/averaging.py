@@ -17,6 +17,7 @@ from symsig.arithmetic import elementary
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import ZERO, Interval
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.integrals.curves import Curve, curve
 from symsig.certified.integrals.measures import Gaussian, Length
@@ -52,7 +53,7 @@ def _period_mean(profile: Expr, tolerance: int, depth: int, engine: Engine) -> I
     tally = Tally(Integrand((1,)), tolerance, depth)
     if not varies(profile):
         return enclose(profile, depth + 16)
-    unit = curve((smooth(profile.xreplace({x: 2 * sympy.pi * x})),))
+    unit = curve((smooth(inserted(profile, {x: 2 * sympy.pi * x})),))
     Quadrature(Length(), engine).add_integrals(unit, Fraction(0), Fraction(1), [tally])
     return tally.total
 
@@ -66,11 +67,11 @@ def _periodic_form(line: Curve, integrand: Integrand, law: Gaussian) -> tuple[Ex
     waves = {wave: sympy.Dummy() for wave in oscillation.outer_waves(product)}
     g = sympy.Dummy()
     weight = sympy.Add(*(coefficient * g**k for k, coefficient in enumerate(integrand.weight)))
-    frozen = product.xreplace(waves).xreplace({x: law.mean + law.sigma * g}) * weight
+    frozen = inserted(inserted(product, waves), {x: law.mean + law.sigma * g}) * weight
     if not frozen.is_polynomial(g):
         return None
     thawed = {dummy: wave for wave, dummy in waves.items()}
-    coefficients = sympy.Tuple(*reversed(sympy.Poly(frozen, g).all_coeffs())).xreplace(thawed)
+    coefficients = inserted(sympy.Tuple(*reversed(sympy.Poly(frozen, g).all_coeffs())), thawed)
     try:
         wave = oscillation.as_wave(coefficients)
     except Undecided:

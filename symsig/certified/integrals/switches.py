@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr
 
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch
 from symsig.certified.integrals.curves import Curve, curve
 from symsig.certified.smooth import Smooth, smooth
@@ -38,4 +39,4 @@ def _parts(exprs: sympy.Tuple, left: Expr, right: Expr) -> Iterator[tuple[sympy.
         return
     switch = min(innermost, key=sympy.default_sort_key)
     for a, b, sign in roots.sign_changes(switch.args[0], left, right):
-        yield from _parts(exprs.xreplace({switch: sympy.Integer(sign)}), a, b)
+        yield from _parts(inserted(exprs, {switch: sympy.Integer(sign)}), a, b)

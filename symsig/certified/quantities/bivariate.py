@@ -20,7 +20,7 @@ from sympy import Expr, S
 
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import ENTIRE, UNIT, ZERO, Interval
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.integrals.curves import curve
@@ -103,7 +103,7 @@ def _enclosure(f: Function, g: Function, pair: Pair, side: int, bits: int, engin
         approximant(function, sigma * sympy.sqrt(1 + c), bits, engine)
         for function, sigma in ((f, pair.sigma1), (g, pair.sigma2))
     )
-    rate = sympy.sqrt(c / (1 - c) / (1 + c)) / 2
+    rate = opaque.sqrt(c / (1 - c) / (1 + c)) / 2
     (mu, mu_shift), (nu, nu_shift) = (
         _placed(first, rate / pair.sigma1, bits),
         _placed(second, side * rate / pair.sigma2, bits),
@@ -113,7 +113,7 @@ def _enclosure(f: Function, g: Function, pair: Pair, side: int, bits: int, engin
     error = (mu_shift + nu_shift) * norms[0] * norms[1] * 2
     error += first.error * norms[1] + second.error * (norms[0] + first.error)
     total = smoothing.paired(mu, nu, bits + 8) + error * (2 * UNIT - 1)
-    return total * enclose(sympy.sqrt((1 + c) / (1 - c)), bits + 16)
+    return total * enclose(opaque.sqrt((1 + c) / (1 - c)), bits + 16)
 
 
 def _placed(measure: Approximant, scale: Expr, bits: int) -> tuple[Approximant, Interval]:

@@ -19,7 +19,7 @@ from sympy import Expr, Function, S
 
 from symsig.arithmetic.engines import engine_named
 from symsig.arithmetic.interval import ONE, ZERO, Interval
-from symsig.certified.expressions import boxes, constants, priced
+from symsig.certified.expressions import boxes, constants, opaque, priced
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.boxes import Box
 from symsig.certified.expressions.stable_forms import PLAIN, x
@@ -143,7 +143,7 @@ def in_sympy(expr: Expr) -> Expr:
         return PLAIN[expr.func](*arguments)
     if expr.is_Pow and arguments[0].is_Add and arguments[0].is_number and not expr.exp.is_Integer:
         return sympy.Pow(*arguments, evaluate=False)  # sympy would evaluate the sum in floating point for its sign
-    return expr if arguments == expr.args else expr.func(*arguments)
+    return expr if arguments == expr.args else opaque.applied(expr.func, *arguments)
 
 
 @remembered(1 << 10)
@@ -154,7 +154,7 @@ def sealed(constant: Expr) -> Expr:
     if constant.func in (OwenT, Polylog, Re, sympy.zeta) or constant is sympy.EulerGamma:
         return Sealed(constant)
     arguments = tuple(map(sealed, constant.args))
-    return constant if arguments == constant.args else constant.func(*arguments)
+    return constant if arguments == constant.args else opaque.applied(constant.func, *arguments)
 
 
 def exact_value(constant: Expr, accuracy: Accuracy) -> Value:

@@ -21,6 +21,7 @@ from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import NONNEGATIVE, ONE, UNIT, ZERO, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.tails import monomials, oscillation
 from symsig.certified.tails.monomials import CONSTANT, EARLIEST, LOG, Monomial, T, monotone_from
@@ -129,7 +130,7 @@ class Envelope:
 
     def formula(self, t: Expr) -> Expr:
         """The sum of the terms."""
-        return sympy.Add(*(c.xreplace({x: t}) * m.formula(t) for m, c in self.terms))
+        return sympy.Add(*(inserted(c, {x: t}) * m.formula(t) for m, c in self.terms))
 
     @property
     def is_zero(self) -> bool:

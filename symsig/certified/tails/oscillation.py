@@ -18,6 +18,7 @@ from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import COARSE, NONNEGATIVE, Indeterminate, Interval
 from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.program import Program
 from symsig.certified.expressions.stable_forms import Switch, varies, with_sizes, x
 from symsig.errors import Undecided
@@ -72,7 +73,7 @@ def _switches(expr: Expr) -> list[Expr]:
 
 @remembered(256)
 def _with_sign(expr: Expr, switch: Expr, sign: int) -> Expr:
-    return expr.xreplace({switch: sympy.Integer(sign)})
+    return inserted(expr, {switch: sympy.Integer(sign)})
 
 
 def _values(expr: Expr, points: list[Interval]) -> list[Interval]:

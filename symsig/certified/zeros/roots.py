@@ -14,7 +14,7 @@ from sympy import Expr, S
 
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import COARSE, ENTIRE, Indeterminate, Interval
-from symsig.certified.expressions import constants, priced
+from symsig.certified.expressions import constants, opaque, priced
 from symsig.certified.expressions.constants import compare, enclose, rational
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.smooth import Smooth, smooth
@@ -191,10 +191,10 @@ def _zeros(expr: Expr, left: Expr, right: Expr) -> list[Expr]:
 
 # Increasing functions: the inverse, and the open interval of their values.
 _INVERSES: dict[type, tuple[Callable[[Expr], Expr], Expr, Expr]] = {
-    sympy.exp: (sympy.log, S.Zero, sympy.oo),
+    sympy.exp: (opaque.log, S.Zero, sympy.oo),
     sympy.log: (sympy.exp, -sympy.oo, sympy.oo),
     sympy.sinh: (sympy.asinh, -sympy.oo, sympy.oo),
-    sympy.tanh: (lambda v: sympy.log((1 + v) / (1 - v)) / 2, S.NegativeOne, S.One),
+    sympy.tanh: (lambda v: opaque.log((1 + v) / (1 - v)) / 2, S.NegativeOne, S.One),
 }
 
 
@@ -207,7 +207,7 @@ def _unwrapped(expr: Expr) -> Expr | None:
         return outer.args[0]
     if outer.is_Pow and not varies(outer.exp) and (outer.exp == -1 or (outer.exp.is_Rational and outer.exp.q > 1)):
         possible = constants.sign(level) != 0 if outer.exp == -1 else constants.sign(level) > 0
-        return outer.base - level ** (1 / outer.exp) if possible else S.One
+        return outer.base - opaque.power(level, 1 / outer.exp) if possible else S.One
     if outer.func not in _INVERSES:
         return None
     inverse, low, high = _INVERSES[outer.func]
@@ -226,7 +226,7 @@ def _polynomial_zeros(expr: Expr, left: Expr, right: Expr) -> list[Expr] | None:
         a, b, c = coefficients
         discriminant = priced.expand(b * b - 4 * a * c)
         offsets = {-1: [], 0: [0], 1: [-1, 1]}[constants.sign(discriminant)]
-        return [priced.expand((-b + k * sympy.sqrt(discriminant)) / (2 * a)) for k in offsets]
+        return [priced.expand((-b + k * opaque.sqrt(discriminant)) / (2 * a)) for k in offsets]
     if all(coefficient.is_Rational for coefficient in coefficients):
         factors = sympy.Poly(coefficients, x).factor_list()[1]
         if len(factors) > 1 or factors[0][1] > 1:
@@ -311,6 +311,6 @@ def _simple_numbers(box: Interval) -> Iterator[Expr]:
 
     yield nearest(box)
     yield nearest(box / elementary.pi(box.prec)) * sympy.pi
-    yield sympy.sqrt(nearest(box**2)) * box.sign if box.exponent < 16 else S.Zero
+    yield opaque.sqrt(nearest(box**2)) * box.sign if box.exponent < 16 else S.Zero
     if box.exponent < 4:
-        yield sympy.log(nearest(elementary.exp(abs(box)))) * box.sign
+        yield opaque.log(nearest(elementary.exp(abs(box)))) * box.sign

@@ -19,6 +19,7 @@ from symsig import claims
 from symsig.activation import Activation
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import enclosure_of
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.quantities.special import sealed
 from symsig.checker.elaboration import printing
@@ -82,11 +83,11 @@ def _with_forms(
             return found
         point = {algebra.expression(variable): algebra.expression(value) for variable, value in example.items()}
         meanings = algebra.widths | dict(abbreviated(activation.structure, NO_FACTS)[1])
-        forms = left.xreplace(meanings), right.xreplace(meanings)
+        forms = inserted(left, meanings), inserted(right, meanings)
         for form, value in zip(forms, found.values, strict=True):
             if value.kind not in ("exact", "certified"):
                 return found
-            derived = constants.enclose(sealed(form.xreplace(point)), 2 * settings.accuracy.bits)
+            derived = constants.enclose(sealed(inserted(form, point)), 2 * settings.accuracy.bits)
             require_overlap(derived, enclosure_of(value), text(found.formula))
             if not settings.accuracy.is_met(derived):
                 return found
@@ -144,8 +145,8 @@ class _Algebra:
         law = {SIGMA: self._scales[scale], _MEAN: centre}
         return sympy.Add(
             *(
-                coefficient * _moment(self.activation, orders, power, centre == 0).xreplace(law)
-                for (power,), coefficient in sympy.Poly(weight.xreplace({_G: (x - centre) / scale}), x).terms()
+                coefficient * inserted(_moment(self.activation, orders, power, centre == 0), law)
+                for (power,), coefficient in sympy.Poly(inserted(weight, {_G: (x - centre) / scale}), x).terms()
             )
         )
 
@@ -153,7 +154,7 @@ class _Algebra:
         """For either sign of each k."""
         for signs in product((1, -1), repeat=len(self._scales) if difference != 0 else 0):
             cases = {width: sign * scale for sign, (scale, width) in zip(signs, self._scales.items(), strict=False)}
-            if sympy.cancel(sympy.expand(difference.xreplace(cases))) != 0:
+            if sympy.cancel(sympy.expand(inserted(difference, cases))) != 0:
                 return False
         return True
 

@@ -11,6 +11,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.reals import Labelled
 from symsig.certified.smooth import Smooth, smooth
 from symsig.certified.tails.ends import End
@@ -132,7 +133,7 @@ class _Writer:
             case covers.Cases(switch, cases):
                 argument = formula_text(switch.args[0], self.variable) or "a kink's argument"
                 text = f"{sign}, for each sign that {argument} may take"
-                inner = [("u", function.expr.xreplace({switch: S(case)}), cover) for case, cover in cases]
+                inner = [("u", inserted(function.expr, {switch: S(case)}), cover) for case, cover in cases]
             case covers.Averaged(method, parts):
                 stein = ", Stein's identity" if method else ""
                 text = f"{sign}: by linearity{stein} and symmetry, it has the sign of an average of h over z > 0"

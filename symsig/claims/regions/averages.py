@@ -15,6 +15,7 @@ from sympy import Expr, S
 
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import compare
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.reals import Between
 from symsig.certified.expressions.stable_forms import Switch, varies, x
 from symsig.certified.piecewise import Piece, Piecewise, total
@@ -65,7 +66,7 @@ def even_part(difference: Expr, left: Expr, right: Expr, method: int) -> Piecewi
 
 
 def _at_any_scale(function: Piecewise) -> Piecewise:
-    return function.map(lambda piece: piece.phi.xreplace({_SCALE: Between("σ", S.Zero, sympy.oo)}))
+    return function.map(lambda piece: inserted(piece.phi, {_SCALE: Between("σ", S.Zero, sympy.oo)}))
 
 
 def _in_scale(difference: Expr, sigma: Expr, left: Expr, right: Expr) -> tuple[Expr, Expr]:
@@ -77,7 +78,7 @@ def _in_scale(difference: Expr, sigma: Expr, left: Expr, right: Expr) -> tuple[E
     crosses_zero = compare(left, S.Zero) < 0 < compare(right, S.Zero)
     if varies(factor) or not power.is_Rational or power == 0 or crosses_zero or not side or (side < 0 and power != 1):
         raise Undecided("σ is not a power of the variable")
-    return sigma, difference.xreplace({x: side * (_SCALE / (side * factor)) ** (1 / power)})
+    return sigma, inserted(difference, {x: side * (_SCALE / (side * factor)) ** (1 / power)})
 
 
 def _linear(difference: Expr) -> Expr:

@@ -17,7 +17,7 @@ from symsig.activation.pieces.cuts import Cutter, Known
 from symsig.arithmetic import elementary, taylor
 from symsig.arithmetic.interval import NONNEGATIVE, ONE, Indeterminate, Interval, maximum
 from symsig.arithmetic.taylor import Series
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.constants import enclose
 from symsig.claims.terms.measured import Average
 from symsig.claims.terms.settings import Settings
@@ -65,7 +65,7 @@ class Profile:
                 return map_children(term, with_atoms)
             check_tame(term.scaled.pieces)
             average = Average(term.label, term.scaled, single(term.sigma), self.settings)
-            return Known(average ** sympy.Rational(1, term.root))
+            return Known(opaque.power(average, sympy.Rational(1, term.root)))
 
         try:
             return single(with_atoms(self.term))

@@ -15,6 +15,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.piecewise import Piecewise
 from symsig.certified.smooth import Smooth, smooth
@@ -114,7 +115,7 @@ def _smooth_signs(function: Smooth, region: Region, analytic: bool) -> Signs:
             given = {sign for sign, _ in cases}
             is_steady = analytic and len(given) == 1 and given == steady_signs(switch, left, right)
             if is_steady or given == ANY:
-                branches = ((smooth(function.expr.xreplace({switch: S(sign)})), cover) for sign, cover in cases)
+                branches = ((smooth(inserted(function.expr, {switch: S(sign)})), cover) for sign, cover in cases)
                 return frozenset().union(*(signs_under(f, left, right, cover, is_steady) for f, cover in branches))
     return ANY
 
@@ -153,7 +154,7 @@ def _has_period(function: Smooth, period: Expr) -> bool:
         is_wave = (sympy.sin, sympy.cos)
         return expr.replace(lambda part: part.func in is_wave, lambda wave: wave.func(sympy.expand_mul(wave.args[0])))
 
-    return bool(opened(function.expr.xreplace({x: x + period})) == opened(function.expr))
+    return bool(opened(inserted(function.expr, {x: x + period})) == opened(function.expr))
 
 
 def operands(expr: Expr) -> tuple[Expr, ...]:

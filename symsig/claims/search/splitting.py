@@ -15,6 +15,7 @@ from sympy import Expr
 from symsig.arithmetic.interval import COARSE
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import compare, enclose, rational
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.reals import Between, first_look
 from symsig.certified.expressions.stable_forms import Switch
 from symsig.certified.smooth import SIZES, Smooth, smooth
@@ -119,7 +120,7 @@ def may_vanish(function: Smooth, left: Expr, right: Expr) -> bool:
     """False if it is seen to be nonzero somewhere, for some value of the other variables."""
     ranges = (atom for atom in function.expr.atoms(Between) if atom.least != atom.most)
     values = {atom: rational(list(roots.sample_points(atom.least, atom.most))[-1]) for atom in ranges}
-    return not roots.is_somewhere_nonzero(smooth(function.expr.xreplace(values)) if values else function, left, right)
+    return not roots.is_somewhere_nonzero(smooth(inserted(function.expr, values)) if values else function, left, right)
 
 
 def probe(goal: Goal) -> None:

@@ -12,6 +12,7 @@ from sympy import Expr, S
 
 from symsig.arithmetic.interval import COARSE
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch, varies
 from symsig.certified.smooth import Smooth, smooth
 from symsig.certified.tails import oscillation
@@ -112,7 +113,7 @@ class Search:
             with suppress(Undecided):
                 switch = splitting.innermost_switch(function)
                 if box.is_short and len(signs := verifier.steady_signs(switch, box.left, box.right)) == 1:
-                    branch = smooth(function.expr.xreplace({switch: S(min(signs))}))
+                    branch = smooth(inserted(function.expr, {switch: S(min(signs))}))
                     goal = Goal(branch, box.left, box.right, self.goal.allowed)
                     yield covers.Cases(switch, ((min(signs), self._inner(goal, analytic=True).run()),))
         elif not box.is_bounded and box.depth == 4 and self.analytic:
@@ -214,7 +215,7 @@ class Search:
         function = self.goal.function
         if isinstance(function, Smooth) and function.is_rough:
             switch: Switch = splitting.innermost_switch(function)
-            branches = ((sign, function.expr.xreplace({switch: S(sign)})) for sign in sorted(ANY))
+            branches = ((sign, inserted(function.expr, {switch: S(sign)})) for sign in sorted(ANY))
             yield covers.Cases(switch, tuple((sign, self._part(expr, self.goal.allowed)) for sign, expr in branches))
 
 

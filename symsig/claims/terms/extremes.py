@@ -18,6 +18,7 @@ from symsig.activation import Activation
 from symsig.arithmetic.interval import COARSE, Interval, maximum
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import compare, enclose
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import Smooth
 from symsig.certified.tails import oscillation
@@ -99,7 +100,7 @@ def _with_mirrored_roots(values: list[Expr]) -> list[Expr]:
     pairs = ((root, other) for root in found for other in found if root.high < 0 < other.low)
     with suppress(Undecided):
         mirrored = limited(lambda: {root: -other for root, other in pairs if root.is_same(-other)}, most=_MOST_WORK)
-        return [value.xreplace(mirrored) for value in values]
+        return [inserted(value, mirrored) for value in values]
     return values
 
 

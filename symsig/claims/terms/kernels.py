@@ -7,6 +7,7 @@ from sympy import Expr
 
 from symsig.activation import Activation
 from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.reals import Between, first_look
 from symsig.certified.quantities import special
 from symsig.certified.quantities.bivariate import Pair
@@ -34,7 +35,7 @@ def kernel_value(
         if first_look(1 - pair.c**2).weak_sign <= 0:
             raise Undecided(f"the correlation in {label} is not shown to lie from -1 to 1")
         form = symbolic_form(label, activation, order, settings)
-        return special.sealed(form.xreplace(dict(zip(SYMBOLIC, pair, strict=True))))
+        return special.sealed(inserted(form, dict(zip(SYMBOLIC, pair, strict=True))))
     if use_forms and (constant := kernel_constant(activation, order, pair, settings.engine)) is not None:
         return special.sealed(constant)
 

@@ -18,6 +18,7 @@ from symsig.activation.pieces.cuts import Cutter
 from symsig.activation.pieces.holes import Hole
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.reals import Between, Labelled, Real, first_look
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.measures import Gaussian
@@ -74,16 +75,16 @@ class Moment:
                 return None
             for sample in (SAMPLE_SIGMAS[0], SAMPLE_SIGMAS[-1]) if law.sigma == SIGMA else (law.sigma,):
                 with suppress(Undecided):
-                    self._confirm(form.xreplace({SIGMA: sample}), Gaussian(law.mean, sample))
-                    return form.xreplace({SIGMA: sigma, MU: mean})
+                    self._confirm(inserted(form, {SIGMA: sample}), Gaussian(law.mean, sample))
+                    return inserted(form, {SIGMA: sigma, MU: mean})
         return None
 
     def _confirm(self, form: Expr, law: Gaussian) -> None:
         values = {MU: SAMPLE_MEANS[0], **sample_parameters([form, law.sigma, *self._formulas])}
-        pieces = (Piece(*(part.xreplace(values) for part in (p.left, p.right, p.phi))) for p in self.scaled.pieces)
-        sampled = replace(self.scaled, pieces=tuple(pieces), mean=law.mean.xreplace(values))
-        (average,) = sampled.values([Integrand((1,))], law.sigma.xreplace(values), ACCURACY)
-        confirm(self.label, (form**self.root).xreplace(values), average)
+        pieces = (Piece(*(inserted(part, values) for part in (p.left, p.right, p.phi))) for p in self.scaled.pieces)
+        sampled = replace(self.scaled, pieces=tuple(pieces), mean=inserted(law.mean, values))
+        (average,) = sampled.values([Integrand((1,))], inserted(law.sigma, values), ACCURACY)
+        confirm(self.label, inserted(form**self.root, values), average)
 
 
 def moment_of(name: str, label: str, activation: Activation, mean: Expr, settings: Settings) -> Moment:

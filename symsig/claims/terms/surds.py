@@ -40,9 +40,13 @@ def _guesses(root: Expr) -> Iterator[Expr]:
 
 
 def _surds_near(constant: Expr) -> Iterator[Expr]:
+    """mpmath's search is in fixed point, and fails on a tiny number. No root of such a quadratic is that far from 1."""
+    enclosure = constants.enclose(constant, _BITS)
+    if not enclosure.sign or abs(enclosure.exponent) > _LARGEST_COEFFICIENT.bit_length() + 1:
+        return
     context = mpmath.MPContext()
     context.prec = _BITS
-    number = context.make_mpf(constants.enclose(constant, _BITS).lo)
+    number = context.make_mpf(enclosure.lo)
     if found := context.findpoly(number, 2, maxcoeff=_LARGEST_COEFFICIENT, tol=context.ldexp(1, 24 - _BITS)):
         solutions = sympy.roots(sympy.Poly([int(coefficient) for coefficient in found], sympy.Dummy()))
-        yield from (surd for surd in solutions if surd.is_positive)
+        yield from (surd for surd in solutions if not surd.has(sympy.I) and constants.sign(surd) > 0)

@@ -17,6 +17,7 @@ from symsig.activation.pieces.structure import Breakpoint, Structure
 from symsig.activation.reading.sources import Reading
 from symsig.arithmetic.engines import Engine
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.bivariate import Pair
@@ -113,8 +114,8 @@ class Deriver:
         """Records the short names of constants. Among parameters, whose cases would disagree, they are written out."""
         if self.parameters:
             names = dict(form.names)
-            steps = tuple(replace(s, formula=s.formula and s.formula.xreplace(names)) for s in form.steps)
-            return replace(form, formula=form.formula.xreplace(names), steps=steps) if names else form
+            steps = tuple(replace(s, formula=s.formula and inserted(s.formula, names)) for s in form.steps)
+            return replace(form, formula=inserted(form.formula, names), steps=steps) if names else form
         for symbol, constant in form.names:
             self.definitions.setdefault(symbol, Definition(symbol, ACCURACY.exact(constant), constant))
         return form
@@ -276,7 +277,7 @@ def _kind(formula: Expr) -> Kind:
 def _has_value(point: Breakpoint, phi: Expr, facts: Facts) -> bool:
     """Whether the piece's own formula gives φ at the breakpoint."""
     with suppress(Undecided):
-        own = phi.xreplace({x: point.point})
+        own = inserted(phi, {x: point.point})
         return not own.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo) and facts.known(own - point.value) == 0
     return False
 
@@ -286,13 +287,13 @@ def _agree(first: Answer, second: Answer, facts: Facts) -> bool:
     fixed = dict(facts.fixed)
     if first.formula is None or second.formula is None:
         return first.formula is second.formula and first.kind == second.kind
-    if first.condition.xreplace(fixed) != second.condition or (first.kind == "undefined") != (
+    if inserted(first.condition, fixed) != second.condition or (first.kind == "undefined") != (
         second.kind == "undefined"
     ):
         return False
-    if any(power.exp.is_negative and power.base.xreplace(fixed) == 0 for power in first.formula.atoms(sympy.Pow)):
+    if any(power.exp.is_negative and inserted(power.base, fixed) == 0 for power in first.formula.atoms(sympy.Pow)):
         return False
-    formula = first.formula.xreplace(fixed)
+    formula = inserted(first.formula, fixed)
     if formula == second.formula:
         return True
     if any(side.has(sympy.Piecewise, sympy.nan, sympy.zoo, sympy.oo, -sympy.oo) for side in (formula, second.formula)):

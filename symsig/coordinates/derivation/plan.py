@@ -14,6 +14,7 @@ from sympy import Expr
 
 from symsig.activation import Activation
 from symsig.activation.reading.sources import Reading, read
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.bivariate import Pair
@@ -210,9 +211,9 @@ def _published(record: Record, budget: Budget) -> Record:
             sides = budget.attempt(partial(limited, partial(implicit.equation, root), most=_WORK_FOR_AN_EQUATION))
         except Undecided:
             sides = root.equation, sympy.S.Zero
-        left, right = (side.xreplace({x: names[root]}) for side in sides)
+        left, right = (inserted(side, {x: names[root]}) for side in sides)
         definitions.append(Definition(names[root], ACCURACY.exact(root), equation=(left, right)))
-    record = _mapped(replace(record, definitions=tuple(definitions)), lambda expr: expr.xreplace(names))
+    record = _mapped(replace(record, definitions=tuple(definitions)), lambda expr: inserted(expr, names))
 
     def own(quantity: QuantityRecord) -> QuantityRecord:
         used = {s for answer in quantity.answers if answer.formula is not None for s in answer.formula.free_symbols}

@@ -9,6 +9,7 @@ from typing import Literal, Self
 import sympy
 from sympy import Expr
 
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.quantities.special import in_sympy
 from symsig.exact.algebra.forms import Step
 from symsig.values import Value
@@ -55,7 +56,7 @@ class QuantityRecord:
         for answer in self.answers:
             if answer.formula is None or answer.kind == "reduced":
                 return None
-            rows.append((in_sympy(answer.formula.xreplace(constants)), answer.condition))
+            rows.append((in_sympy(inserted(answer.formula, constants)), answer.condition))
         return rows[0][0] if len(rows) == 1 and rows[0][1] == sympy.true else sympy.Piecewise(*rows)
 
     @property

@@ -16,6 +16,7 @@ from symsig.activation import Activation
 from symsig.activation.pieces.structure import Structure
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.special import exact_value, sealed
 from symsig.coordinates.confirmation import ACCURACY, confirm
@@ -117,7 +118,7 @@ def _evaluated(form: Form, name: str, request: Request) -> Value | None:
     has_base = any(power.has(sympy.log) for power in form.formula.atoms(sympy.exp))
     if has_base and constants.compare(law.mean**2 + law.sigma**4, S(_LARGEST_SHIFT**2)) > 0:
         return None
-    constant = in_tails((form.formula**degree).xreplace({SIGMA: law.sigma, MU: law.mean}))
+    constant = in_tails(inserted(form.formula**degree, {SIGMA: law.sigma, MU: law.mean}))
     value = exact_value(moments.root(_written_out(constant, form), degree), request.accuracy)
     return value if value.kind == "exact" else None
 
@@ -126,7 +127,7 @@ def _written_out(constant: Expr, form: Form) -> Expr:
     """Without short names. Long constants are often chosen to make a moment 0 or 1, which algebra must show."""
     if not form.names:
         return constant
-    constant = constant.xreplace(dict(form.names))
+    constant = inserted(constant, dict(form.names))
     low, high = constants.enclose(sealed(constant)).fractions()
     whole = round(low)
     return S(whole) if low <= whole <= high and constants.reduces_to_zero(sealed(constant) - whole) else constant

@@ -11,6 +11,7 @@ from symsig.activation import Activation
 from symsig.arithmetic.interval import NONNEGATIVE, Interval
 from symsig.certified.expressions import priced
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals import switches
 from symsig.certified.integrals.curves import curve
@@ -33,7 +34,7 @@ _G, _MEAN, _SIGMA = sympy.symbols("g mean sigma", cls=sympy.Dummy)
 def integrand(name: str, law: Gaussian) -> Integrand:
     """One of `MOMENTS` without its root, for the curves of `stretches`."""
     values = {_MEAN: law.mean, _SIGMA: law.sigma}
-    return Integrand(MOMENTS[name].powers, tuple(coefficient.xreplace(values) for coefficient in _weight(name)))
+    return Integrand(MOMENTS[name].powers, tuple(inserted(coefficient, values) for coefficient in _weight(name)))
 
 
 @remembered(None)
@@ -43,7 +44,7 @@ def _weight(name: str) -> tuple[Expr, ...]:
 
 def in_standard_units(polynomial: Expr, mean: Expr, sigma: Expr) -> tuple[Expr, ...]:
     """The coefficients of a polynomial in x, as one in g = (x − mean)/σ."""
-    in_g = priced.expand(sympy.S(polynomial).xreplace({x: mean + sigma * _G}))
+    in_g = priced.expand(inserted(sympy.S(polynomial), {x: mean + sigma * _G}))
     return tuple(sympy.Poly(in_g, _G, domain="EX").all_coeffs()[::-1])
 
 

@@ -18,6 +18,7 @@ from symsig.activation.reading.sources import Reading
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Gaussian
@@ -49,7 +50,7 @@ Values = Mapping[sympy.Symbol, Expr]
 
 def holds(conditions: Sequence[sympy.Rel], values: Values) -> bool:
     """For conditions of the forms `… > 0` and `… ≠ 0`."""
-    signs = ((condition, NO_FACTS.known((condition.lhs - condition.rhs).xreplace(values))) for condition in conditions)
+    signs = ((condition, NO_FACTS.known(inserted(condition.lhs - condition.rhs, values))) for condition in conditions)
     return all(sign is not None and bool(condition.func(sign, 0)) for condition, sign in signs)
 
 
@@ -58,12 +59,12 @@ def at_values(reading: Reading, values: tuple[tuple[str, Expr], ...]) -> Activat
     """The activation with numbers for its parameters."""
     known = dict(values)
 
-    def substituted(term: Term) -> Term:
+    def with_values(term: Term) -> Term:
         if isinstance(term, Name) and term.name in known:
             return Known(known[term.name], span=term.span)
-        return map_children(term, substituted)
+        return map_children(term, with_values)
 
-    return Activation(replace(reading, term=substituted(reading.term), free=()))
+    return Activation(replace(reading, term=with_values(reading.term), free=()))
 
 
 def certified(activation: Activation, name: str, law: Gaussian, engine: Engine) -> Value:
@@ -113,7 +114,7 @@ class Specimen:
         for sigma, mean in product(SAMPLE_SIGMAS, SAMPLE_MEANS):
             values = {**self.values, SIGMA: sigma, MU: mean}
             if holds(conditions, values):
-                return values, Gaussian(self.law.mean.xreplace(values), self.law.sigma.xreplace(values))
+                return values, Gaussian(inserted(self.law.mean, values), inserted(self.law.sigma, values))
         raise Undecided("no point was found at which the formula could be confirmed")
 
     def _confirm_mean(self, name: str, mean: Expr | Interval, values: Values, law: Gaussian) -> Value:
@@ -129,8 +130,8 @@ class Specimen:
     def confirm(self, name: str, form: Form) -> Value:
         """Returns the certified value that the form was compared with."""
         values, law = self._place(form.conditions)
-        mean = form.formula.xreplace(dict(form.names)) ** _root_degree(name)
-        return self._confirm_mean(name, mean.xreplace(values), values, law)
+        mean = inserted(form.formula, dict(form.names)) ** _root_degree(name)
+        return self._confirm_mean(name, inserted(mean, values), values, law)
 
     def confirm_kernel(self, order: int, form: Form, pair: Pair) -> None:
         """For the kernel of φ or φ′, in the symbols of the pair."""
@@ -138,18 +139,18 @@ class Specimen:
         values = {**self.values, **sample}
         if not holds(form.conditions, values):
             raise Undecided("no point was found at which the formula could be confirmed")
-        place = Pair(*(part.xreplace(values) for part in pair))
+        place = Pair(*(inserted(part, values) for part in pair))
         *_, value = enclosed_kernel(self.activation, order, place, ACCURACY, self.engine)
-        derived = form.formula.xreplace(dict(form.names)).xreplace(values)
+        derived = inserted(inserted(form.formula, dict(form.names)), values)
         confirm(self._subject(KERNELS[order], values), derived, value)
 
     def confirm_reduced(self, name: str, form: Form) -> None:
         """For a closed part plus multiples of `Expected`."""
         values, law = self._place(form.conditions)
         parts = form.formula.atoms(Expected)
-        total = _enclosed(form.formula.xreplace(dict.fromkeys(parts, sympy.S.Zero)), values)
+        total = _enclosed(inserted(form.formula, dict.fromkeys(parts, sympy.S.Zero)), values)
         for part in parts:
-            function, left, right = in_sympy(part.xreplace(values)).args
+            function, left, right = in_sympy(inserted(part, values)).args
             cuts = ((left, 0, -1), (0, right, 1)) if function.has(sympy.Abs) else ((left, right, 1),)
             stretches = [
                 gaussian.Stretch(curve((smooth(function.xreplace({sympy.Abs(x): side * x})),)), *map(sympy.S, (a, b)))
@@ -175,7 +176,7 @@ def _finite(value: Value) -> Interval:
 
 
 def _enclosed(formula: Expr, values: Values) -> Interval:
-    return narrow_enclosure(formula.xreplace(values))
+    return narrow_enclosure(inserted(formula, values))
 
 
 def _root_degree(name: str) -> int:

@@ -15,7 +15,7 @@ from itertools import product
 import sympy
 from sympy import Expr, S
 
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.reals import Real, is_number
 from symsig.certified.integrals.measures import Gaussian
@@ -72,7 +72,7 @@ class CorrelationMap:
             if variance.lower is None or not variance.lower > 0 or variance.kind == "unknown":
                 return self.accuracy.unknown(variance.reason or "the variance of an output may be zero")
         first, second = map(self._covariance, own_pairs)
-        return self._value(covariance / (first if first == second else sympy.sqrt(first) * sympy.sqrt(second)))
+        return self._value(covariance / (first if first == second else opaque.sqrt(first) * opaque.sqrt(second)))
 
     def correlation(self, pair: Pair) -> Value:
         return self._normalised(self._covariance(pair), pair)

@@ -12,7 +12,7 @@ import sympy
 from sympy import Expr
 
 from symsig.arithmetic.interval import maximum
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.reals import Real
 from symsig.coordinates.signature import asymptotics, shape
@@ -78,7 +78,7 @@ def hessian_bounds(means: CentredMeans, sigma1: Expr, sigma2: Expr) -> dict[str,
 
 
 def _product_of_roots(factors: list[Real], degree: int) -> Expr:
-    return sympy.Mul(*(factor ** sympy.Rational(1, degree) for factor in factors))
+    return sympy.Mul(*(opaque.power(factor, sympy.Rational(1, degree)) for factor in factors))
 
 
 def _kappa_squared(means: CentredMeans, sigma: Expr) -> Real:

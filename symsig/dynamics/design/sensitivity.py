@@ -20,6 +20,7 @@ from symsig.arithmetic.interval import ENTIRE, ZERO, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.reals import Between, is_number
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.curves import curve
@@ -132,7 +133,7 @@ class Family:
             if any(limit is sympy.nan or constants.is_infinite(limit) for limit in limits):
                 raise Undecided(f"{unknown} moves a point where the integrand of {name} has no finite limit")
             fall = before ** (level + slope) - after ** (level + slope)
-            yield speed * fall * (self._weight(name) * self._density).xreplace({x: point.point})
+            yield speed * fall * inserted(self._weight(name) * self._density, {x: point.point})
 
     def _means(self, stretches: list[gaussian.Stretch], integrands: list[Integrand], bits: int) -> list[Interval]:
         """Stops once each mean has its bits or has stopped narrowing, as it does at the width that the box gives it."""

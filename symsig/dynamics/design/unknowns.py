@@ -9,6 +9,7 @@ from sympy import Expr
 
 from symsig.activation.pieces.cuts import Known
 from symsig.certified.expressions import priced
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.reals import Between
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.zeros.roots import Root
@@ -32,7 +33,7 @@ def derivative(expr: Expr, unknown: Between) -> Expr:
     total = _partial(expr, unknown)
     for root in expr.atoms(Root):
         speed = -derivative(root.equation, unknown) / priced.diff(root.equation, x)
-        total += _partial(expr, root) * speed.xreplace({x: root})
+        total += _partial(expr, root) * inserted(speed, {x: root})
     return total
 
 

@@ -18,7 +18,7 @@ from sympy import Expr, S
 
 from symsig.activation import Activation
 from symsig.arithmetic.interval import Interval
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.piecewise import Piece
@@ -176,7 +176,7 @@ def _points(
 
 
 def _exactly(gain: Expr, q: Value, slope: Expr, accuracy: Accuracy) -> CriticalPoint:
-    weights, rate = (accuracy.exact(1 / sympy.sqrt(gain)), accuracy.exact(1 / gain)), accuracy.exact(slope)
+    weights, rate = (accuracy.exact(1 / opaque.sqrt(gain)), accuracy.exact(1 / gain)), accuracy.exact(slope)
     return CriticalPoint(*weights, accuracy.exact(S.Zero), q, rate, equilibria.stability(rate))
 
 

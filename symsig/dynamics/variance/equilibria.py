@@ -12,7 +12,7 @@ from sympy import Expr, S
 from symsig.activation import Activation
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import Interval
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.measures import Gaussian
@@ -150,7 +150,7 @@ def exact_depth_scale(rate: Expr, accuracy: Accuracy) -> Value:
     if constants.is_infinite(rate) or not constants.sign(rate):
         return accuracy.exact(S.Zero)
     side = constants.compare(rate, S.One)
-    return accuracy.exact(side / sympy.log(rate) if side else sympy.oo, None if side else "the rate is exactly 1")
+    return accuracy.exact(side / opaque.log(rate) if side else sympy.oo, None if side else "the rate is exactly 1")
 
 
 Quantities = Mapping[str, Callable[[Neighbourhood, Interval], Interval]]

@@ -9,6 +9,7 @@ import sympy
 from sympy import Expr
 
 from symsig.certified.expressions import priced
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Erfc, Tanh, stable, varies, x
 from symsig.certified.quantities.special import Phi
 from symsig.exact.algebra import rational
@@ -59,7 +60,7 @@ def _variants(fractions: rational.Fractions, expr: Expr) -> Iterator[Expr]:
     if len(exponentials) == 1:
         ((symbol, generator),) = exponentials
         half = sympy.tanh(generator.args[0] / 2)
-        yield priced.factor(expr.xreplace({symbol: (1 + symbol) / (1 - symbol)})).xreplace({symbol: half})
+        yield inserted(priced.factor(inserted(expr, {symbol: (1 + symbol) / (1 - symbol)})), {symbol: half})
 
 
 def numerators(expr: Expr) -> Iterator[Expr]:

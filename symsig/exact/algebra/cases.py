@@ -12,6 +12,7 @@ import sympy
 from sympy import Expr, Rational
 
 from symsig.certified.expressions import priced
+from symsig.certified.expressions.opaque import inserted
 from symsig.errors import Undecided
 from symsig.exact.algebra.facts import ANY, NO_FACTS, Facts, Signs, Split
 from symsig.exact.algebra.forms import NoClosedForm
@@ -99,11 +100,11 @@ def samples(parameters: tuple[sympy.Symbol, ...], facts: Facts) -> Iterator[Mapp
             # A case may be thin or far away, so step from one of its borders.
             subject = generator.choice(facts.signs)[0] if facts.signs else sympy.S.Zero
             symbol = generator.choice(free)
-            slope = priced.diff(subject, symbol).xreplace(values)
-            if slope.is_Rational and slope != 0 and (level := subject.xreplace(values)).is_Rational:
+            slope = inserted(priced.diff(subject, symbol), values)
+            if slope.is_Rational and slope != 0 and (level := inserted(subject, values)).is_Rational:
                 values[symbol] += generator.choice(_GENERIC) / 10 ** generator.choice((0, 1, 2, 4, 8)) - level / slope
         try:
-            if all(NO_FACTS.known(subject.xreplace(values)) == sign for subject, sign in facts.signs):
-                yield values | {symbol: value.xreplace(values) for symbol, value in fixed.items()}
+            if all(NO_FACTS.known(inserted(subject, values)) == sign for subject, sign in facts.signs):
+                yield values | {symbol: inserted(value, values) for symbol, value in fixed.items()}
         except Undecided:
             continue

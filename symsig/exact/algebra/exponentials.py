@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.certified.expressions import priced
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.quantities.special import Polylog
 from symsig.exact.algebra.tidy import shortest
 
@@ -18,16 +19,16 @@ def collapsed(constant: Expr) -> Expr:
     """The same constant, with a single fraction beside each function value if that is shorter."""
     turned = priced.expand_mul(constant.replace(lambda node: node.func in (Polylog, sympy.log), _inverted))
     values = {node: sympy.Dummy() for node in turned.atoms(sympy.Function) if node.func is not sympy.exp}
-    plain = turned.xreplace(values)
+    plain = inserted(turned, values)
     rates = {node: node.as_base_exp()[1] for node in plain.atoms(sympy.exp, type(sympy.E))}
     if not rates or not all(rate.is_Rational for rate in rates.values()):
         return shortest([constant, turned])
     unit, u = abs(reduce(sympy.gcd, rates.values())), sympy.Dummy(positive=True)
     if max(map(abs, rates.values())) > _HIGHEST_POWER * unit:
         return constant
-    powers = plain.xreplace({node: u ** (rate / unit) for node, rate in rates.items()})
+    powers = inserted(plain, {node: u ** (rate / unit) for node, rate in rates.items()})
     gathered = sympy.collect(powers, list(values.values()), priced.factor) if values else priced.factor(powers)
-    return shortest([constant, gathered.xreplace({u: sympy.exp(unit), **{s: node for node, s in values.items()}})])
+    return shortest([constant, inserted(gathered, {u: sympy.exp(unit), **{s: node for node, s in values.items()}})])
 
 
 def _inverted(node: Expr) -> Expr:

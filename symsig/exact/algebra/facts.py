@@ -16,7 +16,8 @@ from typing import Any
 import sympy
 from sympy import Expr, S
 
-from symsig.certified.expressions import constants, priced
+from symsig.certified.expressions import constants, opaque, priced
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Erfc, Sigmoid, Softplus, x
 from symsig.certified.quantities.special import Phi, sealed
 from symsig.exact.algebra.forms import MU, NoClosedForm
@@ -62,14 +63,14 @@ class Facts:
             if not slope.has(symbol) and self.known(slope):
                 solved = {symbol: priced.expand(symbol - subject / slope)}
                 return Facts(
-                    tuple((priced.factor(expr.xreplace(solved)), sign) for expr, sign in self.signs),
-                    (*((name, value.xreplace(solved)) for name, value in self.fixed), *solved.items()),
+                    tuple((priced.factor(inserted(expr, solved)), sign) for expr, sign in self.signs),
+                    (*((name, inserted(value, solved)) for name, value in self.fixed), *solved.items()),
                 )
         raise NoClosedForm(f"the equation {subject} = 0 could not be solved for a parameter")
 
     def possible(self, expr: Expr) -> Signs:
         """Includes every sign that the real expression takes in this case, and 0 if it may have no value."""
-        return _possible(expr.xreplace(dict(self.names)) if self.names else expr, self)
+        return _possible(inserted(expr, dict(self.names)) if self.names else expr, self)
 
     def narrowed(self, expr: Expr) -> Signs:
         """As `possible`, with a second look at the factors."""
@@ -84,7 +85,7 @@ class Facts:
         """Raises `Split` where the sign depends on the parameters."""
         if (found := self.known(expr)) is not None:
             return found
-        for factor in sympy.Mul.make_args(priced.factor(expr.xreplace(dict(self.names)))):
+        for factor in sympy.Mul.make_args(priced.factor(inserted(expr, dict(self.names)))):
             if len(self.possible(factor)) > 1:
                 subject = factor.base if factor.is_Pow else factor
                 if subject.func in (*_SIGN_KEEPING, sympy.Abs):
@@ -126,11 +127,11 @@ class Facts:
         for factor in sympy.Mul.make_args(priced.factor(expr)):
             base, power = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
             if known := self.known(base):
-                outside *= (known * base) ** (power / 2)
+                outside *= opaque.power(known * base, power / 2)
                 inside *= S(known) ** power
             else:
                 inside *= factor
-        return outside * sympy.sqrt(inside)
+        return outside * opaque.sqrt(inside)
 
 
 NO_FACTS = Facts()

@@ -10,6 +10,7 @@ from sympy import Expr
 
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.constants import shortened
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.quantities.special import in_sympy
 from symsig.errors import Undecided
@@ -63,7 +64,7 @@ class Form:
     @remembered_property
     def value(self) -> Expr:
         """The formula with erfc for Φ, and every constant written out."""
-        return in_sympy(self.formula.xreplace(dict(self.names)))
+        return in_sympy(inserted(self.formula, dict(self.names)))
 
 
 def parameters_in(expr: Expr) -> set[sympy.Symbol]:

@@ -9,6 +9,7 @@ from sympy import Expr
 
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions import constants, priced
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.quantities.special import sealed
 from symsig.certified.zeros.roots import Root
@@ -44,14 +45,14 @@ def _vanishing_factor(root: Root) -> Expr:
     """The equation without the factors that are shown not to vanish at the root."""
     with suppress(NoClosedForm):
         parts = [base for base, power in rational.factors(root.equation)[1] if power > 0]
-        return sympy.Mul(*(base for base in parts if not constants.enclose(base.xreplace({x: root})).sign))
+        return sympy.Mul(*(base for base in parts if not constants.enclose(inserted(base, {x: root})).sign))
     return root.equation
 
 
 def equation(root: Root) -> tuple[Expr, Expr]:
     """Two sides, in x, that are equal at the root."""
     shaped = sympy.Mul.make_args(priced.factor_terms(brief_forms.shaped(root.equation)))
-    vanishing = sympy.Mul(*(part for part in shaped if not constants.enclose(sealed(part.xreplace({x: root}))).sign))
+    vanishing = sympy.Mul(*(part for part in shaped if not constants.enclose(sealed(inserted(part, {x: root}))).sign))
     forms = [vanishing, *brief_forms.numerators(_vanishing_factor(root))]
     constant, rest = shortest(forms).as_independent(x, as_Add=True)
     sign = -1 if rest.could_extract_minus_sign() else 1
@@ -61,12 +62,12 @@ def equation(root: Root) -> tuple[Expr, Expr]:
 
 def value_at(function: Expr, point: Expr) -> Expr:
     """If a root's equation is linear in an exponential, that is eliminated where the value gets shorter."""
-    direct = function.xreplace({x: point})
+    direct = inserted(function, {x: point})
     if len(found := point.atoms(Root)) != 1:
         return direct
     (root,) = found
     factor, composed = _vanishing_factor(root), function.xreplace({x: point.xreplace({root: x})})
-    forms = [brief_forms.shaped(function).xreplace({x: point}), direct]
+    forms = [inserted(brief_forms.shaped(function), {x: point}), direct]
     with suppress(NoClosedForm):
         if size(factor) <= _LONGEST_TO_REDUCE:
             fractions = rational.Fractions([composed, factor])
@@ -75,7 +76,7 @@ def value_at(function: Expr, point: Expr) -> Expr:
                 slope = priced.diff(zero, symbol)
                 if generator == x or not varies(generator) or slope.has(symbol):
                     continue
-                if constants.enclose(fractions.restored(slope).xreplace({x: root})).sign:
-                    solved = priced.factor(value.xreplace({symbol: -zero.xreplace({symbol: 0}) / slope}))
-                    forms.append(fractions.restored(solved).xreplace({x: root}))
+                if constants.enclose(inserted(fractions.restored(slope), {x: root})).sign:
+                    solved = priced.factor(inserted(value, {symbol: -inserted(zero, {symbol: 0}) / slope}))
+                    forms.append(inserted(fractions.restored(solved), {x: root}))
     return shortest(forms)

@@ -16,7 +16,8 @@ import sympy
 from sympy import Expr, S, exp
 from sympy.polys.fields import FracElement, FracField
 
-from symsig.certified.expressions import priced
+from symsig.certified.expressions import opaque, priced
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import varies
 from symsig.exact.algebra.facts import NO_FACTS, POSITIVE
 from symsig.exact.algebra.forms import NoClosedForm
@@ -47,7 +48,7 @@ def _logarithm(argument: Expr) -> Expr:
     scale, parts = factors(argument)
     if any(NO_FACTS.possible(base) != POSITIVE for base in (scale, *(base for base, _ in parts))):
         return sympy.log(sympy.Mul(scale, *(base**power for base, power in parts)))
-    return sympy.Add(sympy.log(scale), *(k * (f.args[0] if f.func is exp else sympy.log(f)) for f, k in parts))
+    return sympy.Add(opaque.log(scale), *(k * (f.args[0] if f.func is exp else sympy.log(f)) for f, k in parts))
 
 
 @remembered(1 << 11)
@@ -119,7 +120,7 @@ class Fractions:
 
     def restored(self, expr: Expr) -> Expr:
         """An expression in the symbols, as one in the generators."""
-        return expr.xreplace(dict(zip(self.symbols, self.generators, strict=False)))
+        return inserted(expr, dict(zip(self.symbols, self.generators, strict=False)))
 
     def factors(self, element: FracElement) -> tuple[Expr, list[tuple[Expr, int]]]:
         """A rational and irreducible polynomials in the symbols, with their powers."""

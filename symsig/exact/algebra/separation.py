@@ -15,6 +15,7 @@ from sympy import Expr, S
 
 from symsig.certified.expressions import priced
 from symsig.certified.expressions.constants import is_infinite, shortened
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.exact.algebra.facts import Facts, Split
 from symsig.exact.algebra.forms import NoClosedForm, parameters_in
@@ -46,7 +47,7 @@ def scaled(expr: Expr, facts: Facts) -> Scaled:
     for slope, offset in dict.fromkeys(((S.One, S.Zero), *_changes(expr, facts))):
         direction = facts.sign(slope)
         try:
-            parts = _separated(expr.xreplace({x: (x - offset) / slope}), facts)
+            parts = _separated(inserted(expr, {x: (x - offset) / slope}), facts)
         except Split:
             raise
         except NoClosedForm:

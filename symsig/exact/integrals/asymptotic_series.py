@@ -20,6 +20,7 @@ from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.constants import enclose, is_infinite
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.piecewise import Piece, Piecewise
 from symsig.certified.quantities.antiderivatives import RunningIntegral
@@ -69,9 +70,9 @@ def small_sigma(
             if not (after and before) and not end_limits.is_regular(expr, mean, facts):
                 raise NoClosedForm("the function has no Taylor series at the mean")
             series = _taylor(expr, mean, length)
-            enclosed = smooth(expr.xreplace(sample)).series(enclose(mean.xreplace(sample), 2 * _BITS), length)
+            enclosed = smooth(inserted(expr, sample)).series(enclose(inserted(mean, sample), 2 * _BITS), length)
             for power, coefficient in enumerate(series):
-                require_overlap(enclose(coefficient.xreplace(sample), _BITS), enclosed[power], "a Taylor coefficient")
+                require_overlap(enclose(inserted(coefficient, sample), _BITS), enclosed[power], "a Taylor coefficient")
             sides += [(side, series) for side, present in ((1, before), (-1, after)) if present]
     totals = ((n, tidy(_half_moment(n) * sum(side**n * series[n] for side, series in sides))) for n in range(length))
     found = [(power, short) for power, total in totals if (short := collapsed(total)) != 0]
@@ -88,14 +89,14 @@ def _taylor(expr: Expr, point: Expr, length: int) -> tuple[Expr, ...]:
     """The first Taylor coefficients of an expression whose every part is analytic at the point."""
     zeros = (S.Zero,) * length
     if not varies(expr) or expr == x:
-        return (expr.xreplace({x: point}), S(int(expr == x)), *zeros[2:])
+        return (inserted(expr, {x: point}), S(int(expr == x)), *zeros[2:])
     if expr.is_Add or expr.is_Mul:
         parts = [_taylor(argument, point, length) for argument in expr.args]
         return tuple(map(sympy.Add, *parts)) if expr.is_Add else reduce(_times, parts)
     centre, *rest = _taylor(expr.args[0], point, length)
     outer, power, total = expr.func(x, *expr.args[1:]), (S.One, *zeros[1:]), zeros
     for order in range(length):
-        value = outer.xreplace({x: centre})
+        value = inserted(outer, {x: centre})
         value = value.rewrite((sympy.tanh, sympy.sinh, sympy.cosh), sympy.exp) if centre.func is sympy.log else value
         total = tuple(priced.expand_mul(a + value * b) for a, b in zip(total, power, strict=True))
         outer, power = priced.expand_mul(priced.diff(outer, x) / (order + 1)), _times(power, (S.Zero, *rest))
@@ -214,6 +215,6 @@ def _integrals(parts: list[Piece]) -> Iterator[Expr]:
             if is_infinite(point):
                 yield end_limits.limit(found.lasting, End(oo, 1), NO_FACTS)
             elif end_limits.is_regular(expr, point, NO_FACTS):
-                yield sign * (found.lasting + found.fading).xreplace({x: point})
+                yield sign * inserted(found.lasting + found.fading, {x: point})
             else:
                 raise NoClosedForm("the function is not analytic at a breakpoint")

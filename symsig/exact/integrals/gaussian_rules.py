@@ -16,7 +16,7 @@ from itertools import combinations
 import sympy
 from sympy import Expr, I, S, pi
 
-from symsig.certified.expressions import priced
+from symsig.certified.expressions import opaque, priced
 from symsig.certified.expressions.constants import is_infinite
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.quantities.special import OwenT, Phi
@@ -157,7 +157,7 @@ class Integrator:
         if all(centred) and len(levels) <= 3:
             self.steps.append(_ARCSINE)
             pairs = zip(covariances, combinations(spreads, 2), strict=True)
-            angles = (sympy.asin(shared / self.root(s * t)) for shared, (s, t) in pairs)
+            angles = (opaque.applied(sympy.asin, shared / self.root(s * t)) for shared, (s, t) in pairs)
             return (1 + 2 * sympy.Add(*angles) / pi) / 2 ** len(levels)
         if len(levels) > 2:
             raise NoClosedForm("no rule gives the joint distribution of three normals that are not centred, or of more")
@@ -172,7 +172,7 @@ class Integrator:
         agreement: Expr | None = self.facts.known(ratio)
         if agreement is None:
             self.conditions += [sympy.Ne(level, 0) for level in levels if not self.facts.known(level)]
-            agreement = sympy.sign(ratio)
+            agreement = opaque.applied(sympy.sign, ratio)
         sectors = (
             Phi(height) / 2 - OwenT(height, simple(other * spread - shared) / apart)
             for height, spread, other in zip(heights, spreads, (ratio, 1 / ratio), strict=True)

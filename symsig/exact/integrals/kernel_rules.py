@@ -19,6 +19,7 @@ from sympy import Expr, S
 from symsig.activation.pieces.structure import Structure
 from symsig.certified.expressions import priced
 from symsig.certified.expressions.constants import is_infinite
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.piecewise import Piece
 from symsig.certified.quantities.bivariate import Pair
 from symsig.exact.algebra.facts import NO_FACTS, Facts
@@ -89,7 +90,7 @@ class _JointIntegrator(Integrator):
         moving, still = [], []
         for factor in sympy.Mul.make_args(priced.factor(variance)):
             base, power = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, S.One)
-            sign = self.facts.known(base.xreplace({self.c: S.Zero})) if base.has(self.c) else None
+            sign = self.facts.known(inserted(base, {self.c: S.Zero})) if base.has(self.c) else None
             moving += [(sign * base, power)] if sign else []
             still.append(S(sign) ** power if sign else factor)
         powers = dict(moving)

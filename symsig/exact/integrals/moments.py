@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.activation.pieces.structure import Structure
+from symsig.certified.expressions import opaque
 from symsig.certified.expressions.constants import is_infinite
 from symsig.certified.expressions.stable_forms import Switch, varies, x
 from symsig.certified.piecewise import Piece
@@ -88,7 +89,7 @@ def root(expr: Expr, degree: int) -> Expr:
         # The base of a fractional power is positive, or the formula would not be real.
         radicals = [f for f in expr.args if f.is_Pow and not f.exp.is_Integer]
         return root(expr / sympy.Mul(*radicals), degree) * sympy.Mul(*(f.base ** (f.exp / degree) for f in radicals))
-    return expr ** sympy.Rational(1, degree)
+    return opaque.power(expr, sympy.Rational(1, degree))
 
 
 def stein_remainder(structure: Structure, sigma: Expr, mean: Expr, facts: Facts) -> Expr:

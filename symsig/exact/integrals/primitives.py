@@ -15,8 +15,9 @@ import sympy
 from sympy import Expr, S
 from sympy.integrals.rationaltools import ratint
 
-from symsig.certified.expressions import constants, priced
+from symsig.certified.expressions import constants, opaque, priced
 from symsig.certified.expressions.constants import shortened
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.quantities.special import OwenT, Polylog, Re, in_sympy
 from symsig.certified.zeros import roots
@@ -50,8 +51,8 @@ def primitive(expr: Expr, left: Expr, right: Expr) -> Primitive:
     if expr.is_rational_function(x):
         return _rational(expr, left, right)
     if (centre := _centre(expr)) != 0:
-        moved = primitive(expr.xreplace({x: x + centre}), left - centre, right - centre)
-        lasting, fading = (part.xreplace({x: x - centre}) for part in (moved.lasting, moved.fading))
+        moved = primitive(inserted(expr, {x: x + centre}), left - centre, right - centre)
+        lasting, fading = (inserted(part, {x: x - centre}) for part in (moved.lasting, moved.fading))
         return Primitive(lasting, fading, moved.steps)
     elementary, polylogarithms = _in_polylogarithms(expr.xreplace({x: -x}))
     lasting = _gaussian(elementary.xreplace({x: -x}))
@@ -138,7 +139,7 @@ def _in_polylogarithms(expr: Expr) -> tuple[Expr, Expr]:
             plain, terms = _logarithm(rest.args[0].subs(meaning[u], u), u, fraction, refusal)
         else:
             raise refusal
-        elementary.append(constant * x**degree * plain.xreplace({u: meaning[u]}))
+        elementary.append(constant * x**degree * inserted(plain, {u: meaning[u]}))
         for weight, order, scale in terms:
             parts = (
                 (-1) ** i
@@ -158,9 +159,9 @@ _Terms = list[tuple[Expr, int, Expr]]
 
 def _logarithm(argument: Expr, u: Expr, weight: Expr, refusal: NoClosedForm) -> tuple[Expr, _Terms]:
     """The logarithm of a polynomial p in u is log p(0) + Σ log(1 − u/ρ) over its zeros."""
-    if varies(argument) or not argument.is_polynomial(u) or constants.sign(level := argument.xreplace({u: 0})) <= 0:
+    if varies(argument) or not argument.is_polynomial(u) or constants.sign(level := inserted(argument, {u: 0})) <= 0:
         raise refusal
-    return weight * sympy.log(level), [(-weight * count, 1, scale) for scale, count in _inverse_zeros(argument, u)]
+    return weight * opaque.log(level), [(-weight * count, 1, scale) for scale, count in _inverse_zeros(argument, u)]
 
 
 def _inverse_zeros(polynomial: Expr, u: Expr) -> Iterator[tuple[Expr, int]]:
@@ -186,9 +187,9 @@ def _partial_fractions(fraction: Expr, u: Expr) -> tuple[Expr, _Terms]:
     gap, k = sympy.Dummy(), sympy.Dummy()
     for scale, count in poles:
         others = sympy.Mul(*((1 - c * u) ** n for c, n in poles if c != scale))
-        regular = (top / (lead * u**lowest * others)).xreplace({u: (1 - gap) / scale})
+        regular = inserted(top / (lead * u**lowest * others), {u: (1 - gap) / scale})
         for j in range(1, count + 1):
-            weight = priced.diff(regular, gap, count - j).xreplace({gap: 0}) / sympy.factorial(count - j)
+            weight = inserted(priced.diff(regular, gap, count - j), {gap: 0}) / sympy.factorial(count - j)
             weight = priced.expand(sympy.radsimp(sympy.expand_complex(weight)))
             binomial = sympy.Poly(sympy.Mul(*((k + i) / i for i in range(1, j))), k)
             terms += [(weight * c, -power, scale) for (power,), c in binomial.terms()]
@@ -203,4 +204,4 @@ def _li(order: int, w: Expr) -> Expr:
     function = v / (1 - v)
     for _ in range(-order):
         function = priced.factor(v * priced.diff(function, v))
-    return function.xreplace({v: w})
+    return inserted(function, {v: w})

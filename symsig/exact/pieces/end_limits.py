@@ -8,6 +8,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.certified.expressions.constants import is_infinite, shortened
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch, varies, x
 from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import smooth
@@ -38,8 +39,8 @@ def is_regular(expr: Expr, point: Expr, facts: Facts) -> bool:
     if expr.is_Add or expr.is_Mul or expr.func in _ANALYTIC_ON_THE_LINE:
         return True
     if expr.is_Pow and expr.exp.is_Integer:
-        return bool(expr.exp > 0 or facts.sign(expr.base.xreplace({x: point})))
-    inner = expr.args[0].xreplace({x: point})
+        return bool(expr.exp > 0 or facts.sign(inserted(expr.base, {x: point})))
+    inner = inserted(expr.args[0], {x: point})
     if expr.is_Pow or expr.func is sympy.log:
         return facts.sign(inner) > 0
     return expr.func is sympy.asin and facts.sign(1 - inner**2) > 0
@@ -61,7 +62,7 @@ def limit(expr: Expr, end: End, facts: Facts, over_x: bool = False) -> Expr:
     With `over_x`, it is the limit of expr/x at an infinite end.
     """
     if not end.is_infinite and is_regular(expr, end.point, facts):
-        return expr.xreplace({x: end.point})
+        return inserted(expr, {x: end.point})
     parts = _free_ends(expr, end, facts)
     stretch = scaled(expr, facts).slope if over_x and parameters_in(expr) else S.One
     parts = [(c * stretch, f / x if over_x else f, inner) for c, f, inner in parts]

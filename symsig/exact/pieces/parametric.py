@@ -14,7 +14,8 @@ from sympy import Expr, oo
 
 from symsig.activation.pieces.oracle import Numbers, Oracle, Span
 from symsig.activation.pieces.structure import Structure, structure_of
-from symsig.certified.expressions import priced
+from symsig.certified.expressions import opaque, priced
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.piecewise import Piece
 from symsig.certified.tails.ends import End
@@ -42,7 +43,7 @@ class _InCase(Oracle):
     facts: Facts
 
     def parameter(self, name: str) -> Expr:
-        return parameter(name).xreplace(dict(self.facts.fixed))
+        return inserted(parameter(name), dict(self.facts.fixed))
 
     def compare(self, first: Expr, second: Expr) -> int:
         return self.facts.compare(first, second)
@@ -54,7 +55,7 @@ class _InCase(Oracle):
         return [signed.holding(choice(int(signed.phi))) for signed in self.signs(piece)]
 
     def raised(self, piece: Piece, exponent: Expr) -> list[Piece]:
-        return [piece.holding(piece.phi**exponent)]
+        return [piece.holding(opaque.power(piece.phi, exponent))]
 
     def is_constant(self, piece: Piece) -> bool:
         return not any(signed.phi for signed in self.signs(piece.holding(piece.dphi)))
@@ -68,7 +69,7 @@ class _InCase(Oracle):
         return end_limits.limit(expr, end, self.facts)
 
     def continues(self, piece: Piece, value: Expr) -> bool:
-        same = priced.expand(piece.phi.xreplace({x: piece.right}) - value) == 0
+        same = priced.expand(inserted(piece.phi, {x: piece.right}) - value) == 0
         return same and end_limits.is_regular(piece.phi, piece.right, self.facts)
 
     def reach(self, piece: Piece) -> Span:

@@ -12,7 +12,7 @@ from itertools import pairwise
 import sympy
 from sympy import Expr, S, oo
 
-from symsig.certified.expressions import priced
+from symsig.certified.expressions import opaque, priced
 from symsig.certified.expressions.constants import is_infinite, shortened
 from symsig.certified.expressions.stable_forms import stable, varies, x
 from symsig.certified.piecewise import Piece, Piecewise, combined
@@ -166,7 +166,7 @@ def _algebraic_zeros(factor: Expr, left: Expr, right: Expr, facts: Facts) -> Seq
     if others or generator.func is not sympy.exp or varies(rate := generator.args[0] / x):
         raise NoClosedForm("the factor is transcendental")
     polynomial = fractions.restored(fractions.elements[0].numer.as_expr().xreplace({symbol: x}))
-    return [sympy.log(level) / rate for level in roots.zeros(polynomial, S.Zero, oo)]
+    return [opaque.log(level) / rate for level in roots.zeros(polynomial, S.Zero, oo)]
 
 
 def one_period(function: Expr, left: Expr, right: Expr, facts: Facts) -> tuple[Expr, Expr] | None:

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 
 from symsig.report.formats import latex, markdown, notebook, spreadsheet, terminal
 from symsig.report.formats.tables import Block, Table
+from symsig.runtime.precision import own_precision
 
 
 class Report(ABC):
@@ -25,21 +26,27 @@ class Report(ABC):
     def to_data(self) -> object:
         """The content as the lists, dictionaries and strings that `to_json` writes."""
 
+    @own_precision
     def to_text(self, width: int = sys.maxsize, styled: bool = False) -> str:
         return terminal.write(self.blocks(), width, styled)
 
+    @own_precision
     def to_json(self) -> str:
         return json.dumps(self.to_data(), indent=2) + "\n"
 
+    @own_precision
     def to_csv(self) -> str:
         return spreadsheet.write(self.records())
 
+    @own_precision
     def to_markdown(self) -> str:
         return markdown.write(self.blocks())
 
+    @own_precision
     def to_latex(self) -> str:
         return latex.write(self.blocks())
 
+    @own_precision
     def _repr_html_(self) -> str:
         return notebook.write(self.blocks())
 

@@ -12,10 +12,12 @@ from sympy.printing.latex import LatexPrinter, greek_letters_set
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
+from symsig.certified.expressions.opaque import Opaque
 from symsig.certified.expressions.stable_forms import Sigmoid, Softplus, Switch, x
 from symsig.certified.quantities.special import OwenT, Phi, Polylog, Re, in_sympy
 from symsig.exact.integrals.reduction import Expected
 from symsig.report.formats.tables import Formula
+from symsig.runtime.precision import own_precision
 from symsig.values import expression_text
 
 _Z = sympy.Symbol("Z")
@@ -38,6 +40,7 @@ _NAMES = {
 }
 
 
+@own_precision
 def shown(expr: sympy.Basic) -> Formula:
     prepared = _prepared(expr)
     return Formula(_Text().doprint(prepared).replace("**", "^"), _Latex({"inv_trig_style": "full"}).doprint(prepared))
@@ -49,6 +52,7 @@ def joined(*parts: str) -> Formula:
     return Formula("".join(parts), "".join(part or "" for part in latex))
 
 
+@own_precision
 def readable(expr: sympy.Basic | None) -> str | None:
     """Text for `sympy.sympify`. Python's keywords, such as lambda, are no names to it."""
     if expr is None:
@@ -123,6 +127,9 @@ class _Text(StrPrinter):
         return f"{_NAMES.get(expr.func, (expr.func.__name__,))[0]}({', '.join(arguments)})"
 
     _print_Max = _print_Function
+
+    def _print_Opaque(self, expr: Opaque) -> str:
+        return self._print(_prepared(expr.content))
 
     def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
         if expr.exp.is_Rational and expr.exp < -1:
