@@ -18,7 +18,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from symsig.errors import Undecided
-from symsig.runtime import deadline
+from symsig.runtime.deadline import OutOfTime as OutOfTime
+from symsig.runtime.deadline import within
 
 T = TypeVar("T")
 
@@ -28,7 +29,7 @@ WORK_PER_SECOND = 750_000
 
 
 class OutOfWork(Undecided):
-    """The work that was allowed did not suffice. Unlike `deadline.OutOfTime`, this does not depend on the load."""
+    """The work that was allowed did not suffice. Unlike `OutOfTime`, this does not depend on the load."""
 
 
 class _Spent(BaseException):
@@ -122,13 +123,13 @@ class Budget:
 
     def _on_the_clock(self, work: Callable[[], T]) -> T:
         try:
-            return deadline.within(self._finish - time.monotonic(), work)
-        except deadline.OutOfTime:
+            return within(self._finish - time.monotonic(), work)
+        except OutOfTime:
             pass
         except _Stopped as stop:
             self._reason = str(stop)
         self._finish = -math.inf
-        raise deadline.OutOfTime(self._reason)
+        raise OutOfTime(self._reason)
 
 
 def stop_job(reason: str) -> None:

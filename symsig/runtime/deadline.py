@@ -1,4 +1,4 @@
-"""Time limits that hold inside any Python code, sympy included, and in any thread.
+"""The clock of a job: a time limit that holds inside any Python code, sympy included, and in any thread.
 
 A watcher thread raises an exception in the working thread when its time is up. That exception is no `Exception`, so
 no library swallows it on the way out, and it becomes `OutOfTime` at the call that set the limit.
@@ -27,10 +27,6 @@ _REPEAT = 0.1  # seconds between exceptions: Python discards one that lands in a
 _SOON = 0.002  # seconds before another look at a thread that could not be interrupted
 _TICK = 0.1  # seconds of processor time
 
-# Until a new thread runs, it bears its parent's identity. An exception that is meant for the parent would then kill
-# it, and leave the parent waiting for ever. So no watcher raises while another is being started.
-_STARTING = threading.Lock()
-
 # An exception here would leave a lock held, a module half imported or a reference miscounted, or would be swallowed.
 _DELICATE_FUNCTIONS = frozenset({"__enter__", "__exit__", "__del__", "from_param"})
 _DELICATE_PACKAGES = frozenset({"importlib", "_frozen_importlib", "threading", "weakref", "_weakrefset"})
@@ -40,13 +36,17 @@ class OutOfTime(Undecided):
     """The time limit passed before the work was done."""
 
 
+class _Interruption(BaseException):
+    pass
+
+
 def within(seconds: float, work: Callable[[], T]) -> T:
-    """The result of `work`, or `OutOfTime`. Limits may be nested."""
+    """The result of `work`, or `OutOfTime`. Limits must not be nested, and `budget.Budget` sees to that.
+
+    Until a new thread runs, it bears its parent's identity, so an outer limit could kill the watcher of an inner one.
+    """
     if seconds <= 0:
         raise OutOfTime("the time limit was reached")
-
-    class Interruption(BaseException):
-        pass
 
     worker = ctypes.c_ulong(threading.get_ident())
     caller = sys._getframe()
@@ -57,23 +57,21 @@ def within(seconds: float, work: Callable[[], T]) -> T:
         delay = min(seconds, threading.TIMEOUT_MAX)
         while not finished.wait(delay):
             delay = _SOON
-            with _STARTING:
-                # The interpreter does not switch threads between the second test and the call, which keeps the GIL.
-                if _is_interruptible(worker.value, caller) and running[0]:
-                    raise_in(worker, interruption)
-                    delay = _REPEAT
+            # The interpreter does not switch threads between the second test and the call, which keeps the GIL.
+            if _is_interruptible(worker.value, caller) and running[0]:
+                raise_in(worker, interruption)
+                delay = _REPEAT
 
-    raise_in, interruption = ctypes.pythonapi.PyThreadState_SetAsyncExc, ctypes.py_object(Interruption)
+    raise_in, interruption = ctypes.pythonapi.PyThreadState_SetAsyncExc, ctypes.py_object(_Interruption)
     ticking = _start_ticking()
     try:
         try:
-            with _STARTING:
-                threading.Thread(target=watch, daemon=True).start()
+            threading.Thread(target=watch, daemon=True).start()
             return work()
         finally:
             running[0] = False
             finished.set()
-    except Interruption:
+    except _Interruption:
         finished.set()
     finally:
         if ticking:

@@ -71,6 +71,16 @@ def test_a_job_inside_another_has_no_clock_and_spends_for_both():
     assert outer.spent == inner.spent == WORK / 2
 
 
+def test_a_clock_that_runs_out_while_an_inner_job_starts_still_stops_the_work():
+    def nested():
+        while True:
+            Budget(HOUR).attempt(int)
+
+    for _ in range(100):
+        with pytest.raises(OutOfTime):
+            Budget(0.002).attempt(nested)
+
+
 def test_each_thread_counts_its_own_work():
     budget = Budget(HOUR)
     with ThreadPoolExecutor(1) as pool:

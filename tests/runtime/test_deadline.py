@@ -28,17 +28,6 @@ def test_the_limit_holds_in_another_thread():
         pool.submit(deadline.within, 0.01, forever).result()
 
 
-def test_an_inner_limit_does_not_catch_the_outer_one():
-    def patient():
-        try:
-            deadline.within(1000, forever)
-        except deadline.OutOfTime:
-            return "caught by the inner limit"
-
-    with pytest.raises(deadline.OutOfTime):
-        deadline.within(0.01, patient)
-
-
 def test_finished_work_gives_its_result_or_its_error():
     assert deadline.within(float("inf"), lambda: 7) == 7
     with pytest.raises(ZeroDivisionError):
@@ -72,16 +61,6 @@ def test_the_programs_own_handler_and_timer_are_left_alone():
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, before)
-
-
-def test_a_limit_that_passes_while_an_inner_one_starts_still_stops_the_work():
-    def nested():
-        while True:
-            deadline.within(60, int)
-
-    for _ in range(100):
-        with pytest.raises(deadline.OutOfTime):
-            deadline.within(0.002, nested)
 
 
 def busy(seconds):

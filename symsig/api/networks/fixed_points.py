@@ -22,7 +22,7 @@ from symsig.dynamics.variance.variance_map import VarianceMap
 from symsig.errors import InputError, Undecided
 from symsig.report.networks.fixed_points import Criticality, Gains, Propagation
 from symsig.report.networks.recursions import Recursion
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 from symsig.runtime.precision import own_precision
 
 MOST_LAYERS = 10_000
@@ -91,11 +91,12 @@ def critical(
     activation = activation_of(act, parameters)
     if progress:
         progress("critical points", 0)
-    found = criticality(activation, bias, replace(request, seconds=0.8 * request.seconds))
+    budget = Budget(request.seconds)
+    found = criticality(activation, bias, request, budget)
     if progress:
         progress("gains", 0.8)
     try:
-        usual = deadline.within(0.2 * request.seconds, lambda: list(unit_gains(activation, request)))
+        usual = budget.attempt(lambda: list(unit_gains(activation, request)))
     except Undecided as failure:
         usual, found = [], replace(found, notes=(*found.notes, f"The gains at q = 1 are unknown: {failure}."))
     return Criticality(found, Gains((*usual, *(critical_gain(point, request) for point in found.points))))

@@ -18,8 +18,7 @@ from symsig.checker.replay.outcomes import BlockVerdict, Established, Failure, O
 from symsig.checker.replay.proof import reported
 from symsig.checker.tactics.reasons import RESERVED
 from symsig.errors import InputError, Undecided
-from symsig.runtime.budget import Budget, OutOfWork
-from symsig.runtime.deadline import OutOfTime
+from symsig.runtime.budget import Budget, OutOfTime, OutOfWork
 from symsig.syntax.terms import Call, Name
 from symsig.syntax.traversal import walk
 

@@ -29,7 +29,7 @@ from symsig.checker.kernel.nodes import (
 )
 from symsig.checker.kernel.normal import normal
 from symsig.errors import InputError, Undecided
-from symsig.runtime.deadline import OutOfTime
+from symsig.runtime.budget import OutOfTime
 
 _POINT = Node("variable", data="?point")
 _BLIND_TO_POINTS = ("tame", "primitive", "tends")

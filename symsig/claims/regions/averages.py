@@ -7,13 +7,12 @@ F, may be applied first. Nothing here depends on the value of S, so the result h
 
 from __future__ import annotations
 
-from functools import lru_cache
 from itertools import pairwise
 
 import sympy
 from sympy import Expr, S
 
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.constants import compare
 from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.reals import Between
@@ -25,6 +24,7 @@ from symsig.certified.zeros import roots
 from symsig.claims.terms.measured import Average
 from symsig.coordinates.varying_variance import check_tame
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
 _SCALE = sympy.Symbol("S", positive=True)
 _STEIN_ROUNDS = 3
@@ -42,7 +42,7 @@ def _averages(difference: Expr) -> list[Average]:
     return [average for average in averages if varies(average.sigma)] or averages
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def even_part(difference: Expr, left: Expr, right: Expr, method: int) -> Piecewise:
     """Pieces of a function on x > 0 whose average has the sign of the difference, on the whole region."""
     averages = _averages(difference)
@@ -83,7 +83,7 @@ def _in_scale(difference: Expr, sigma: Expr, left: Expr, right: Expr) -> tuple[E
 
 def _linear(difference: Expr) -> Expr:
     """Multiplied out. For a, b >= 0, a − b has the sign of aⁿ − bⁿ, which removes the roots of g2 and g4."""
-    expanded = sympy.expand(difference)
+    expanded = priced.expand(difference)
     roots_taken = [power for power in expanded.atoms(sympy.Pow) if isinstance(power.base, Average)]
     degree = sympy.ilcm(1, 1, *(power.exp.q for power in roots_taken if power.exp.is_Rational))
     terms = sympy.Add.make_args(expanded)
@@ -96,12 +96,12 @@ def _linear(difference: Expr) -> Expr:
         if not all(base == _SCALE or (base**power in roots_taken and not power.is_Integer) for base, power in powers):
             return expanded
         raised += constants.sign(number) * (constants.sign(number) * term) ** degree
-    return sympy.expand(raised)
+    return priced.expand(raised)
 
 
 def _integrand(average: Average, scale: Expr) -> Piecewise:
     """h with average = E[h(S·G)]."""
-    ratio, mean = sympy.cancel(average.sigma / scale), average.scaled.mean
+    ratio, mean = priced.cancel(average.sigma / scale), average.scaled.mean
     if varies(ratio):
         raise Undecided("the values of σ are not multiples of each other")
     return Piecewise(average.scaled.pieces).pulled_back(ratio, mean)
@@ -137,7 +137,7 @@ def _by_stein(pieces: Piecewise, scale: Expr) -> Piecewise:
 
 
 def _terms(piece: Piece) -> tuple[Expr, ...]:
-    return tuple(sympy.Add.make_args(piece.phi if _has_factor_x(piece.phi) else sympy.expand_mul(piece.phi)))
+    return tuple(sympy.Add.make_args(piece.phi if _has_factor_x(piece.phi) else priced.expand_mul(piece.phi)))
 
 
 def _has_factor_x(term: Expr) -> bool:

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, S
 
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch, x
 from symsig.certified.piecewise import Piecewise
@@ -101,7 +101,7 @@ def _smooth_signs(function: Smooth, region: Region, analytic: bool) -> Signs:
             return _ZERO if any(map(constants.reduces_to_zero, _spellings(function.expr))) else ANY
         case covers.Identity(order, point) if analytic and order > 0 and not function.is_rough:
             inside = constants.compare(left, point) < 0 < constants.compare(right, point)
-            is_flat = inside and constants.reduces_to_zero(sympy.diff(function.expr, x, order))
+            is_flat = inside and constants.reduces_to_zero(priced.diff(function.expr, x, order))
             return _ZERO if is_flat and _vanishes_at(function, point, order) else ANY
         case covers.Periodic(period, start, cover) if constants.sign(period) > 0 and _has_period(function, period):
             analytic = analytic and constants.compare(left + period, right) < 0
@@ -125,7 +125,7 @@ def _spellings(expr: Expr) -> Iterator[Expr]:
     yield expr
     if expr.has(sympy.asin) and expr.has(sympy.atan):
         real = expr.xreplace({x: _REAL})
-        arcsines = real.replace(sympy.atan, lambda v: sympy.asin(v / sympy.sqrt(sympy.factor(1 + v**2))))
+        arcsines = real.replace(sympy.atan, lambda v: sympy.asin(v / sympy.sqrt(priced.factor(1 + v**2))))
         yield arcsines.xreplace({_REAL: x})
 
 
@@ -152,7 +152,7 @@ def _vanishes_at(function: Subject, point: Expr, count: int) -> bool:
 def _has_period(function: Smooth, period: Expr) -> bool:
     def opened(expr: Expr) -> Expr:
         is_wave = (sympy.sin, sympy.cos)
-        return expr.replace(lambda part: part.func in is_wave, lambda wave: wave.func(sympy.expand_mul(wave.args[0])))
+        return expr.replace(lambda part: part.func in is_wave, lambda wave: wave.func(priced.expand_mul(wave.args[0])))
 
     return bool(opened(inserted(function.expr, {x: x + period})) == opened(function.expr))
 

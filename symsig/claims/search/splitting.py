@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 from itertools import chain, islice
 
 import sympy
@@ -26,6 +25,7 @@ from symsig.claims.regions import bounds, covers
 from symsig.claims.regions.covers import Goal, Reason, Region, Subject
 from symsig.claims.terms.surds import recognised
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
 _PRECISIONS = (COARSE, 128, 256, 512, 1024, 4096)
 _HIGHEST_CONTACT = 40
@@ -172,7 +172,7 @@ def _is_zero(function: Subject, point: Expr) -> bool:
     return False
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def _contact(function: Subject, point: Expr) -> int:
     """The number of derivatives, from the function itself on, that look like zero at a point."""
     with suppress(Undecided):

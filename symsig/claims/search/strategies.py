@@ -11,7 +11,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.arithmetic.interval import COARSE
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch, varies
 from symsig.certified.smooth import Smooth, smooth
@@ -184,14 +184,14 @@ class Search:
 
     def _simpler(self) -> Iterator[Reason]:
         return self._rewritten(
-            sympy.expand, lambda form: sympy.count_ops(form) < sympy.count_ops(self.goal.function.expr)
+            priced.expand, lambda form: sympy.count_ops(form) < sympy.count_ops(self.goal.function.expr)
         )
 
     def _factored(self) -> Iterator[Reason]:
         def is_product(form: Expr) -> bool:
             return not form.is_Add and not form.as_coeff_Mul()[1].is_Add
 
-        return self._rewritten(sympy.factor, is_product) if self.goal.function.expr.is_Add else iter(())
+        return self._rewritten(priced.factor, is_product) if self.goal.function.expr.is_Add else iter(())
 
     def _by_parts(self) -> Iterator[Reason]:
         goal = self.goal

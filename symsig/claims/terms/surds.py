@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 
 import mpmath
 import sympy
@@ -16,19 +15,20 @@ from sympy import Expr
 from symsig.certified.expressions import constants
 from symsig.certified.zeros import roots
 from symsig.errors import Undecided
-from symsig.runtime import deadline
+from symsig.runtime.budget import limited
+from symsig.runtime.caches import remembered
 
 _BITS = 128
 _LARGEST_COEFFICIENT = 1000
-_PATIENCE = 2  # seconds
+_MOST_WORK = 2_000_000
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def recognised(point: Expr) -> Expr:
     """The same number, in closed form if one is found."""
     if isinstance(point, roots.Root):
         with suppress(Undecided):
-            return deadline.within(_PATIENCE, lambda: next(filter(point.is_same, _guesses(point)), point))
+            return limited(lambda: next(filter(point.is_same, _guesses(point)), point), most=_MOST_WORK)
     return point
 
 

@@ -6,7 +6,6 @@ condition picks q: a given σ_b, or that the slope M′/G is 1 too.
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -31,7 +30,7 @@ from symsig.dynamics.variance.half_line import Coverage, search
 from symsig.dynamics.variance.isolation import Equation
 from symsig.dynamics.variance.neighbourhoods import SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget, limited
 from symsig.values import Value
 
 Answer = TypeVar("Answer")
@@ -62,15 +61,14 @@ class CriticalPoints:
     notes: tuple[str, ...]
 
 
-def criticality(activation: Activation, sigma_b: Expr | None, request: Request) -> CriticalPoints:
+def criticality(activation: Activation, sigma_b: Expr | None, request: Request, budget: Budget) -> CriticalPoints:
     """The points with q > 0 come first, in order, and then the limit q = 0 if that is one."""
-    finish = time.monotonic() + request.seconds
     points: list[CriticalPoint] = []
     notes: list[str] = []
     try:
-        found = deadline.within(request.seconds * 0.7, partial(_search, activation, sigma_b, request))
+        found = budget.attempt(partial(_search, activation, sigma_b, request), 0.6)
         listing = partial(points.extend, _points(activation, sigma_b, request, found, notes))
-        deadline.within(finish - time.monotonic(), listing)
+        budget.attempt(listing, 0.8)
     except Undecided as failure:
         found = Coverage(obstacle=str(failure))
     if found.obstacle:
@@ -90,17 +88,17 @@ def _equation(activation: Activation, sigma_b: Expr | None, request: Request) ->
 
 
 def _search(activation: Activation, sigma_b: Expr | None, request: Request) -> Coverage:
-    equation, seconds = _equation(activation, sigma_b, request), request.seconds * 0.65
+    equation = _equation(activation, sigma_b, request)
     if all(piece.function.derivative.form == 0 for piece in activation.pieces):  # χ = 0
         return Coverage(high=None)
     if equilibria.homogeneous_gain(activation) is not None:  # M = q·G, so σ_b = 0 and the slope is 1, at every q
         return Coverage(high=None, everywhere=sigma_b is None or not constants.sign(sigma_b))
     continuous = shape.is_continuous(activation)
     if sigma_b is None and continuous:
-        return search(equation, partial(_curvature, activation, request), seconds)
+        return search(equation, partial(_curvature, activation, request))
     if sigma_b is None:
-        is_clear = _if_quick(partial(_jumps_agree, activation, request), seconds)
-        return Coverage(high=None) if is_clear else search(equation, None, seconds)
+        is_clear = _if_quick(partial(_jumps_agree, activation, request))
+        return Coverage(high=None) if is_clear else search(equation, None)
     if (
         not constants.sign(sigma_b)
         and continuous
@@ -109,15 +107,15 @@ def _search(activation: Activation, sigma_b: Expr | None, request: Request) -> C
     ):
         # Cauchy–Schwarz gives φ(x)² <= x·∫₀ˣ φ′², whose mean is q·G. Equality needs φ′ constant on each side of 0.
         return Coverage(high=None)
-    below = _if_quick(partial(edge_bounds.clear_below, activation, sigma_b, request.engine), seconds)
+    below = _if_quick(partial(edge_bounds.clear_below, activation, sigma_b, request.engine))
     above = partial(edge_bounds.clear_above, activation, sigma_b, request.engine)
-    return search(equation, None, 1.3 * seconds, below, above)
+    return search(equation, None, below, above)
 
 
-def _if_quick(argument: Callable[[], Answer], seconds: float) -> Answer | None:
+def _if_quick(argument: Callable[[], Answer]) -> Answer | None:
     """For an argument that the search can do without."""
     try:
-        return deadline.within(seconds / 6, argument)
+        return limited(argument, 0.2)
     except Undecided:
         return None
 

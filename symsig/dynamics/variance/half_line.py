@@ -12,7 +12,7 @@ from symsig.certified.zeros import signs
 from symsig.dynamics.variance.descartes import Folded
 from symsig.dynamics.variance.isolation import Equation
 from symsig.errors import Undecided
-from symsig.runtime import deadline
+from symsig.runtime.budget import limited
 
 DEFAULT_OCTAVES = 14  # without a proof that nothing lies beyond, q is searched from 2**-14 to 2**14
 
@@ -36,7 +36,6 @@ class Coverage:
 def search(
     equation: Equation,
     folded: Callable[[], Folded] | None,
-    seconds: float,
     clear_below: int | None = None,
     clear_above: Callable[[], int | None] | None = None,
 ) -> Coverage:
@@ -84,12 +83,12 @@ def search(
 
     if folded is not None:
         with suppress(Undecided):
-            deadline.within(seconds / 2, lambda: close_ends(folded()))
+            limited(lambda: close_ends(folded()), 0.5)
     if clear_above is not None and limits[1] is None:
         with suppress(Undecided):
-            limits[1] = deadline.within(seconds / 8, clear_above)
+            limits[1] = limited(clear_above, 0.2)
     try:
-        deadline.within(seconds / 2, walk)
+        limited(walk, 0.9)
     except Undecided as failure:
         found.obstacle = str(failure)
     return found

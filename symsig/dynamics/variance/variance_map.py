@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -30,7 +29,7 @@ from symsig.dynamics.variance.half_line import Coverage, search
 from symsig.dynamics.variance.isolation import Equation
 from symsig.dynamics.variance.neighbourhoods import MEAN, SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
-from symsig.runtime import deadline
+from symsig.runtime.budget import Budget
 from symsig.values import Value
 
 _LARGEST_EXPONENT = 1000  # layers are followed while q lies between 2**-1000 and 2**1000
@@ -74,19 +73,22 @@ class VarianceMap:
         self.activation = activation
         self.sigma_w, self.sigma_b = sigma_w, sigma_b
         self.request, self.accuracy = request, request.accuracy
-        self._finish = time.monotonic() + request.seconds
 
     def variances(self, start: Expr, layers: int, progress: Callable[[str, float], None]) -> Variances:
         """`layers` counts the one that has the variance `start`."""
         progress("fixed points", 0)
         equation = Equation(self.activation, self.request.engine, lambda near: self._image(near) - near.variance)
         below = equilibria.octave_below_bias(self.sigma_b)
-        found = search(equation, self._folded, self._time_left() * 0.6, below, self._octave_above)
+        budget = Budget(self.request.seconds)
+        try:
+            found = budget.attempt(partial(search, equation, self._folded, below, self._octave_above), 0.6)
+        except Undecided as failure:
+            found = Coverage(obstacle=str(failure))
         notes = [f"Not every fixed point may be listed: {found.obstacle}."] if found.obstacle else []
         points: list[FixedPoint] = []
         complete = found.complete
         try:
-            deadline.within(self._time_left() * 0.7, lambda: points.extend(self._fixed_points(equation, found, notes)))
+            budget.attempt(lambda: points.extend(self._fixed_points(equation, found, notes)), 0.7)
         except Undecided as failure:
             complete, found = False, Coverage()
             notes.append(f"Not every fixed point is listed: {failure}.")
@@ -96,14 +98,11 @@ class VarianceMap:
         try:
             for layer in range(layers):
                 progress("layers", 0.5 + layer / layers / 2)
-                rows.append(deadline.within(self._time_left(), partial(next, iterates)))
+                rows.append(budget.attempt(partial(next, iterates)))
         except Undecided as failure:
             unknown = self.accuracy.unknown(str(failure))
             rows += [Layer(unknown, unknown, unknown)] * (layers - len(rows))
         return Variances(tuple(points), complete, (found.low, found.high), tuple(rows), tuple(notes))
-
-    def _time_left(self) -> float:
-        return self._finish - time.monotonic()
 
     def _scaled(self, near: Neighbourhood, powers: tuple[int, int]) -> VarianceSeries:
         return near[powers] * enclose(self.sigma_w**2, near.prec)
