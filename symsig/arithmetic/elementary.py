@@ -28,6 +28,16 @@ _SPARE = 8  # bits, for the roundings of a few operations
 _HUGE = libmp.from_int(1 << 64)  # exp is not evaluated beyond this: its exponent would not fit in memory for long
 _ERF_FLAT = libmp.from_int(1 << 32)
 
+OfIntervals = Callable[[Interval], Interval]
+
+FUNCTIONS: dict[str, OfIntervals] = {"inverse": Interval.inverse, "sqrt": Interval.sqrt, "size": abs}
+"""One for each row of `table`, and "size" for |u|, which has ranges and envelopes but no series."""
+
+
+def _listed(function: OfIntervals) -> OfIntervals:
+    FUNCTIONS[function.__name__] = function
+    return function
+
 
 def guarded(prec: int) -> int:
     """The bits to ask of mpmath, so that `prec` of them are right."""
@@ -78,6 +88,7 @@ def _exp_at(x: Float, prec: int) -> Interval:
     return _widened(libmp.mpf_exp(x, guarded(prec)), prec)
 
 
+@_listed
 def exp(x: Interval) -> Interval:
     spread = _spread(x)
     if spread is None or x.lo == x.hi:
@@ -92,6 +103,7 @@ def _log_at(x: Float, prec: int) -> Interval:
     return Interval(fzero, finf, prec) if x == finf else _widened(libmp.mpf_log(x, guarded(prec)), prec)
 
 
+@_listed
 def log(x: Interval) -> Interval:
     if x.sign != 1:
         raise Indeterminate("the argument of a logarithm could not be shown to be positive")
@@ -123,14 +135,17 @@ def log1p(x: Interval) -> Interval:
     return _keeping_small_ends(lambda u: log(u + 1), x)
 
 
+@_listed
 def tanh(x: Interval) -> Interval:
     return _keeping_small_ends(lambda u: 1 - (exp(u.shifted(1)) + 1).inverse().shifted(1), x)
 
 
+@_listed
 def sinh(x: Interval) -> Interval:
     return _keeping_small_ends(lambda u: (exp(u) - exp(-u)).shifted(-1), x)
 
 
+@_listed
 def asinh(x: Interval) -> Interval:
     def of_one_sign(u: Interval) -> Interval:
         return log(abs(u) + (u**2 + 1).sqrt()) * u.weak_sign
@@ -138,6 +153,7 @@ def asinh(x: Interval) -> Interval:
     return _keeping_small_ends(of_one_sign, x)
 
 
+@_listed
 def cosh(x: Interval) -> Interval:
     growth = exp(abs(x))
     if growth.has_bits(x.prec // 2):
@@ -145,14 +161,17 @@ def cosh(x: Interval) -> Interval:
     return (sinh(abs(x).shifted(-1)) ** 2).shifted(1) + 1
 
 
+@_listed
 def sech(x: Interval) -> Interval:
     return cosh(x).inverse()
 
 
+@_listed
 def sigmoid(x: Interval) -> Interval:
     return (exp(-x) + 1).inverse()
 
 
+@_listed
 def softplus(x: Interval) -> Interval:
     def of_one_sign(u: Interval) -> Interval:
         rest = log1p(exp(-abs(u)))
@@ -174,10 +193,12 @@ def _atan_at(x: Float, prec: int) -> Interval:
     return _widened(libmp.mpf_atan(x, guarded(prec)), prec)
 
 
+@_listed
 def atan(x: Interval) -> Interval:
     return _from_ends(_atan_at, x)
 
 
+@_listed
 def asin(x: Interval) -> Interval:
     def at(end: Float, prec: int) -> Interval:
         u = Interval(end, end, prec)
@@ -226,6 +247,7 @@ def _erfc_at(x: Float, prec: int) -> Interval:
     return (_bell(x, working) * erf_series.asymptotic(x, working) / Interval.rounded(x, x, working)).at(prec)
 
 
+@_listed
 def erfc(x: Interval) -> Interval:
     spread = _spread(x)
     if spread is None or x.lo == x.hi:
@@ -234,6 +256,7 @@ def erfc(x: Interval) -> Interval:
     return _erfc_at(x.lo, x.prec) - UNIT * steepest.shifted(spread)
 
 
+@_listed
 def erf(x: Interval) -> Interval:
     return 1 - erfc(x) if ONE.below(abs(x).shifted(4)) else _from_ends(_erf_at, x)
 
@@ -266,44 +289,17 @@ def _wave(x: Interval, quarter_turns: int) -> Interval:
     return result.meet(_SYMMETRIC_UNIT)
 
 
+@_listed
 def cos(x: Interval) -> Interval:
     return _wave(x, 0)
 
 
+@_listed
 def sin(x: Interval) -> Interval:
     return _wave(x, 1)
 
 
+@_listed
 def switch(x: Interval) -> Interval:
     """The sign function."""
-    return Interval.between(
-        1 if x.sign > 0 else -1 if x.lo[0] else 0, -1 if x.sign < 0 else 0 if x.weak_sign < 0 else 1
-    )
-
-
-FUNCTIONS: dict[str, Callable[[Interval], Interval]] = {
-    "inverse": Interval.inverse,
-    "sqrt": Interval.sqrt,
-    "size": abs,
-    **{
-        function.__name__: function
-        for function in (
-            exp,
-            log,
-            sin,
-            cos,
-            sinh,
-            cosh,
-            tanh,
-            sech,
-            atan,
-            asin,
-            asinh,
-            erf,
-            erfc,
-            sigmoid,
-            softplus,
-            switch,
-        )
-    },
-}
+    return Interval.between(1 if x.sign > 0 else -1 if x.lo[0] else 0, -1 if x.sign < 0 else 0 if x.hi == fzero else 1)

@@ -19,6 +19,7 @@ from mpmath import libmp
 from symsig.arithmetic import elementary, legendre
 from symsig.arithmetic.fixed import Fixed, Integer, floor
 from symsig.arithmetic.interval import COARSE, DOWN, UP, Indeterminate, Interval
+from symsig.arithmetic.table import TABLE
 from symsig.errors import InputError
 from symsig.runtime.budget import spend
 
@@ -100,9 +101,8 @@ class FlintEngine:
         self._arb, self._fmpz, self._context = flint.arb, flint.fmpz, flint.ctx
         self._matrix: Any = flint.fmpz_mat
         self._rule = lru_cache(maxsize=128)(self._fresh_rule)
-        shared = ("sqrt", "exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "sech", "atan", "asin", "asinh")
         self.functions: Mapping[str, Callable[[Number], Number]] = {
-            **{name: getattr(flint.arb, name) for name in (*shared, "erf", "erfc")},
+            **{name: getattr(flint.arb, name) for name in TABLE if hasattr(flint.arb, name)},
             "inverse": lambda u: 1 / u,
             "sigmoid": lambda u: (small := u.exp()) / (1 + small) if u < 0 else 1 / (1 + (-u).exp()),
             "softplus": lambda u: u + (-u).exp().log1p() if u > 0 else u.exp().log1p(),

@@ -20,7 +20,8 @@ def _twice_the_square(x: Float) -> tuple[int, int]:
 
 
 def _around(total: int, error: int, places: int, prec: int) -> Interval:
-    return Interval.rounded(*(libmp.from_man_exp(end, -places) for end in (total - error, total + error)), prec)
+    low, high = (libmp.from_man_exp(end, -places) for end in (total - error, total + error))
+    return Interval.rounded(low, high, prec)
 
 
 def convergent(x: Float, prec: int) -> Interval:

@@ -7,7 +7,7 @@ too large are computed again in interval arithmetic, with as many bits as they n
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,6 +18,7 @@ import sympy
 from sympy import Expr
 
 from symsig.arithmetic import elementary
+from symsig.arithmetic.float_table import FLOAT_TABLE
 from symsig.arithmetic.interval import ZERO, Indeterminate, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.opaque import inserted
@@ -25,7 +26,7 @@ from symsig.certified.expressions.program import Program
 from symsig.certified.expressions.stable_forms import Erfc, x
 from symsig.certified.quantities import special
 from symsig.errors import Undecided
-from symsig.estimate.vectorised import FUNCTIONS, Array, as_float
+from symsig.estimate.vectorised import Array, as_float
 from symsig.values import nearest_float
 
 TOLERANCE = 1e-12
@@ -35,24 +36,6 @@ _UNDERFLOW = 2.0**-1074
 _NEGLIGIBLE = 1e-300
 _LINEAR = 2.0**-20  # below this relative error of its argument, a function's error is that times its slope
 _PRECISIONS = (128, 512, 4096)
-
-# The size of each function's slope, from its argument and its value.
-_SLOPES: Mapping[str, Callable[[Array, Array], Array | float]] = {
-    **dict.fromkeys(("exp", "cosh", "sech"), lambda u, f: f),
-    **dict.fromkeys(("erf", "erfc"), lambda u, f: 2 / math.sqrt(math.pi) * np.exp(-u * u)),
-    **dict.fromkeys(("sin", "cos"), lambda u, f: 1.0),
-    "inverse": lambda u, f: f * f,
-    "sqrt": lambda u, f: 0.5 / f,
-    "log": lambda u, f: 1 / u,
-    "sinh": lambda u, f: 1 + np.abs(f),
-    "tanh": lambda u, f: 1 - f * f,
-    "atan": lambda u, f: 1 / (1 + u * u),
-    "asin": lambda u, f: 1 / np.sqrt(1 - u * u),
-    "asinh": lambda u, f: 1 / np.hypot(1, u),
-    "sigmoid": lambda u, f: f * (1 - f),
-    "softplus": lambda u, f: np.minimum(f, 1),
-    "switch": lambda u, f: 0.0,
-}
 
 
 @dataclass(frozen=True)
@@ -84,13 +67,13 @@ class _Rounded:
         return _Rounded.of(self.value**exponent, inherited)
 
     def apply(self, name: str) -> _Rounded:
-        value = FUNCTIONS[name](self.value)
-        inherited = np.abs(_SLOPES[name](self.value, value)) * self.error
+        value = FLOAT_TABLE[name].value(self.value)
+        inherited = np.abs(FLOAT_TABLE[name].slope(self.value, value)) * self.error
         is_linear = self.error <= _LINEAR * np.abs(self.value) + _NEGLIGIBLE
         return _Rounded.of(value, np.where(is_linear, inherited, np.nan))
 
 
-_ROUNDED_FUNCTIONS = {name: partial(_Rounded.apply, name=name) for name in _SLOPES}
+_ROUNDED_FUNCTIONS = {name: partial(_Rounded.apply, name=name) for name in FLOAT_TABLE}
 
 
 def evaluate(expr: Expr, arguments: Mapping[sympy.Symbol, Array]) -> Array:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sympy import Expr
 
 from symsig.activation import Activation
+from symsig.arithmetic.float_table import OF_FLOATS
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.integrals.curves import curve
 from symsig.certified.smooth import SIZES, Smooth
@@ -23,32 +22,13 @@ Array = NDArray[np.float64]
 _NEGLIGIBLE = -60  # an error of 2**-60 does not show in a float of ordinary size
 
 
-def _elementwise(function: Callable[[float], float]) -> Callable[[Array], Array]:
-    return np.vectorize(function, otypes=[np.float64])
-
-
-FUNCTIONS: dict[str, Callable[[Array], Array]] = {
-    **{name: getattr(np, name) for name in ("sqrt", "exp", "log", "sin", "cos", "sinh", "cosh", "tanh")},
-    "inverse": lambda u: 1 / u,
-    "sech": lambda u: 1 / np.cosh(u),
-    "atan": np.arctan,
-    "asin": np.arcsin,
-    "asinh": np.arcsinh,
-    "erf": _elementwise(math.erf),
-    "erfc": _elementwise(math.erfc),
-    "sigmoid": lambda u: 1 / (1 + np.exp(-u)),
-    "softplus": lambda u: np.logaddexp(0, u),
-    "switch": np.sign,
-}
-
-
 def as_float(constant: Expr) -> float:
     return nearest_float(enclose(constant, 96).middle.lo)
 
 
 def _evaluated(function: Smooth, points: Array) -> Array:
     with np.errstate(all="ignore"):
-        values = function.program.run(points, lambda c: np.asarray(as_float(c)), FUNCTIONS)[0]
+        values = function.program.run(points, lambda c: np.asarray(as_float(c)), OF_FLOATS)[0]
     return np.array(np.broadcast_to(values, points.shape))
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import mpmath
 
+from symsig.arithmetic.table import TABLE
 from symsig.errors import InputError
 from symsig.syntax import limits
 from symsig.syntax.parsing.expressions import out_of_range
@@ -157,7 +158,8 @@ class _Survey:
         exponential = abs(value) if node.name in ("exp", "sinh", "cosh") else 0
         if max(exponential, value**2 if node.name == "erfc" and value > 0 else 0) > _LARGEST_LOGARITHM:
             raise out_of_range(self.source, node.span)
-        if (node.name == "log" and value <= 0) or (node.name == "asin" and abs(value) > 1):
+        domain = TABLE[node.name].domain if node.name in TABLE else "all"
+        if (domain == "positive" and value <= 0) or (domain == "from -1 to 1" and abs(value) > 1):
             return _Size()
         if node.name in ("erf", "erfc", "tanh"):
             value = max(-1000, min(value, 1000))

@@ -19,6 +19,7 @@ from sympy import Expr, S
 from symsig.activation.pieces.holes import Hole, NoValue, listed, no_value
 from symsig.activation.pieces.oracle import Numbers, Oracle
 from symsig.activation.pieces.slopes import one_sided_slope, places
+from symsig.arithmetic.table import TABLE
 from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.constants import shortened
 from symsig.certified.expressions.opaque import inserted
@@ -151,14 +152,15 @@ class Cutter:
             case terms.Call("max" | "min" as name):
                 winner = 1 if name == "max" else -1
                 yield from chosen(piece.holding(first - last), lambda sign: first if sign == winner else last, True)
-            case terms.Call("log"):
-                self._require(term, piece, (1,), "a logarithm needs a positive argument")
-                yield piece.holding(opaque.log(first))
-            case terms.Call("asin"):
+            case terms.Call(name) if TABLE[name].domain == "positive":
+                subject = "a logarithm" if name == "log" else name
+                self._require(term, piece, (1,), f"{subject} needs a positive argument")
+                yield piece.holding(opaque.applied(getattr(sympy, name), first))
+            case terms.Call(name) if TABLE[name].domain == "from -1 to 1":
                 room = piece.holding((1 - first) * (1 + first))
-                for signed in self._require(term, room, (0, 1), "asin needs an argument from -1 to 1"):
+                for signed in self._require(term, room, (0, 1), f"{name} needs an argument from -1 to 1"):
                     level = first if signed.phi else self.oracle.signs(signed.holding(first))[0].phi
-                    yield signed.holding(opaque.applied(sympy.asin, level))
+                    yield signed.holding(opaque.applied(getattr(sympy, name), level))
             case terms.Call(name):
                 yield piece.holding(opaque.applied(getattr(sympy, name), first))
 

@@ -14,17 +14,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symsig.arithmetic.float_table import OF_FLOATS
 from symsig.syntax import terms
 from symsig.syntax.terms import Term
 
 Floats = NDArray[np.float64]
 
 _LARGEST = float(np.finfo(np.float32).max)
-_ROUNDED: Mapping[str, Callable[[Floats], Any]] = MappingProxyType(
-    {name: getattr(np, name) for name in ("exp", "log", "sin", "cos", "sinh", "cosh", "tanh")}
-    | {"atan": np.arctan, "asin": np.arcsin, "asinh": np.arcsinh}
-    | {name: np.vectorize(getattr(math, name), otypes=[float]) for name in ("erf", "erfc")}
-)
 _RELATIONS = MappingProxyType(
     {"<": np.less, "<=": np.less_equal, "==": np.equal, "!=": np.not_equal, ">=": np.greater_equal, ">": np.greater}
 )
@@ -81,8 +77,8 @@ class FloatValues:
                 return (np.minimum if name == "min" else np.maximum)(first, second)
             case terms.Call("abs" | "sign" as name, (operand,)):
                 return getattr(np, name)(self._switch(self._value(operand)))
-            case terms.Call(name, (operand,)) if name in _ROUNDED:
-                return self._rounded(_ROUNDED[name](self._value(operand)))
+            case terms.Call(name, (operand,)) if name in OF_FLOATS:
+                return self._rounded(OF_FLOATS[name](self._value(operand)))
         return np.float64(np.nan)
 
     def _power(self, base: Floats, exponent: Floats) -> Floats:

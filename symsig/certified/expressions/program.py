@@ -14,22 +14,27 @@ from typing import Any, Protocol, TypeVar
 import sympy
 from sympy import Expr
 
+from symsig.arithmetic.table import TABLE, TYPED, ElementaryFunction
 from symsig.certified.expressions.stable_forms import Erfc, Sigmoid, Size, Softplus, Switch, Tanh, varies, x
 from symsig.errors import Undecided
 
 T = TypeVar("T")
 
 NAMES = {
-    **{
-        getattr(sympy, name): name
-        for name in ("exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "sech", "atan", "asin", "asinh", "erf", "erfc")
-    },
+    **{getattr(sympy, row.name): row.name for row in TYPED},
+    sympy.sech: "sech",
     Sigmoid: "sigmoid",
     Softplus: "softplus",
     Tanh: "tanh",
     Erfc: "erfc",
     Switch: "switch",
 }
+
+
+def classes_with(holds: Callable[[ElementaryFunction], bool]) -> tuple[type, ...]:
+    """The classes of the functions whose rows of the table have a property."""
+    return tuple(function for function, name in NAMES.items() if holds(TABLE[name]))
+
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 

@@ -14,6 +14,7 @@ from sympy import Expr, S
 
 from symsig.arithmetic import elementary, taylor
 from symsig.arithmetic.interval import COARSE, ENTIRE, ONE, UNIT, ZERO, Indeterminate, Interval
+from symsig.arithmetic.table import EVEN, TABLE
 from symsig.arithmetic.taylor import Series
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.program import NAMES
@@ -51,7 +52,11 @@ def apply(name: str, u: Envelope) -> Envelope:
     if not u.sign:
         return _unsigned(name, u)
     u = u.from_on(u.signed_from())
-    return _GROWING[name](u) if u.sign > 0 else _FALLING[name](-u)
+    if u.sign > 0:
+        return _GROWING[name](u)
+    if not (parity := TABLE[name].parity):
+        return _FALLING[name](-u)
+    return _GROWING[name](-u) if parity == EVEN else -_GROWING[name](-u)
 
 
 def _settling(name: str, u: Envelope) -> Envelope:
@@ -237,11 +242,8 @@ _GROWING: dict[str, Callable[[Envelope], Envelope]] = {
     "asinh": lambda u: log(u + sqrt(u**2 + _number(u, 1))),
 }
 
-# f(−u) for u → +∞.
+# f(−u) for u → +∞, where f is neither even nor odd.
 _FALLING: dict[str, Callable[[Envelope], Envelope]] = {
-    **{name: partial(lambda odd, u: -_GROWING[odd](u), name) for name in ("sinh", "tanh", "erf", "atan", "asinh")},
-    "cosh": _cosh,
-    "sech": _GROWING["sech"],
     "sigmoid": lambda u: exp(-u) * _sigmoid(u),
     "softplus": lambda u: log(_number(u, 1) + exp(-u)),
     "erfc": lambda u: _number(u, 2) - _erfc(u),

@@ -12,10 +12,11 @@ import mpmath
 import sympy
 from sympy import Expr, S
 
-from symsig.arithmetic import elementary
+from symsig.arithmetic import elementary, newton
 from symsig.arithmetic.interval import COARSE, ENTIRE, Indeterminate, Interval
 from symsig.certified.expressions import constants, opaque, priced
 from symsig.certified.expressions.constants import compare, enclose, rational
+from symsig.certified.expressions.program import classes_with
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.smooth import Smooth, smooth
 from symsig.certified.tails import oscillation
@@ -26,6 +27,8 @@ from symsig.runtime.caches import remembered
 
 _HIGHEST_MULTIPLICITY = 12
 _HIGHEST_DEGREE_TO_FACTOR = 24
+_POSITIVE = classes_with(lambda row: row.sign == "positive")
+_SIGN_KEEPING = classes_with(lambda row: row.sign == "of its argument" and row.is_typed)
 
 
 class Oscillating(Undecided):
@@ -52,11 +55,10 @@ class Root(constants.Implicit):
         return f"root({self.equation}, near {mpmath.libmp.to_str(enclose(self).lo, 8)})"
 
     def enclosure(self, prec: int) -> Interval:
-        """Interval Newton: the zero lies in m − f(m)/f′(box) for any m in the box."""
         function = smooth(self.equation)
         box = Interval.between(self.low, self.high, prec + signs.resolution(self.low, self.high) + 32)
         while not box.has_bits(prec):
-            narrower = box.meet(box.middle - function.over(box.middle) / function.series(box, 2)[1])
+            narrower = newton.narrowed(box, function.over, function.series(box, 2)[1])
             if narrower.width_exponent < box.width_exponent:
                 box = narrower
             elif box.prec > 4 * prec + 2048:
@@ -174,7 +176,7 @@ def zeros(expr: Expr, left: Expr, right: Expr) -> tuple[Expr, ...]:
 
 def _zeros(expr: Expr, left: Expr, right: Expr) -> list[Expr]:
     """These include every zero in the interval, and nothing else that lies in it."""
-    if not varies(expr) or expr.func in (sympy.exp, sympy.cosh, sympy.erfc):
+    if not varies(expr) or expr.func in _POSITIVE:
         return []
     if expr == x:
         return [S.Zero]
@@ -203,7 +205,7 @@ def _unwrapped(expr: Expr) -> Expr | None:
     offset, term = expr.as_independent(x, as_Add=True)
     scale, outer = term.as_independent(x, as_Add=False)
     level = -offset / scale
-    if outer.func in (sympy.erf, sympy.asin, sympy.asinh, sympy.atan) and level == 0:
+    if outer.func in _SIGN_KEEPING and level == 0:
         return outer.args[0]
     if outer.is_Pow and not varies(outer.exp) and (outer.exp == -1 or (outer.exp.is_Rational and outer.exp.q > 1)):
         possible = constants.sign(level) != 0 if outer.exp == -1 else constants.sign(level) > 0

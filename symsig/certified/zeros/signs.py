@@ -9,13 +9,16 @@ segments, each with a bound.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TypeVar
 
 from symsig.arithmetic.interval import COARSE, ENTIRE, NOTHING, ZERO, Indeterminate, Interval
 from symsig.certified.smooth import Smooth
+
+Finding = TypeVar("Finding")
 
 MOST_BOXES = 6000
 _HIGHEST_ORDER = 14
@@ -51,6 +54,20 @@ def split_point(left: Fraction, right: Fraction) -> Fraction:
     while (point := math.ceil((left + width / 4) / step) * step) > right - width / 4:
         step /= 2
     return point
+
+
+def bisected(
+    left: Fraction, right: Fraction, settle: Callable[[Fraction, Fraction, int], Iterable[Finding] | None]
+) -> Iterator[Finding]:
+    """From left to right, what `settle` finds from the ends and the depth of a box. It gives None to have it split."""
+    stack = [(left, right, 0)]
+    while stack:
+        a, b, depth = stack.pop()
+        if (found := settle(a, b, depth)) is None:
+            middle = split_point(a, b)
+            stack += [(middle, b, depth + 1), (a, middle, depth + 1)]
+        else:
+            yield from found
 
 
 def resolution(left: Fraction, right: Fraction) -> int:
@@ -95,9 +112,10 @@ class _Search:
     def cover(self, left: Fraction, right: Fraction) -> Iterator[Segment]:
         floor = NOTHING if self.strict else typical_exponent(self.function, left, right) - self.bits
         narrowest = min(0, size_exponent(right - left)) - self.bits
-        stack, count, failures = [(left, right, 0)], 0, 0
-        while stack:
-            a, b, depth = stack.pop()
+        count = failures = 0
+
+        def settle(a: Fraction, b: Fraction, depth: int) -> Iterable[Segment] | None:
+            nonlocal count, failures
             count += 1
             # The longer a search drags on, the more it is worth spending on each box.
             effort = max(failures // 48, depth // 16)
@@ -106,13 +124,13 @@ class _Search:
             level = next((k for k, r in enumerate(ranges) if (r.sign if k else self.sign(r))), None)
             width = size_exponent(b - a)
             if level is not None:
-                yield from self._descend(level, a, b, ranges[level].weak_sign)
-            elif count > MOST_BOXES or width < narrowest or (ranges[0].finite and ranges[0].exponent + width < floor):
-                yield Segment(a, b, 0, ranges[0])
-            else:
-                failures += 1
-                middle = split_point(a, b)
-                stack += [(middle, b, depth + 1), (a, middle, depth + 1)]
+                return self._descend(level, a, b, ranges[level].weak_sign)
+            if count > MOST_BOXES or width < narrowest or (ranges[0].finite and ranges[0].exponent + width < floor):
+                return [Segment(a, b, 0, ranges[0])]
+            failures += 1
+            return None
+
+        return bisected(left, right, settle)
 
     def _coefficients(self, point: Fraction, length: int, prec: int) -> list[Interval]:
         try:

@@ -6,15 +6,17 @@ two signed ones holds exactly one solution if their signs differ, and none other
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import groupby
 from typing import NamedTuple
 
 from symsig.activation import Activation
+from symsig.arithmetic import newton
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import Interval
+from symsig.certified.zeros.signs import bisected
 from symsig.coordinates.variance_series import VarianceSeries
 from symsig.dynamics.variance.neighbourhoods import Neighbourhood
 from symsig.errors import Undecided
@@ -22,6 +24,10 @@ from symsig.errors import Undecided
 # Terms and digits, tried in turn until an octave is settled.
 _EFFORTS = ((10, 6), (24, 13), (56, 28))
 _MOST_BOXES = 400
+
+
+class _TooCoarse(Exception):
+    """More boxes would not help, where more terms might."""
 
 
 class _Box(NamedTuple):
@@ -46,7 +52,7 @@ class Equation:
         Each box holds exactly one solution, a simple one. Raises `Undecided` where the walk cannot go on.
         """
         before, run = 0, None
-        for sign, group in groupby(self._boxes(low, high), key=lambda box: box.sign):
+        for sign, group in itertools.groupby(self._boxes(low, high), key=lambda box: box.sign):
             if not sign:
                 first, *others = group
                 run = Interval.between(first.left, (others or [first])[-1].right)
@@ -87,34 +93,29 @@ class Equation:
             near = Neighbourhood.around(self.activation, self.engine, box, min(bits, 2 * known + 16) + (16 << stalls))
             function, before = self.left_side(near), box
             for _ in range(8):
-                slope, value = function.derivative.over(box), function.over(box.middle)
-                if slope.sign:
-                    box = box.meet(box.middle - value / slope)
-                else:  # the box is still wide: keep the half where the sign changes
-                    halves = (box.lower.hull(box.middle), box.middle.hull(box.upper))
-                    at_left = function.over(box.lower).sign
-                    box = halves[at_left == value.sign] if at_left and value.sign else box
+                box = newton.narrowed(box, function.over, function.derivative.over(box))
             stalls += box.width_exponent >= before.width_exponent - 1
         return box
 
 
 def _cover(function: VarianceSeries, left: Fraction, right: Fraction, prec: int) -> list[_Box] | None:
     """None if the expansion is too coarse."""
-    boxes: list[_Box] = []
-    stack = [(left, right)]
-    for _ in range(_MOST_BOXES):
-        if not stack:
-            return boxes
-        a, b = stack.pop()
+    splits = itertools.count(1)
+
+    def settle(a: Fraction, b: Fraction, depth: int) -> list[_Box] | None:
         box = Interval.between(a, b, prec)
         step = box - box.middle
         value, slope = function.over(box.middle), function.derivative.over(box.middle)
         slopes = slope + function.derivative.derivative.over(box) * step
         sign = (value + slopes * step).sign
         if sign or (slopes.sign and 128 * (b - a) <= left):
-            boxes.append(_Box(a, b, sign))
-        elif not value.sign and not (slope.sign and 8 * (b - a) < left) and len(function.terms) < _EFFORTS[-1][0]:
-            return None
-        else:
-            stack += [((a + b) / 2, b), (a, (a + b) / 2)]
-    return None
+            return [_Box(a, b, sign)]
+        is_blurred = not value.sign and not (slope.sign and 8 * (b - a) < left)
+        if 2 * next(splits) >= _MOST_BOXES or (is_blurred and len(function.terms) < _EFFORTS[-1][0]):
+            raise _TooCoarse
+        return None
+
+    try:
+        return list(bisected(left, right, settle))
+    except _TooCoarse:
+        return None

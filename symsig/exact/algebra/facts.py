@@ -18,7 +18,8 @@ from sympy import Expr, S
 
 from symsig.certified.expressions import constants, opaque, priced
 from symsig.certified.expressions.opaque import inserted
-from symsig.certified.expressions.stable_forms import Erfc, Sigmoid, Softplus, x
+from symsig.certified.expressions.program import classes_with
+from symsig.certified.expressions.stable_forms import x
 from symsig.certified.quantities.special import Phi, sealed
 from symsig.exact.algebra.forms import MU, NoClosedForm
 from symsig.runtime.budget import spend
@@ -28,8 +29,8 @@ Signs = frozenset[int]
 
 ANY, POSITIVE, NONNEGATIVE = frozenset((-1, 0, 1)), frozenset((1,)), frozenset((0, 1))
 
-_ALWAYS_POSITIVE = (sympy.exp, sympy.cosh, sympy.sech, sympy.erfc, Phi, Erfc, Sigmoid, Softplus)
-_SIGN_KEEPING = (sympy.tanh, sympy.sinh, sympy.atan, sympy.asin, sympy.asinh, sympy.erf, sympy.sign)
+_ALWAYS_POSITIVE = (*classes_with(lambda row: row.sign == "positive"), Phi)
+_SIGN_KEEPING = (*classes_with(lambda row: row.sign == "of its argument" and row.is_typed), sympy.sign)
 _SOLVER_STEPS = 200_000
 
 

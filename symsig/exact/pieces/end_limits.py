@@ -9,6 +9,7 @@ from sympy import Expr, S
 
 from symsig.certified.expressions.constants import is_infinite, shortened
 from symsig.certified.expressions.opaque import inserted
+from symsig.certified.expressions.program import classes_with
 from symsig.certified.expressions.stable_forms import Switch, varies, x
 from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import smooth
@@ -20,10 +21,8 @@ from symsig.exact.algebra.facts import NONNEGATIVE, POSITIVE, Facts
 from symsig.exact.algebra.forms import NoClosedForm, parameters_in
 from symsig.exact.algebra.separation import scaled
 
-_ANALYTIC_ON_THE_LINE = tuple(
-    getattr(sympy, name) for name in ("exp", "sin", "cos", "sinh", "cosh", "tanh", "atan", "asinh", "erf", "erfc")
-)
-_BOUNDED = (sympy.sin, sympy.cos, sympy.tanh, sympy.atan, sympy.asin, sympy.erf, sympy.erfc)
+_ANALYTIC_ON_THE_LINE = classes_with(lambda row: row.is_typed and row.domain == "all")
+_BOUNDED = classes_with(lambda row: row.is_typed and row.is_bounded)
 
 # Anything slower than exp(t^1.9), to any power, is integrable against every Gaussian.
 _NEARLY_GAUSSIAN = monomials.exponential([(T ** sympy.Rational(19, 10), S.One)])

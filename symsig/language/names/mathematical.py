@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from types import MappingProxyType
 
-PRIMITIVES = frozenset(
-    {"exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "atan", "asin", "asinh", "erf", "erfc", "abs", "sign"}
-)
+from symsig.arithmetic.table import TYPED
+
+PRIMITIVES = frozenset({"abs", "sign", *(row.name for row in TYPED)})
 
 DERIVED = MappingProxyType(
     {

@@ -9,11 +9,13 @@ from types import MappingProxyType
 import sympy
 from sympy import Expr
 
+from symsig.arithmetic.table import TYPED
+
 _CONSTANTS = MappingProxyType({name: getattr(sympy, name) for name in ("pi", "E", "I", "EulerGamma", "oo")})
 _FUNCTIONS = (
-    *("exp", "log", "erf", "erfc", "erfi", "polylog", "zeta", "re", "im", "Abs", "sign", "Max", "Min"),
-    *("sin", "cos", "tan", "cot", "sec", "csc", "asin", "acos", "atan", "acot"),
-    *("sinh", "cosh", "tanh", "coth", "sech", "csch", "asinh", "acosh", "atanh", "acoth"),
+    *(row.name for row in TYPED),
+    *("erfi", "polylog", "zeta", "re", "im", "Abs", "sign", "Max", "Min"),
+    *("tan", "cot", "sec", "csc", "acos", "acot", "coth", "sech", "csch", "acosh", "atanh", "acoth"),
 )
 _MOST_BITS = 1 << 20  # of a power of rational numbers, multiplied out
 
