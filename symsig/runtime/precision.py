@@ -16,7 +16,7 @@ from typing import Any
 
 import mpmath
 
-_NAMES = {"sympy.core.function": ("mpmath",), "sympy.core.evalf": ("mp", "workprec", "quadts")}
+_NAMES = {"sympy.core.function": ("mpmath",), "sympy.core.evalf": ("mp", "workprec", "quadts", "mpf", "mpc")}
 
 
 class _Thread(threading.local):
@@ -29,7 +29,7 @@ _THREAD = _Thread()
 
 
 class _StandIn:
-    """For mpmath itself, its global context, or a method of that."""
+    """For mpmath itself, its global context, or a method or class of that."""
 
     def __init__(self, usual: Any) -> None:
         self.usual = usual
@@ -41,6 +41,9 @@ class _StandIn:
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         method = getattr(_THREAD.context, self.usual.__name__) if _THREAD.depth else self.usual
         return method(*arguments, **options)
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return isinstance(instance, self.usual)
 
 
 class _OwnPrecision(ContextDecorator):
