@@ -55,6 +55,7 @@ class ScriptScope:
     names: Mapping[str, Node | Template] = field(default_factory=dict)
     values: Mapping[Node, Node] = field(default_factory=dict)
     serials: Iterator[int] = field(default_factory=count)
+    given: frozenset[str] = frozenset()  # the names that the block gave itself, unlike those that it imports
 
     def variable(self, name: str, is_function: bool = False) -> Node:
         """A variable that differs from every other one of this proof, whatever its name."""
@@ -65,10 +66,10 @@ class ScriptScope:
             raise Refused(f"{name} has a meaning of its own, and cannot be given another")
         if isinstance(meaning, Node) and meaning.sort == "h":
             meaning = curve(meaning(X))
-        return replace(self, names={**self.names, name: meaning})
+        return replace(self, names={**self.names, name: meaning}, given=self.given | {name})
 
     def with_new_name(self, name: str, meaning: Node | Template) -> ScriptScope:
-        if isinstance(self.names.get(name), Node):
+        if name in self.given and isinstance(self.names[name], Node):
             raise Refused(f"{name} already has a meaning here; choose another name")
         return self.with_name(name, meaning)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import TypeVar
 
 from symsig.checker.elaboration.scope import ScriptScope, Template
 from symsig.checker.elaboration.scripts import MAX_CHARACTERS, Script, ScriptBlock, ScriptLine, located, read_script
@@ -16,7 +17,7 @@ from symsig.checker.kernel.nodes import Node, Refused
 from symsig.checker.replay import blocks, seams, shadowing
 from symsig.checker.replay.outcomes import BlockVerdict, Established, Failure, Outcome
 from symsig.checker.replay.proof import reported
-from symsig.checker.tactics.reasons import RESERVED
+from symsig.checker.tactics.reasons import RESERVED, NoEarlierBlock
 from symsig.errors import InputError, Undecided
 from symsig.runtime.budget import Budget, OutOfTime, OutOfWork
 from symsig.syntax.terms import Call, Name
@@ -25,6 +26,8 @@ from symsig.syntax.traversal import walk
 SUFFIX = ".proof"
 MAX_FILES = 100
 SECONDS_PER_BLOCK = 120.0
+
+Meaning = TypeVar("Meaning")
 
 
 def shipped_folder() -> Path:
@@ -50,7 +53,10 @@ def _shipped_definitions() -> frozenset[str]:
 
 @dataclass(frozen=True, eq=False)
 class PlacedBlock:
-    """A block in its place. `names` holds every block of its script and of the imports; it may use those before it."""
+    """A block in its place. `names` holds every block of its script and of the imports; it may use those before it.
+
+    `hides` is the imported block that had its name until here.
+    """
 
     path: str
     block: ScriptBlock
@@ -58,6 +64,14 @@ class PlacedBlock:
     definitions: Mapping[str, Node | Template]
     names: Mapping[str, PlacedBlock]
     notes: shadowing.Definitions
+    hides: PlacedBlock | None = None
+
+    def earlier(self, name: str) -> PlacedBlock | None:
+        """The block that a name stands for in this one."""
+        other = self.names.get(name)
+        while other and other.position >= self.position:
+            other = other.hides
+        return other
 
 
 @dataclass(frozen=True)
@@ -77,6 +91,7 @@ class Library:
         self._loaded: dict[Path, Loaded] = {}
         self._outcomes: dict[PlacedBlock, Outcome] = {}
         self._blocks_read = 0
+        self._shipped: dict[int, object] = {}  # the blocks and definitions of shipped scripts, by identity
 
     def load(self, path: Path, importers: tuple[Path, ...] = ()) -> Loaded:
         """Raises `InputError` for a script, or an import, that cannot be read."""
@@ -94,26 +109,46 @@ class Library:
         for line in script.imports:
             for name in line.names:
                 imported = self.load(_imported(name, folder, importers, script.path, line), importers)
-                for known, new in ((definitions, imported.definitions), (names, imported.names)):
-                    for clash in (other for other in new.keys() & known.keys() if new[other] is not known[other]):
-                        raise located(script.path, line.number, f"Two imports give {clash} different meanings.")
-                definitions, names = definitions | dict(imported.definitions), names | dict(imported.names)
-                notes |= imported.notes
-        entries = []
+                definitions = self._merged(definitions, imported.definitions, script, line)
+                names = self._merged(names, imported.names, script, line)
+                notes |= {
+                    key: own for key, own in imported.notes.items() if definitions[key] is imported.definitions[key]
+                }
+        entries: list[PlacedBlock] = []
+        defined: set[str] = set()
         for item in script.entries:
             if isinstance(item, ScriptLine):
-                definitions = _with_definition(definitions, item, script.path)
                 (assignment,), place = item.assignments, f"{script.path}:{item.number}"
+                if assignment.name in defined:
+                    raise located(
+                        script.path, item.number, f"{assignment.name} is defined already. Choose another name."
+                    )
+                defined.add(assignment.name)
+                definitions = _with_definition(definitions, item, script.path)
                 own = () if is_shipped else shadowing.of_definition(assignment, place, notes, _shipped_definitions())
                 notes = notes | {assignment.name: own}
                 continue
-            if item.name in names or item.name in RESERVED:
-                other = f"a block in {names[item.name].path}" if item.name in names else "a rule"
-                raise located(script.path, item.number, f"{item.name} is the name of {other}. Choose another.")
+            hides = names.get(item.name)
+            if hides in entries:
+                raise located(script.path, item.number, f"{item.name} is the name of a block above. Choose another.")
             self._blocks_read += 1
-            names[item.name] = PlacedBlock(script.path, item, self._blocks_read, definitions, names, notes)
+            names[item.name] = PlacedBlock(script.path, item, self._blocks_read, definitions, names, notes, hides)
             entries.append(names[item.name])
+        if is_shipped:
+            self._shipped |= {id(meaning): meaning for meaning in (*definitions.values(), *entries)}
         return Loaded(script, tuple(entries), definitions, names, notes)
+
+    def _merged(
+        self, known: Mapping[str, Meaning], new: Mapping[str, Meaning], script: Script, line: ScriptLine
+    ) -> dict[str, Meaning]:
+        """The names of two imports. One of the user's own wins over a shipped one, which may be newer than it."""
+        merged = {**known, **new}
+        for name in sorted(name for name in known.keys() & new.keys() if known[name] is not new[name]):
+            own = [meaning for meaning in (known[name], new[name]) if id(meaning) not in self._shipped]
+            if len(own) != 1:
+                raise located(script.path, line.number, f"Two imports give {name} different meanings.")
+            merged[name] = own[0]
+        return merged
 
     def outcome(self, entry: PlacedBlock) -> Outcome:
         needed, pending = {entry}, [entry]
@@ -128,6 +163,9 @@ class Library:
     def _checked(self, entry: PlacedBlock) -> Outcome:
         block, uses = entry.block, list[str]()
         notes = shadowing.of_statement(block, entry.notes, entry.definitions)
+        if entry.hides or block.name in RESERVED:
+            hidden = f"the block of that name in {entry.hides.path}" if entry.hides else "the rule of that name"
+            notes += (f"From here on, {block.name} is this block, and not {hidden}.",)
 
         def established() -> tuple[Established, tuple[str, ...]]:
             result = blocks.establish(block, entry.definitions, self._lookup(entry, uses))
@@ -149,11 +187,13 @@ class Library:
 
     def _lookup(self, entry: PlacedBlock, uses: list[str]) -> Callable[[str], tuple[Template, Theorem]]:
         def lookup(name: str) -> tuple[Template, Theorem]:
-            other = entry.names.get(name)
+            other = entry.earlier(name)
+            if other is None and name in entry.names:
+                raise NoEarlierBlock(f"{name} does not come before this block, and a proof may use only what does")
             if other is None:
-                raise Refused(f"{name} is no fact in hand, no rule, and no theorem of this script or its imports")
-            if other.position >= entry.position:
-                raise Refused(f"{name} does not come before this block, and a proof may use only what does")
+                raise NoEarlierBlock(
+                    f"{name} is no fact in hand, no rule, and no theorem of this script or its imports"
+                )
             outcome = self._outcomes[other]
             if outcome.result is None:
                 error = Undecided if outcome.verdict == "unknown" else Refused
@@ -168,8 +208,8 @@ def _referred_to(entry: PlacedBlock) -> Iterator[PlacedBlock]:
     for reason in (reason for line in entry.block.lines for reason in line.reasons or ()):
         inside = [part for part in walk(reason) if isinstance(part, Name | Call)] if reason.name == "expect" else []
         for name in (reason.name, *(part.name for part in inside)):
-            if name in entry.names and entry.names[name].position < entry.position:
-                yield entry.names[name]
+            if other := entry.earlier(name):
+                yield other
 
 
 def _is_shipped(path: Path) -> bool:
@@ -208,8 +248,6 @@ def _with_definition(
     definitions: Mapping[str, Node | Template], line: ScriptLine, path: str
 ) -> dict[str, Node | Template]:
     (assignment,), scope = line.assignments, ScriptScope(definitions)
-    if assignment.name in definitions:
-        raise located(path, line.number, f"{assignment.name} is defined already. Choose another name.")
     try:
         with reported(line.number):
             return dict(scope.with_name(assignment.name, scope.meaning(assignment)).names)

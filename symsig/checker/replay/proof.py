@@ -19,7 +19,7 @@ from symsig.checker.replay.outcomes import Failure
 from symsig.checker.tactics import derived_rules
 from symsig.checker.tactics.context import UNSETTLED
 from symsig.checker.tactics.prover import Prover
-from symsig.checker.tactics.reasons import RESERVED, Lookup, Reasons, existence
+from symsig.checker.tactics.reasons import Lookup, Reasons, existence
 from symsig.errors import InputError
 from symsig.syntax.terms import Call
 from symsig.syntax.traversal import walk
@@ -41,8 +41,8 @@ class State:
         """A fact without a name counts as cited by every later step."""
         if label is None:
             return replace(self, prover=self.prover.citing([theorem]))
-        if label in RESERVED or label in self.named:
-            raise Refused(f"{label} is already the name of a {'rule' if label in RESERVED else 'fact'}")
+        if label in self.named:
+            raise Refused(f"{label} is already the name of a fact")
         prover = replace(self.prover, hand=(*self.prover.hand, *derived_rules.parts(theorem)))
         return replace(self, prover=prover, named={**self.named, label: theorem})
 
@@ -101,7 +101,7 @@ def by_reasons(state: State, reasons: Sequence[Call], lookup: Lookup, line: Scri
             state = _supposing(state, None)
             continue
         name = state.goal.hint.partition("#")[0]
-        is_visible = name not in state.scope.names or any(name in part.names for part in typed)
+        is_visible = name not in state.scope.given or any(name in part.names for part in typed)
         state = _fixing(state, name if is_visible else None)
     return state.closed(Reasons(state.scope, state.named, lookup).prove(state.prover, state.goal, reasons))
 

@@ -25,6 +25,8 @@ def of_definition(
     name = assignment.name
     is_standard = name in shipped or _hidden(name, (), is_function=True)
     own = [f"{name} is defined at {place}, and is not symsig's own {name}."] if is_standard else []
+    if name in earlier and not is_standard:
+        own = [f"{name} is defined at {place}, and is not the {name} that is imported."]
     return (*own, *_inside(assignment.body, earlier, ()))
 
 

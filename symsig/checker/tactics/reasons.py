@@ -21,6 +21,10 @@ Lookup = Callable[[str], tuple[Template, Theorem]]
 """The statement of an earlier theorem, with its variables, and the theorem. Raises `Refused` if there is none."""
 
 
+class NoEarlierBlock(Refused):
+    """No block before this one has the name, which may still be that of a rule."""
+
+
 def _with_slope(rule: Callable[..., Theorem]) -> Callable[..., Theorem]:
     """A rule about F and its derivative, which the script need not spell."""
 
@@ -67,8 +71,18 @@ class Reasons:
     named: Mapping[str, Theorem]
     lookup: Lookup
 
+    def is_rule(self, name: str) -> bool:
+        """A fact or an earlier block hides the rule of its name, so that a new rule breaks no stored script."""
+        if name not in RESERVED or name in self.named:
+            return False
+        try:
+            self.lookup(name)
+        except NoEarlierBlock:
+            return True
+        return False
+
     def prove(self, prover: Prover, goal: Node, reasons: Sequence[Call]) -> Theorem:
-        special = {reason.name: reason for reason in reasons}
+        special = {reason.name: reason for reason in reasons if self.is_rule(reason.name)}
         if "cite" in special:
             source = special["cite"].arguments[0]
             return logic.cite(goal, source.text if isinstance(source, Text) else "", prover.hand)
@@ -88,14 +102,15 @@ class Reasons:
         is_bare = [reason.name in self.named and not reason.arguments for reason in reasons]
         prover = prover.citing(self.named[reason.name] for reason, bare in zip(reasons, is_bare, strict=True) if bare)
         for reason, bare in zip(reasons, is_bare, strict=True):
-            if reason.name == "witness":
+            rule = reason.name if self.is_rule(reason.name) else None
+            if rule == "witness":
                 prover = replace(prover, witnesses=(*prover.witnesses, *map(self.value, reason.arguments)))
-            elif reason.name == "except_at":
+            elif rule == "except_at":
                 prover = replace(prover, exceptions=(*prover.exceptions, *map(self.scope.real, reason.arguments)))
             elif bare:
                 if (result := _opened(prover, self.named[reason.name])) is not self.named[reason.name]:
                     prover = prover.citing([result])
-            elif reason.name != "dominated" and (reason.name != "certify" or reason.arguments):
+            elif rule != "dominated" and (rule != "certify" or reason.arguments):
                 prover = prover.citing([self.theorem(prover, reason)])
         return prover
 
@@ -108,6 +123,10 @@ class Reasons:
     def theorem(self, prover: Prover, reason: Call) -> Theorem:
         if reason.name in self.named:
             return self._instance(prover, self.named[reason.name], reason)
+        if not self.is_rule(reason.name):
+            template, theorem = self.lookup(reason.name)
+            values = self.scope.filled(template, reason, lambda F: functions.slope_of(prover, F))
+            return _opened(prover, logic.instantiate(theorem, values))
         if reason.name in _RULES:
             kinds, rule = _RULES[reason.name]
             return rule(prover, *self._arguments(reason, kinds))
@@ -123,11 +142,7 @@ class Reasons:
                 forms = {self.scope.real(Name(name)): self.scope.real(image) for name, image in images}
                 body = self.scope.real(term)
                 return prover.discharged(expectation.law(body, {g: g for g in _ordered(body.gaussians)} | forms))
-            case Call(name) if name in RESERVED:
-                raise Refused(f"{name} does not take these arguments; docs/proofs.md lists its form")
-        template, theorem = self.lookup(reason.name)
-        values = self.scope.filled(template, reason, lambda F: functions.slope_of(prover, F))
-        return _opened(prover, logic.instantiate(theorem, values))
+        raise Refused(f"{reason.name} does not take these arguments; docs/proofs.md lists its form")
 
     def _arguments(self, reason: Call, kinds: str) -> list[Node]:
         least = sum(kind.islower() for kind in kinds)
