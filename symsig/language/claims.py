@@ -14,7 +14,7 @@ from symsig.language.calls.frameworks import Path
 from symsig.language.lowering import lower
 from symsig.language.magnitudes import check_magnitudes
 from symsig.language.names import moments, vocabulary
-from symsig.language.names.pasted import refuse_other_meanings
+from symsig.language.pasted import refuse_other_meanings
 from symsig.language.resolving import Binding, Resolver, Scope
 from symsig.syntax import parse, parse_claim, to_text
 from symsig.syntax.lexing.ranges import INFINITY

@@ -14,10 +14,10 @@ import sympy
 
 from symsig.activation.reading import from_sympy
 from symsig.errors import InputError
-from symsig.language import python_numbers, variables
+from symsig.language import pasted, python_numbers, variables
 from symsig.language.lowering import lower
 from symsig.language.magnitudes import check_magnitudes
-from symsig.language.names import conventions, pasted, vocabulary
+from symsig.language.names import conventions, vocabulary
 from symsig.syntax import parse, to_text
 from symsig.syntax.lexing.characters import GREEK, fold
 from symsig.syntax.lexing.words import Role

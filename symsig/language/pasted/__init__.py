@@ -1,6 +1,6 @@
 """Refuses pasted code that means something else to its own language than the same text does as a formula."""
 
-from symsig.language.names.pasted import operators, overwriting, owners
+from symsig.language.pasted import operators, overwriting, owners
 from symsig.syntax.terms import Term
 
 
