@@ -27,7 +27,8 @@ from symsig.syntax.traversal import Span, check_extent, map_children, placed, to
 class Binding:
     """What a name stands for: an explicit term, or a function of the text together with its scope.
 
-    The value rests on the meaning that the `pinned` names had where it was made, inside `depth` binders.
+    The value rests on the meaning that the `pinned` names had where it was made, inside `depth` binders. The text
+    defines it at `span`.
     """
 
     value: Term
@@ -36,6 +37,7 @@ class Binding:
     is_used: bool = False
     pinned: frozenset[str] = frozenset()
     depth: int = 0
+    span: Span = None
 
 
 Scope = Mapping[str, Binding]
@@ -158,7 +160,7 @@ class Resolver:
         first_use = len(self._pins)
         value = term.value if isinstance(term.value, Function) else self.resolve(term.value, scope)
         pinned = frozenset().union(*self._pins[first_use:])
-        binding = Binding(value, scope, pinned=pinned, depth=len(self._binders))
+        binding = Binding(value, scope, pinned=pinned, depth=len(self._binders), span=term.span)
         body = self.resolve(term.body, {**scope, term.name: binding}, outermost)
         if not binding.is_used:
             message = f"{term.name} is defined, but the formula does not use it. Remove it, or check its spelling."
@@ -203,11 +205,9 @@ class Resolver:
         return _derivative(site, term.primes) if term.primes else _built(site)
 
     def _spare_values(self, site: CallSite, scope: Scope) -> tuple[tuple[str, Term], ...]:
-        """The values that nothing has used and that name a parameter of the call, as in `swish where beta = 2`."""
+        """The unused values that name a parameter of the call, as in `swish where beta = 2`."""
         keywords = conventions.parameter_keywords(vocabulary.entry_named()[site.function])
-        spare = [
-            name for name, bound in scope.items() if name in keywords and not bound.is_used and _is_constant(bound)
-        ]
+        spare = [name for name, binding in scope.items() if name in keywords and _is_spare(binding, site)]
         return tuple((name, self._value(name, scope[name], site.span)) for name in spare)
 
     def _own_call(self, site: CallSite, binding: Binding, primes: int) -> Term:
@@ -250,8 +250,11 @@ def _is_function(name: str, scope: Scope) -> bool:
     return vocabulary.function_name(name) is not None
 
 
-def _is_constant(binding: Binding) -> bool:
-    return not isinstance(binding.value, Function) and not is_free("x", binding.value)
+def _is_spare(binding: Binding, site: CallSite) -> bool:
+    """An assignment followed by a call with brackets is code, in which the call sees its arguments alone."""
+    if binding.span and site.span and binding.span < site.span and "(" in site.source[slice(*site.span)]:
+        return False
+    return not (binding.is_used or isinstance(binding.value, Function) or is_free("x", binding.value))
 
 
 def _lacks_input(site: CallSite) -> bool:

@@ -19,6 +19,9 @@ def silu(x):
 
 MEANINGS = {
     "nn.SiLU(True)": silu,
+    "alpha = 3\nF.leaky_relu(x, alpha)": lambda x: x if x > 0 else 3 * x,
+    "alpha = 3; leaky_relu": lambda x: x if x > 0 else 3 * x,
+    "F.leaky_relu(x) where alpha = 3": lambda x: x if x > 0 else 3 * x,
     "nn.SiLU(False)(x) + x": lambda x: silu(x) + x,
     "F.silu(x, True)": silu,
     "tf.nn.silu(x, 2)": lambda x: x * sigmoid(2 * x),
@@ -113,6 +116,8 @@ REFUSED = {
     "imported as": ["import jax.nn as F\nF.gelu(x)", "import mlx.nn as nn\nnn.gelu(x)"],
     "'from'": ["from numpy import max\nmax(x, 0)"],
     "set after": ["a = 1\ndef g(t): return a*t\na = 2\ndef f(x): return g(x) + a"],
+    "alpha is defined, but": ["alpha = 3\nF.elu(x)", "alpha = 3; nn.ELU()", "alpha = 3\ny = elu(x)"],
+    "pass the object itself": ["class Swish(nn.Module):\n    def forward(self, x):\n        return x*x.sigmoid()"],
     "decorator": ["@jax.grad\ndef f(x):\n    return x**2"],
     "In this library": ["torch.select(x, 0, 1)", "torch.equal(x, x)", "x*torch.Tensor(1)", "sympy.cbrt(x)"],
     "integer": ["x*np.reciprocal(2)"],

@@ -19,7 +19,13 @@ _DOCSTRING = (":", "TEXT", "\n")
 def with_keywords(tokens: list[Token], source: str) -> list[Token]:
     result: list[Token] = []
     for index, token in enumerate(tokens):
-        if token.kind == "NAME" and token.text in ("from", "import", "class"):
+        if token.kind == "NAME" and token.text == "class":
+            message = (
+                "'class' is not part of a formula. In Python, pass the object itself: symsig.signature(MyModule()). "
+                "Or paste its forward function alone."
+            )
+            raise InputError(message, source, token.span)
+        if token.kind == "NAME" and token.text in ("from", "import"):
             message = (
                 f"'{token.text}' is not part of a formula. Paste the function alone, with names such as jax.nn.gelu."
             )
