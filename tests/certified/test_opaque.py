@@ -62,6 +62,14 @@ def test_a_signature_with_the_root_of_a_long_number():
     check_encloses(symsig.signature("sqrt(1+1e-320)*(x + 1)").m1, mp.sqrt(1 + mp.mpf(10) ** -320), 15)
 
 
+def test_the_root_of_a_long_number_in_a_tail():
+    check_encloses(symsig.signature("sqrt((1 + 4e-100)*(1 + x^2))").m2, 2 + 8 * TINY, 15)
+
+
+def test_a_primitive_that_needs_the_root_of_a_long_number_is_done_without():
+    check_encloses(symsig.signature("1/(1 + 4e-100 + x^2)").C, mp.pi / 2 / mp.sqrt(1 + 4 * TINY), 15)
+
+
 @pytest.mark.parametrize(
     ("text", "form"),
     [

@@ -54,6 +54,12 @@ def _monomials(unknowns: int, degree: int) -> int:
     return min(math.comb(unknowns + degree, degree), _BEYOND_ANY_BUDGET)
 
 
+def _hidden_degree(expr: Expr) -> int:
+    """To sympy, a sum that holds exp(n) is a polynomial of degree n in e."""
+    powers = (call.args[0] for total in expr.atoms(sympy.Add) for call in total.atoms(sympy.exp))
+    return max((abs(power.p) for power in powers if power.is_Integer), default=0)
+
+
 def _priced(operation: Callable[..., Expr], per_node: int, per_term: int = 0) -> Callable[..., Expr]:
     def paid(expr: Expr, *arguments: Any, **options: Any) -> Expr:
         size = _size(sympy.sympify(expr, strict=True))
@@ -67,7 +73,12 @@ cancel = _priced(sympy.cancel, 110, 20)
 diff = _priced(sympy.diff, 120)
 expand = _priced(sympy.expand, 25, 40)
 expand_mul = _priced(sympy.expand_mul, 20)
-factor = _priced(sympy.factor, 200, 1)
+_factor = _priced(sympy.factor, 200, 1)
 factor_terms = _priced(sympy.factor_terms, 60)
 limit = _priced(sympy.limit, 10_000)
 together = _priced(sympy.together, 50)
+
+
+def factor(expr: Expr, *arguments: Any, **options: Any) -> Expr:
+    spend(_hidden_degree(sympy.sympify(expr, strict=True)) ** 3 // 2)
+    return _factor(expr, *arguments, **options)

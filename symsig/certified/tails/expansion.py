@@ -16,7 +16,7 @@ from symsig.arithmetic import elementary, taylor
 from symsig.arithmetic.interval import COARSE, ENTIRE, ONE, UNIT, ZERO, Indeterminate, Interval
 from symsig.arithmetic.table import EVEN, TABLE
 from symsig.arithmetic.taylor import Series
-from symsig.certified.expressions import constants
+from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.program import NAMES
 from symsig.certified.expressions.stable_forms import PLAIN, Switch, varies, x
 from symsig.certified.tails import monomials, oscillation
@@ -25,12 +25,18 @@ from symsig.certified.tails.monomials import CONSTANT
 from symsig.errors import Undecided
 
 _ERF_SLOPE = 2 / sympy.sqrt(sympy.pi)
+
+
+def _exactly(function: type, u: Expr) -> Expr:
+    return opaque.inserted(PLAIN.get(function, function)(x), {x: u})
+
+
 _EXACT = taylor.Rules(
     {
-        **{name: PLAIN.get(function, function) for function, name in NAMES.items()},
+        **{name: partial(_exactly, function) for function, name in NAMES.items()},
         "sech": PLAIN[sympy.sech],
         "inverse": lambda u: 1 / u,
-        "sqrt": sympy.sqrt,
+        "sqrt": opaque.sqrt,
     },
     _ERF_SLOPE,
 )

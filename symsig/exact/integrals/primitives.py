@@ -94,7 +94,10 @@ def _rational(expr: Expr, left: Expr, right: Expr) -> Primitive:
             raise NoClosedForm("a logarithm in the primitive is singular")
         return sympy.log(signs[0][2] * argument)
 
-    found = ratint(top.as_expr() / bottom.as_expr(), x, real=True).replace(sympy.log, positive)
+    try:
+        found = ratint(top.as_expr() / bottom.as_expr(), x, real=True).replace(sympy.log, positive)
+    except ValueError as failure:  # it takes roots of discriminants by itself, and may fail to factor a long one
+        raise NoClosedForm(f"no primitive of {shortened(expr)} was found") from failure
     analytic = not found.has(sympy.RootSum, sympy.I) and all(
         a.args[0].is_polynomial(x) for a in found.atoms(sympy.atan)
     )
