@@ -66,7 +66,7 @@ def value_at(function: Expr, point: Expr) -> Expr:
     if len(found := point.atoms(Root)) != 1:
         return direct
     (root,) = found
-    factor, composed = _vanishing_factor(root), function.xreplace({x: point.xreplace({root: x})})
+    factor, composed = _vanishing_factor(root), inserted(function, {x: point.xreplace({root: x})})
     forms = [inserted(brief_forms.shaped(function), {x: point}), direct]
     with suppress(NoClosedForm):
         if size(factor) <= _LONGEST_TO_REDUCE:
