@@ -9,7 +9,8 @@ from functools import cache
 
 from symsig import InputError
 from symsig.checker.elaboration.scripts import read_script
-from symsig.checker.replay.library import Library, scripts_in, shipped_folder
+from symsig.checker.replay.library import Library
+from symsig.checker.replay.shipped import scripts_in, shipped_folder
 from symsig.report.proofs.checks import Checks
 from tests.campaign.texts import damaged
 

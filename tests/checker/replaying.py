@@ -4,7 +4,8 @@ from pathlib import Path
 from textwrap import dedent
 
 from symsig.checker.elaboration.scripts import read_script
-from symsig.checker.replay.library import Library, scripts_in, shipped_folder
+from symsig.checker.replay.library import Library
+from symsig.checker.replay.shipped import scripts_in, shipped_folder
 
 LIBRARY = Library()
 

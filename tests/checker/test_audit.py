@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 
 from symsig import InputError
 from symsig.api.proofs import audits
-from symsig.checker.replay import library
-from symsig.checker.replay.library import shipped_folder
+from symsig.checker.replay import shipped
+from symsig.checker.replay.shipped import shipped_folder
 from symsig.cli.main import app
 from tests.checker.erratum_page import PAGE, page
 from tests.checker.replaying import LIBRARY
@@ -33,7 +33,7 @@ def folder(tmp_path, monkeypatch):
     """A copy of the shipped scripts, which the audit reads in their place."""
     copy = Path(shutil.copytree(shipped_folder(), tmp_path / "proofs"))
     monkeypatch.setattr(audits, "shipped_folder", lambda: copy)
-    monkeypatch.setattr(library, "shipped_folder", lambda: copy)
+    monkeypatch.setattr(shipped, "shipped_folder", lambda: copy)
     return copy
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from symsig import check
 from symsig.checker.kernel import calculus, expectation, logic
-from symsig.checker.replay.library import scripts_in, shipped_folder
+from symsig.checker.replay.shipped import scripts_in, shipped_folder
 from tests import transcripts
 
 PAGES = ("tutorial.md", "proofs.md")

@@ -62,9 +62,9 @@ def test_a_block_holds_and_its_mutants_do_not(entry, monkeypatch):
     read_header, survivors = blocks.read_header, set()
     for name, _ in mutants(entry.block.kind, outcome.result.statement):
 
-        def mutated(block, definitions, name=name):
-            header = read_header(block, definitions)
-            return replace(header, statement=dict(mutants(block.kind, header.statement))[name])
+        def mutated(logbook, definitions, name=name):
+            header = read_header(logbook, definitions)
+            return replace(header, statement=dict(mutants(entry.block.kind, header.statement))[name])
 
         monkeypatch.setattr(blocks, "read_header", mutated)
         if LIBRARY.outcome(replace(entry)).failure is None:

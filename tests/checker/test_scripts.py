@@ -8,7 +8,7 @@ import pytest
 
 from symsig import InputError, check
 from symsig.checker.elaboration.scripts import MAX_BLOCK_LINES, MAX_CHARACTERS
-from symsig.checker.replay.library import shipped_scripts
+from symsig.checker.replay.shipped import shipped_scripts
 from tests.checker.replaying import outcomes
 
 CLEAN = """format 1

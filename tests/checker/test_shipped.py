@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from symsig.checker.elaboration.scripts import read_script
-from symsig.checker.replay.library import shipped_folder, shipped_scripts
+from symsig.checker.replay.shipped import shipped_folder, shipped_scripts
 from tests.checker.replaying import LIBRARY
 
 RELEASED = tomllib.loads((Path(__file__).parent / "released_names.toml").read_text(encoding="utf-8"))

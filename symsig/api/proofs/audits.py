@@ -5,7 +5,8 @@ from __future__ import annotations
 from symsig.api.proofs.checks import seconds_per_block
 from symsig.api.signatures import Progress
 from symsig.checker.audit import illustrations, ledger, printed_table
-from symsig.checker.replay.library import Library, shipped_folder
+from symsig.checker.replay.library import Library
+from symsig.checker.replay.shipped import shipped_folder
 from symsig.coordinates import Request
 from symsig.report.proofs.audits import TABLE, Audit
 from symsig.runtime.precision import own_precision

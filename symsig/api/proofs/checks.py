@@ -8,8 +8,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from symsig.checker.replay.library import SECONDS_PER_BLOCK, SUFFIX, Library, PlacedBlock, scripts_in, shipped_folder
+from symsig.checker.replay.library import SECONDS_PER_BLOCK, Library, PlacedBlock
 from symsig.checker.replay.outcomes import Outcome
+from symsig.checker.replay.shipped import SUFFIX, scripts_in, shipped_folder
 from symsig.errors import InputError
 from symsig.report.proofs.checks import Checks
 from symsig.runtime.precision import own_precision

@@ -9,6 +9,7 @@ from symsig.api.signatures import Act, Numeric, Progress
 from symsig.checker.instantiation import hypotheses
 from symsig.checker.replay import blocks
 from symsig.checker.replay.library import Library, PlacedBlock
+from symsig.checker.replay.logbook import Logbook
 from symsig.checker.replay.outcomes import Failure
 from symsig.claims import Settings
 from symsig.errors import InputError
@@ -43,6 +44,6 @@ def _applies(entry: PlacedBlock, is_chosen: bool) -> bool:
     if is_chosen or functions != ["phi"]:
         return is_chosen and (len(functions) == 1 or "phi" in functions)
     try:
-        return hypotheses.asks_only_regularity(blocks.read_header(entry.block, entry.definitions).statement)
+        return hypotheses.asks_only_regularity(blocks.read_header(Logbook(entry.block), entry.definitions).statement)
     except Failure:
         return True

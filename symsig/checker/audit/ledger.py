@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from symsig.checker.replay.library import SUFFIX, Library
+from symsig.checker.replay.library import Library
 from symsig.checker.replay.outcomes import Outcome
+from symsig.checker.replay.shipped import SUFFIX
 from symsig.errors import InputError
 
 PARTS = ("signature", "networks")

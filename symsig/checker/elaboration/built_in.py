@@ -34,6 +34,14 @@ _FUNCTIONS = MappingProxyType(
 )
 
 
+class Undeclared(Refused):
+    """A name has no meaning."""
+
+    def __init__(self, name: str, advice: str) -> None:
+        super().__init__(f"{name} is not declared{advice}")
+        self.name = name
+
+
 @dataclass(frozen=True)
 class WrittenOut:
     """A function as a `formula` in x and in the names of its `settings`, whose values the script gives."""
@@ -101,7 +109,7 @@ def function(call: terms.Call, declared: Collection[str]) -> Node | WrittenOut:
     if call.name == "E":
         raise Refused("a mean has square brackets, as in E[phi(G)]")
     if not call.arguments:
-        raise Refused(f"{to_text(call).removesuffix('()')} is not declared, or lacks its argument")
+        raise Undeclared(to_text(call).removesuffix("()"), ", or lacks its argument")
     is_simple = call.name in _FUNCTIONS and len(call.arguments) == 1 and not call.keywords
     return _FUNCTIONS[call.name] if is_simple else _from_the_catalogue(call, declared)
 
@@ -128,7 +136,7 @@ def _from_the_catalogue(call: terms.Call, declared: Collection[str]) -> Node | W
     from symsig.checker.elaboration import concrete
 
     if not vocabulary.function_name(call.name):
-        raise Refused(f"{call.name} is not declared; check its spelling, or add 'function {call.name}'")
+        raise Undeclared(call.name, f"; check its spelling, or add 'function {call.name}'")
     settings = [*call.arguments[1:], *(value for _, value in call.keywords)]
     named = {f"p_{index}": setting for index, setting in enumerate(settings) if not isinstance(setting, terms.Text)}
     places = [terms.Name(f"p_{index}") if f"p_{index}" in named else setting for index, setting in enumerate(settings)]

@@ -196,7 +196,7 @@ class ScriptScope:
         if gaussian := _GAUSSIAN.fullmatch(name):
             return Node("gaussian", data=int(gaussian[1] or 0))
         if meaning is None:
-            raise Refused(f"{name} is not declared; check its spelling, add 'real {name}', or give it an argument")
+            raise built_in.Undeclared(name, f"; check its spelling, add 'real {name}', or give it an argument")
         if isinstance(meaning, Template):
             raise Refused(f"{name} takes {len(meaning.parameters)} arguments")
         return meaning

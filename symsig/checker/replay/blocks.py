@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -17,6 +18,7 @@ from symsig.checker.kernel.gate import Statement
 from symsig.checker.kernel.logic import Theorem
 from symsig.checker.kernel.nodes import ONE, TRUE, Node, Refused, X, curve, make, substituted
 from symsig.checker.kernel.normal import conjuncts
+from symsig.checker.replay.logbook import Logbook, admitted
 from symsig.checker.replay.outcomes import Established, Failure
 from symsig.checker.replay.proof import State, by_reasons, replay, reported
 from symsig.checker.tactics.derived_rules import is_existential, negated
@@ -38,11 +40,14 @@ class Header:
     steps: tuple[ScriptLine, ...]
 
 
-def read_header(block: ScriptBlock, definitions: Mapping[str, Node | Template]) -> Header:
+def read_header(logbook: Logbook, definitions: Mapping[str, Node | Template]) -> Header:
+    """Raises `Failure` if a line of the statement cannot be read. Earlier failures are left in the logbook."""
+    block = logbook.block
     start = next((index for index, line in enumerate(block.lines) if line.keyword in STEPS), len(block.lines))
     scope, parameters, hypotheses, conclusion = ScriptScope(definitions), [], [], TRUE
     for line in block.lines[:start]:
-        with reported(line.number):
+        going_on = logbook.going_on if line.keyword in ("assume", "show") else nullcontext
+        with going_on(), reported(line.number):
             for name in line.names:
                 variable = scope.variable(name, line.keyword == "function")
                 scope = scope.with_new_name(name, variable)
@@ -56,15 +61,17 @@ def read_header(block: ScriptBlock, definitions: Mapping[str, Node | Template]) 
                     hypotheses.append(formula)
                 else:
                     conclusion = formula
+    logbook.require_clean()
     steps = tuple(line for line in block.lines[start:] if line.keyword not in (*STATEMENT, *VALUES))
     with reported(block.number):
         typed = make("implies", make("and", *hypotheses), conclusion)
         return Header(Statement(tuple(map(bare, hypotheses)), bare(conclusion)), typed, scope, tuple(parameters), steps)
 
 
-def establish(block: ScriptBlock, definitions: Mapping[str, Node | Template], lookup: Lookup) -> Established:
-    """Raises `Failure` unless the block holds."""
-    header = read_header(block, definitions)
+def establish(logbook: Logbook, definitions: Mapping[str, Node | Template], lookup: Lookup) -> Established:
+    """Raises `Failure` unless the logbook's block holds. Earlier failures are left in the logbook."""
+    block = logbook.block
+    header = read_header(logbook, definitions)
     line = next(iter(block.lines_with(*VALUES)), ScriptLine(block.number, "example", ""))
     with reported(line.number):
         scope = replace(header.scope, values=_values(header, line))
@@ -74,7 +81,7 @@ def establish(block: ScriptBlock, definitions: Mapping[str, Node | Template], lo
         numbers = [part for value in scope.values.values() for part in reminders.fixed_parts(value)]
         needs = reminders.needs([*typed.args[0].args, typed.args[1], *numbers])
         header = replace(header, statement=replace(header.statement, needs=needs))
-    theorem = (_refuted if block.kind == "refutation" else _proved)(block, header, values, scope, line, lookup)
+    theorem = (_refuted if block.kind == "refutation" else _proved)(logbook, header, values, scope, line, lookup)
     template = Template(block.name, () if block.kind == "refutation" else header.parameters, theorem.conclusion)
     return Established(header.statement, template, theorem, (*values.items(),), typed)
 
@@ -121,20 +128,20 @@ def _values(header: Header, line: ScriptLine) -> dict[Node, Node]:
     return given
 
 
-def _start(goal: Node, scope: ScriptScope) -> State:
-    return State(goal, scope, Prover(serials=scope.serials))
+def _start(goal: Node, scope: ScriptScope, logbook: Logbook) -> State:
+    return State(goal, scope, Prover(serials=scope.serials), logbook)
 
 
 def _proved(
-    block: ScriptBlock,
+    logbook: Logbook,
     header: Header,
     values: Mapping[Node, Node],
     at_values: ScriptScope,
     line: ScriptLine,
     lookup: Lookup,
 ) -> Theorem:
-    statement = header.statement
-    state = first = _start(statement.conclusion, header.scope)
+    block, statement = logbook.block, header.statement
+    state = first = _start(statement.conclusion, header.scope, logbook)
     for assumed, hypothesis in zip(block.lines_with("assume"), statement.hypotheses, strict=True):
         with reported(assumed.number):
             state = first = state.with_fact(assumed.label, logic.assume(hypothesis))
@@ -145,7 +152,8 @@ def _proved(
 
     number = next((shown.number for shown in block.lines_with("show")), block.number)
     definedness = _defined(statement, _outside_steps(state, first, statement.hypotheses), number)
-    example = _hypotheses(statement.at(values), _start(TRUE, at_values), line, lookup)
+    example = _hypotheses(statement.at(values), _start(TRUE, at_values, logbook), line, lookup)
+    logbook.require_clean()
     with reported(number):
         theorem = gate.establish(statement, proof, definedness, values, example)
     if source:  # the rules that the gate asked for are no part of what is cited
@@ -154,21 +162,22 @@ def _proved(
 
 
 def _refuted(
-    block: ScriptBlock,
+    logbook: Logbook,
     header: Header,
     values: Mapping[Node, Node],
     at_values: ScriptScope,
     line: ScriptLine,
     lookup: Lookup,
 ) -> Theorem:
-    instance = header.statement.at(values)
+    block, instance = logbook.block, header.statement.at(values)
     goal = ~instance.conclusion if is_existential(instance.conclusion) else negated(instance.conclusion)
-    first = _start(goal, at_values)
+    first = _start(goal, at_values, logbook)
     denial, last = replay(first, header.steps, lookup, block.lines[-1].number)
     state = _outside_steps(last, first, ())
     hypotheses = _hypotheses(instance, state, line, lookup)
     number = block.lines_with("show")[0].number
     definedness = _defined(instance, state.with_fact(None, hypotheses), number)
+    logbook.require_clean()
     with reported(number):
         proof = logic.arith(instance.failure, [hypotheses, denial])
         return _unless_only_cited(gate.refute(header.statement, values, proof, definedness), denial, block)
@@ -181,15 +190,18 @@ def _outside_steps(last: State, first: State, allowed: Sequence[Node]) -> State:
         return tuple(fact for fact in facts if fact.hypotheses.issubset(allowed))
 
     prover = replace(first.prover, hand=kept(last.prover.hand), cited=kept(last.prover.cited))
-    return replace(first, prover=prover, named={name: fact for name, fact in last.named.items() if kept([fact])})
+    named = {name: fact for name, fact in last.named.items() if kept([fact])}
+    return replace(first, prover=prover, named=named, unread=last.unread)
 
 
 def _defined(statement: Statement, state: State, number: int) -> Theorem:
     proofs, prover = [], state.prover
-    for need in dict.fromkeys(conjuncts(statement.definedness)):
-        with reported(number, replace(state, goal=need), "the statement is not shown to be well defined: "):
-            proofs.append(prover.attempt(partial(prover.prove, need)) or prover.citing(prover.hand).prove(need))
-    return logic.arith(statement.definedness, proofs)
+    with state.logbook.going_on():
+        for need in dict.fromkeys(conjuncts(statement.definedness)):
+            with reported(number, replace(state, goal=need), "the statement is not shown to be well defined: "):
+                proofs.append(prover.attempt(partial(prover.prove, need)) or prover.citing(prover.hand).prove(need))
+        return logic.arith(statement.definedness, proofs)
+    return admitted(statement.definedness)
 
 
 def _hypotheses(instance: Statement, state: State, line: ScriptLine, lookup: Lookup) -> Theorem:
@@ -198,5 +210,7 @@ def _hypotheses(instance: Statement, state: State, line: ScriptLine, lookup: Loo
     else:
         what = "an 'example' line has to give values that meet the hypotheses; x and 1 do not: "
     goal = make("and", *instance.hypotheses)
-    with reported(line.number, replace(state, goal=goal), what):
-        return by_reasons(replace(state, goal=goal), line.reasons or (), lookup)
+    if not state.unread:
+        with state.logbook.going_on(), reported(line.number, replace(state, goal=goal), what):
+            return by_reasons(replace(state, goal=goal), line.reasons or (), lookup, line)
+    return admitted(goal)

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,41 +11,22 @@ from symsig.checker.elaboration.scope import ScriptScope, Template
 from symsig.checker.elaboration.scripts import MAX_CHARACTERS, Script, ScriptBlock, ScriptLine, located, read_script
 from symsig.checker.kernel.logic import Theorem
 from symsig.checker.kernel.nodes import Node, Refused
-from symsig.checker.replay import blocks, seams, shadowing
+from symsig.checker.replay import blocks, seams, shadowing, shipped
+from symsig.checker.replay.logbook import Logbook, admitted
 from symsig.checker.replay.outcomes import BlockVerdict, Established, Failure, Outcome
 from symsig.checker.replay.proof import reported
-from symsig.checker.tactics.reasons import RESERVED, NoEarlierBlock
+from symsig.checker.replay.shipped import SUFFIX, shipped_scripts
+from symsig.checker.replay.suggestions import NoSuchReason, suggestions
+from symsig.checker.tactics.reasons import RESERVED, Lookup, NoEarlierBlock
 from symsig.errors import InputError, Undecided
 from symsig.runtime.budget import Budget, OutOfTime, OutOfWork
 from symsig.syntax.terms import Call, Name
 from symsig.syntax.traversal import walk
 
-SUFFIX = ".proof"
 MAX_FILES = 100
 SECONDS_PER_BLOCK = 120.0
 
 Meaning = TypeVar("Meaning")
-
-
-def shipped_folder() -> Path:
-    """In a checkout the source folder wins, since an editable install holds a copy that goes stale."""
-    checkout = Path(__file__).resolve().parents[3]
-    return checkout / "proofs" if (checkout / "pyproject.toml").is_file() else Path(str(files("symsig"))) / "proofs"
-
-
-def shipped_scripts() -> list[Path]:
-    """The general lemmas in `lib` and the paper's scripts in `paper`, by name."""
-    return sorted(shipped_folder().glob(f"*/*{SUFFIX}"), key=lambda path: path.name)
-
-
-def scripts_in(folder: Path) -> list[Path]:
-    return shipped_scripts() if folder.resolve() == shipped_folder() else sorted(folder.glob(f"*{SUFFIX}"))
-
-
-@cache
-def _shipped_definitions() -> frozenset[str]:
-    texts = (path.read_text(encoding="utf-8") for path in shipped_scripts())
-    return frozenset(name for text in texts for name in re.findall(r"^define (\w+)", text, re.MULTILINE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +76,7 @@ class Library:
         key = path.resolve()
         if key not in self._loaded:
             script = read_script(_text_of(path), _shown(path))
-            self._loaded[key] = self.add(script, path.parent, (*importers, key), is_shipped=_is_shipped(key))
+            self._loaded[key] = self.add(script, path.parent, (*importers, key), is_shipped=shipped.is_shipped(key))
         return self._loaded[key]
 
     def add(self, script: Script, folder: Path, importers: tuple[Path, ...] = (), is_shipped: bool = False) -> Loaded:
@@ -125,7 +103,7 @@ class Library:
                     )
                 defined.add(assignment.name)
                 definitions = _with_definition(definitions, item, script.path)
-                own = () if is_shipped else shadowing.of_definition(assignment, place, notes, _shipped_definitions())
+                own = () if is_shipped else shadowing.of_definition(assignment, place, notes, shipped.homes("define"))
                 notes = notes | {assignment.name: own}
                 continue
             hides = names.get(item.name)
@@ -162,39 +140,49 @@ class Library:
 
     def _checked(self, entry: PlacedBlock) -> Outcome:
         block, uses = entry.block, list[str]()
+        logbook = Logbook(block, frozenset(filter(entry.earlier, entry.names)))
         notes = shadowing.of_statement(block, entry.notes, entry.definitions)
         if entry.hides or block.name in RESERVED:
             hidden = f"the block of that name in {entry.hides.path}" if entry.hides else "the rule of that name"
             notes += (f"From here on, {block.name} is this block, and not {hidden}.",)
 
         def established() -> tuple[Established, tuple[str, ...]]:
-            result = blocks.establish(block, entry.definitions, self._lookup(entry, uses))
+            result = blocks.establish(logbook, entry.definitions, self._lookup(entry, logbook, uses))
             with reported(block.number):
                 return result, seams.notes(result.typed)
 
         try:
             result, on_primes = Budget(self.seconds).attempt(established)
         except (OutOfTime, OutOfWork) as error:
-            failure = Failure(block.number, str(error), is_open=True)
+            logbook.record(Failure(block.number, str(error), is_open=True))
         except Failure as error:
-            failure = error.with_traceback(None)
+            logbook.record(error)
         else:
             verdict: BlockVerdict = (
                 "cited" if block.kind == "cite" else "proved" if block.kind == "theorem" else "refuted"
             )
             return Outcome(entry.path, block, verdict, result, uses=tuple(dict.fromkeys(uses)), notes=notes + on_primes)
-        return Outcome(entry.path, block, "unknown" if failure.is_open else "rejected", failure=failure, notes=notes)
+        failures = tuple(_with_suggestions(failure, entry, logbook) for failure in logbook.failures)
+        verdict = "unknown" if all(failure.is_open for failure in failures) else "rejected"
+        return Outcome(entry.path, block, verdict, failures=failures, notes=notes)
 
-    def _lookup(self, entry: PlacedBlock, uses: list[str]) -> Callable[[str], tuple[Template, Theorem]]:
+    def _lookup(self, entry: PlacedBlock, logbook: Logbook, uses: list[str]) -> Lookup:
         def lookup(name: str) -> tuple[Template, Theorem]:
             other = entry.earlier(name)
             if other is None and name in entry.names:
                 raise NoEarlierBlock(f"{name} does not come before this block, and a proof may use only what does")
             if other is None:
-                raise NoEarlierBlock(
-                    f"{name} is no fact in hand, no rule, and no theorem of this script or its imports"
-                )
+                raise NoSuchReason(name)
             outcome = self._outcomes[other]
+            if (
+                outcome.failures
+                and other.block.kind == "theorem"
+                and all(each.is_left_to_do for each in outcome.failures)
+            ):
+                message = f"it rests on {name}, which has a step left to do ({other.path}:{other.block.number})"
+                logbook.record(Failure(entry.block.number, message, is_open=True, is_left_to_do=True))
+                header = blocks.read_header(Logbook(other.block), other.definitions)
+                return Template(name, header.parameters, header.statement.formula), admitted(header.statement.formula)
             if outcome.result is None:
                 error = Undecided if outcome.verdict == "unknown" else Refused
                 raise error(f"it rests on {name}, which is {outcome.verdict} ({other.path}:{other.block.number})")
@@ -202,6 +190,11 @@ class Library:
             return outcome.result.template, outcome.result.theorem
 
         return lookup
+
+
+def _with_suggestions(failure: Failure, entry: PlacedBlock, logbook: Logbook) -> Failure:
+    offers = suggestions(failure.cause, entry.block, sorted(logbook.taken), entry.definitions.keys())
+    return replace(failure, notes=(*offers, *failure.notes), cause=None)
 
 
 def _referred_to(entry: PlacedBlock) -> Iterator[PlacedBlock]:
@@ -212,12 +205,8 @@ def _referred_to(entry: PlacedBlock) -> Iterator[PlacedBlock]:
                 yield other
 
 
-def _is_shipped(path: Path) -> bool:
-    return path.resolve().parent.parent == shipped_folder()
-
-
 def _shown(path: Path) -> str:
-    return f"proofs/{path.resolve().parent.name}/{path.name}" if _is_shipped(path) else str(path)
+    return f"proofs/{path.resolve().parent.name}/{path.name}" if shipped.is_shipped(path) else str(path)
 
 
 def _text_of(path: Path) -> str:
@@ -234,8 +223,8 @@ def _imported(name: str, folder: Path, importers: tuple[Path, ...], path: str, l
     beside = folder / f"{name[:200]}{SUFFIX}"
     found = [beside] if beside.is_file() else [file for file in shipped_scripts() if file.stem == name]
     if not found:
-        shipped = ", ".join(file.stem for file in shipped_scripts())
-        raise located(path, line.number, f"There is no {name[:40]}{SUFFIX} beside the script. Shipped are: {shipped}.")
+        stems = ", ".join(file.stem for file in shipped_scripts())
+        raise located(path, line.number, f"There is no {name[:40]}{SUFFIX} beside the script. Shipped are: {stems}.")
     if found[0].resolve() in importers:
         circle = " -> ".join(file.stem for file in (*importers[importers.index(found[0].resolve()) :], found[0]))
         raise located(path, line.number, f"The imports go round in a circle: {circle}.")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from symsig.checker.elaboration.printing import text
@@ -19,7 +20,8 @@ BlockVerdict = Literal["proved", "refuted", "cited", "rejected", "unknown"]
 class Failure(Exception):
     """Why a block does not hold. It `is_open` if a solver gave up, so that the step may yet be right.
 
-    `model` holds values at which z3 saw the step fail. No real function need take them.
+    `model` holds values at which z3 saw the step fail. No real function need take them. A `counterexample`
+    holds values, as a `witness` line takes them, at which the kernel has refuted the statement.
     """
 
     line: int
@@ -30,6 +32,9 @@ class Failure(Exception):
     model: tuple[tuple[str, str], ...] = ()
     notes: tuple[str, ...] = ()
     is_only_cited: bool = False
+    is_left_to_do: bool = False
+    counterexample: Mapping[str, str] | None = None
+    cause: BaseException | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -54,13 +59,18 @@ class Outcome:
     block: ScriptBlock
     verdict: BlockVerdict
     result: Established | None = None
-    failure: Failure | None = None
+    failures: tuple[Failure, ...] = ()
     uses: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
         return self.block.name
+
+    @property
+    def failure(self) -> Failure | None:
+        """The first of the `failures` that accounts for the verdict."""
+        return min(self.failures, key=lambda failure: failure.is_open, default=None)
 
     @property
     def rules(self) -> tuple[str, ...]:

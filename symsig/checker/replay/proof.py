@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TypeVar
 
-from symsig.checker.elaboration.printing import text
 from symsig.checker.elaboration.propositions import Quantified
 from symsig.checker.elaboration.scope import ScriptScope
 from symsig.checker.elaboration.scripts import ScriptLine
@@ -15,27 +15,39 @@ from symsig.checker.kernel import calculus, logic
 from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.nodes import FALSE, Node, Refused, X, curve
 from symsig.checker.kernel.solver import DoesNotFollow
+from symsig.checker.replay.folding import Folder, uses_in
+from symsig.checker.replay.logbook import SORRY, LeftToDo, Logbook, admitted
 from symsig.checker.replay.outcomes import Failure
 from symsig.checker.tactics import derived_rules
 from symsig.checker.tactics.context import UNSETTLED
 from symsig.checker.tactics.prover import Prover
 from symsig.checker.tactics.reasons import Lookup, Reasons, existence
 from symsig.errors import InputError
-from symsig.syntax.terms import Call
+from symsig.syntax.terms import Call, Name, Term
 from symsig.syntax.traversal import walk
 
+T = TypeVar("T")
+
 _MOST_VALUES_SHOWN = 24
+_ON_THE_GOAL = ("fix", "suppose", "take")
+_UNKNOWN_FACT = admitted(FALSE)  # stands for an unnamed fact that could not be read, so that no step is blamed for it
 
 
 @dataclass(frozen=True)
 class State:
-    """A goal with what may be used for it. `closers` turn its proof into that of the goal as it was first set."""
+    """A goal with what may be used for it. `closers` turn its proof into that of the goal as it was first set.
+
+    After a step has failed, `unread` holds the names that it would have given, and the goal may be lost.
+    """
 
     goal: Node
     scope: ScriptScope
     prover: Prover
+    logbook: Logbook
     named: Mapping[str, Theorem] = field(default_factory=dict)
     closers: tuple[Callable[[Theorem], Theorem], ...] = ()
+    unread: frozenset[str] = frozenset()
+    is_lost: bool = False
 
     def with_fact(self, label: str | None, theorem: Theorem) -> State:
         """A fact without a name counts as cited by every later step."""
@@ -48,6 +60,10 @@ class State:
 
     def with_goal(self, goal: Node, closer: Callable[[Theorem], Theorem]) -> State:
         return replace(self, goal=goal, closers=(*self.closers, closer))
+
+    def says(self, word: str, reasons: Sequence[Call]) -> bool:
+        """Whether a reason is this word of the checker's. A fact or a theorem of that name comes first."""
+        return Call(word, ()) in reasons and word not in self.named and word not in self.logbook.taken
 
     def closed(self, theorem: Theorem) -> Theorem:
         for closer in reversed(self.closers):
@@ -68,30 +84,29 @@ def reported(number: int, state: State | None = None, what: str = "") -> Iterato
             "the step is nested too deeply" if isinstance(error, RecursionError) else getattr(error, "message", error)
         )
         notes = [*getattr(error, "__notes__", ()), *(_setback(cause) for cause in setbacks if cause is not error)]
+        is_left = isinstance(error, LeftToDo)
+        failure = Failure(number, f"{what}{message}", is_open, notes=tuple(dict.fromkeys(notes)), is_left_to_do=is_left)
+        failure = replace(failure, cause=error.with_traceback(None))
         model = error.model if isinstance(error, DoesNotFollow) else {}
-        raise Failure(
-            number,
-            f"{what}{message}",
-            is_open,
-            text(state.goal) if state else None,
-            _facts(state) if state else (),
-            tuple((text(node), value) for node, value in model.items() if node.sort == "r")[:_MOST_VALUES_SHOWN],
-            tuple(dict.fromkeys(notes)),
-        ) from None
+        raise (_showing(failure, state, model) if state else failure) from None
 
 
 def _setback(cause: Exception) -> str:
     return " ".join([f"On the way: {cause}.", *getattr(cause, "__notes__", ())[-1:]])
 
 
-def _facts(state: State) -> tuple[str, ...]:
-    standing = [text(fact.conclusion) for fact in state.prover.cited]
-    return (*standing, *(f"{label}: {text(fact.conclusion)}" for label, fact in state.named.items()))
+def _showing(failure: Failure, state: State, model: Mapping[Node, str]) -> Failure:
+    text = Folder(uses_in(state.logbook.block), state.scope).text
+    standing = [text(fact.conclusion) for fact in state.prover.cited if fact != _UNKNOWN_FACT]
+    named = [f"{label}: {text(fact.conclusion)}" for label, fact in state.named.items()]
+    values = [(text(node), value) for node, value in model.items() if node.sort == "r"][:_MOST_VALUES_SHOWN]
+    return replace(failure, goal=text(state.goal), facts=(*standing, *named), model=tuple(values))
 
 
-def by_reasons(state: State, reasons: Sequence[Call], lookup: Lookup, line: ScriptLine | None = None) -> Theorem:
+def by_reasons(state: State, reasons: Sequence[Call], lookup: Lookup, line: ScriptLine) -> Theorem:
     """The goal of a state in one step. The variables of its leading quantifiers may be used in the reasons."""
-    typed = [part for term in (line.terms if line else ()) for part in walk(term) if isinstance(part, Quantified)]
+    _refuse_sorry(state, reasons)
+    typed = [part for term in line.terms for part in walk(term) if isinstance(part, Quantified)]
     state = replace(state, closers=())
     is_whole = any(reason.name == "cite" or (reason.name == "certify" and not reason.arguments) for reason in reasons)
     while state.goal.op in (*derived_rules.UNIVERSAL, "implies") and not is_whole and not _is_cited(state, reasons):
@@ -104,6 +119,11 @@ def by_reasons(state: State, reasons: Sequence[Call], lookup: Lookup, line: Scri
         is_visible = name not in state.scope.given or any(name in part.names for part in typed)
         state = _fixing(state, name if is_visible else None)
     return state.closed(Reasons(state.scope, state.named, lookup).prove(state.prover, state.goal, reasons))
+
+
+def _refuse_sorry(state: State, reasons: Sequence[Call]) -> None:
+    if state.says(SORRY, reasons):
+        raise LeftToDo("this step is left to do, by sorry")
 
 
 def _is_cited(state: State, reasons: Sequence[Call]) -> bool:
@@ -164,6 +184,7 @@ def _take(state: State, line: ScriptLine) -> State:
 
 
 def _obtain(state: State, line: ScriptLine, lookup: Lookup) -> State:
+    _refuse_sorry(state, line.reasons or ())
     prover = Reasons(state.scope, state.named, lookup).applied(state.prover, line.reasons or ())
     fact = existence(prover, state.prover)
     for name in line.names:
@@ -179,40 +200,77 @@ def _obtain(state: State, line: ScriptLine, lookup: Lookup) -> State:
 
 
 def replay(state: State, lines: Sequence[ScriptLine], lookup: Lookup, last_number: int) -> tuple[Theorem, State]:
-    """The proof of a state's goal, and the state at its last step. A missing last `qed` has no reasons."""
-    waiting: list[tuple[State, ScriptLine]] = []
+    """The proof of a state's goal, and the state at its last step. A missing last `qed` has no reasons.
+
+    A step that fails goes into the logbook, and what it states is admitted for the steps after it.
+    """
+    goal, waiting = state.goal, list[tuple[State, ScriptLine]]()
     if not lines or lines[-1].keyword != "qed" or lines[-1].indent > lines[0].indent:
         lines = [*lines, ScriptLine(last_number, "qed", "")]
     for index, line in enumerate(lines):
-        if line.keyword == "have":
-            with reported(line.number, state):
-                inner = replace(state, goal=state.scope.formula(line.formula), closers=())
-            if line.reasons is None and lines[index + 1].indent > line.indent:
-                waiting.append((state, line))
-                state = inner
-                continue
-            with reported(line.number, inner):
-                state = state.with_fact(line.label, by_reasons(inner, line.reasons or (), lookup, line))
-        elif line.keyword == "qed":
-            with reported(line.number, state):
-                theorem = state.closed(by_reasons(state, line.reasons or (), lookup))
-                if waiting:
-                    state, opening = waiting.pop()
-                    state = state.with_fact(opening.label, theorem)
-                elif index + 1 < len(lines):
-                    raise Refused("the proof ends here, and more steps follow")
-                else:
-                    return theorem, state
+        if line.keyword == "have" and line.reasons is None and lines[index + 1].indent > line.indent:
+            waiting.append((state, line))
+            state = _tried(state, line, partial(_opening, state, line)) or replace(state, is_lost=True)
+        elif line.keyword != "qed":
+            state = _tried(state, line, partial(_stepped, state, line, lookup)) or _past(state, line)
+        elif waiting:
+            proof = _tried(state, line, partial(_finished, state, line, lookup))
+            outer, opening = waiting.pop()
+            proved = proof and _tried(outer, opening, partial(outer.with_fact, opening.label, proof))
+            state = proved or _past(outer, opening)
         else:
-            with reported(line.number, state):
-                state = _stepped(state, line, lookup)
+            proof = _tried(state, line, partial(_finished, state, line, lookup))
+            if index + 1 < len(lines):
+                raise Failure(line.number, "the proof ends here, and more steps follow")
+            return proof or admitted(goal), state
     raise Failure(waiting[-1][1].number if waiting else last_number, "this proof has no 'qed' of its own")
+
+
+def _tried(state: State, line: ScriptLine, step: Callable[[], T]) -> T | None:
+    """None if the step fails, or if it cannot be judged because of an earlier failure."""
+    needs_goal = line.keyword in (*_ON_THE_GOAL, "qed")
+    if not (state.is_lost and needs_goal) and not (state.unread and state.unread & _mentioned(line)):
+        with state.logbook.going_on(), reported(line.number, state):
+            return step()
+    return None
+
+
+def _mentioned(line: ScriptLine) -> set[str]:
+    terms: list[Term] = [*line.terms, *(line.reasons or ()), *(assignment.body for assignment in line.assignments)]
+    return {part.name for term in terms for part in walk(term) if isinstance(part, Name | Call)}
+
+
+def _past(state: State, line: ScriptLine) -> State:
+    """The state after a step that did not go through."""
+    state = replace(state, is_lost=state.is_lost or line.keyword in _ON_THE_GOAL)
+    if line.keyword in ("have", "suppose", "obtain"):
+        with suppress(Refused, InputError, RecursionError, *UNSETTLED):
+            scope = state.scope
+            called = {part.name for part in walk(line.formula) if isinstance(part, Call)}
+            for name in line.names:
+                scope = scope.with_new_name(name, scope.variable(name, name in called))
+            return replace(state, scope=scope).with_fact(line.label, admitted(scope.formula(line.formula)))
+    names = {*line.names, *(assignment.name for assignment in line.assignments), *filter(None, [line.label])}
+    state = replace(state, unread=state.unread | names)
+    return state if line.label or line.keyword in ("let", "take") else state.with_fact(None, _UNKNOWN_FACT)
+
+
+def _opening(state: State, line: ScriptLine) -> State:
+    return replace(state, goal=state.scope.formula(line.formula), closers=(), is_lost=False)
+
+
+def _finished(state: State, line: ScriptLine, lookup: Lookup) -> Theorem:
+    return state.closed(by_reasons(state, line.reasons or (), lookup, line))
 
 
 def _stepped(state: State, line: ScriptLine, lookup: Lookup) -> State:
     if line.keyword == "let":
         (assignment,) = line.assignments
         return replace(state, scope=state.scope.with_new_name(assignment.name, state.scope.meaning(assignment)))
+    if line.keyword == "have":
+        inner = _opening(state, line)
+        with reported(line.number, inner):
+            return state.with_fact(line.label, _finished(inner, line, lookup))
     if line.keyword == "obtain":
         return _obtain(state, line, lookup)
     return {"fix": _fix, "suppose": _suppose, "take": _take}[line.keyword](state, line)

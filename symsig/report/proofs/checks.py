@@ -34,7 +34,7 @@ class Checks(Verdicts[Outcome]):
             if outcome.notes and not self._proof:
                 blocks.append(Notes(written_blocks.noted(outcome.notes)))
             if outcome.failure:
-                blocks.append(failure_notes(outcome.path, outcome.failure))
+                blocks += [failure_notes(outcome.path, failure) for failure in outcome.failures]
             elif self._rules:
                 blocks.append(Notes(tuple(_foundations(outcome))))
         closing = (*([f"{self.summary}."] if len(self) > 1 else []), *self._strictness)
@@ -79,15 +79,19 @@ def failure_notes(path: str, failure: Failure) -> Notes:
     return Notes(tuple(line for _, line in lines), tuple(depth for depth, _ in lines))
 
 
-def outcome_data(outcome: Outcome) -> dict[str, object]:
-    failure = outcome.failure and {
-        "line": outcome.failure.line,
-        "message": outcome.failure.message,
-        "goal": outcome.failure.goal,
-        "facts": list(outcome.failure.facts),
-        "model": dict(outcome.failure.model),
-        "notes": list(outcome.failure.notes),
+def _failure_data(failure: Failure) -> dict[str, object]:
+    return {
+        "line": failure.line,
+        "message": failure.message,
+        "goal": failure.goal,
+        "facts": list(failure.facts),
+        "model": dict(failure.model),
+        "notes": list(failure.notes),
+        "counterexample": None if failure.counterexample is None else dict(failure.counterexample),
     }
+
+
+def outcome_data(outcome: Outcome) -> dict[str, object]:
     return {
         "name": outcome.name,
         "verdict": outcome.verdict,
@@ -99,5 +103,6 @@ def outcome_data(outcome: Outcome) -> dict[str, object]:
         "rules": list(outcome.rules),
         "uses": list(outcome.uses),
         "certified": list(outcome.certified),
-        "failure": failure,
+        "failure": outcome.failure and _failure_data(outcome.failure),
+        "failures": [_failure_data(failure) for failure in outcome.failures],
     }
