@@ -6,7 +6,7 @@ import re
 import pytest
 
 from symsig import check
-from symsig.checker.kernel import calculus, expectation, logic
+from symsig.checker.kernel import calculus, convergence, expectation, laws, logic, order
 from symsig.checker.replay.shipped import scripts_in, shipped_folder
 from tests import transcripts
 
@@ -35,7 +35,7 @@ def test_the_sample_script_and_the_python_example_hold():
 def test_the_page_on_the_kernel_lists_exactly_its_rules():
     rules = {
         name
-        for module in (logic, calculus, expectation)
+        for module in (logic, order, calculus, expectation, laws, convergence)
         for name, member in inspect.getmembers(module, inspect.isfunction)
         if member.__module__ == module.__name__ and not name.startswith("_")
     }

@@ -156,7 +156,7 @@ def test_a_side_condition_tells_false_from_true(guard):
 
 def test_the_kernel_is_small_and_has_no_assert():
     sources = [path.read_text(encoding="utf-8") for path in Path(kernel.__file__).parent.glob("*.py")]
-    assert sum(len(source.splitlines()) for source in sources) <= 940
+    assert sum(len(source.splitlines()) for source in sources) <= 1400
     assert not [node for source in sources for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Assert)]
 
 

@@ -12,7 +12,7 @@ from functools import lru_cache, reduce
 from types import MappingProxyType
 
 from symsig.checker.elaboration.reminders import bare, evaluating
-from symsig.checker.kernel.nodes import EXP, LOG, ONE, ZERO, Node, Refused, X, curve, equal, make, number
+from symsig.checker.kernel.nodes import EXP, FLOOR, LOG, ONE, ZERO, Node, Refused, X, curve, equal, make, number
 from symsig.checker.kernel.normal import normal
 from symsig.language.names import vocabulary
 from symsig.syntax import terms, to_text
@@ -28,6 +28,7 @@ _FUNCTIONS = MappingProxyType(
         "sqrt": curve(make("root", X)),
         "sign": curve(make("if", make("<", X, ZERO), number(-1), make("if", make("<", ZERO, X), ONE, ZERO))),
         "exp": curve(EXP(X)),
+        "floor": curve(FLOOR(X)),
         "log": curve(LOG(X)),
         "ln": curve(LOG(X)),
     }

@@ -7,7 +7,7 @@ from types import MappingProxyType
 
 from symsig.checker.elaboration.reminders import as_derivative, bare, evaluating
 from symsig.checker.kernel.gate import defined
-from symsig.checker.kernel.nodes import EXP, LOG, ONE, TRUE, ZERO, Node, Refused, X, curve, equal, make, number
+from symsig.checker.kernel.nodes import EXP, FLOOR, LOG, ONE, TRUE, ZERO, Node, Refused, X, curve, equal, make, number
 from symsig.checker.kernel.normal import normal
 
 
@@ -55,6 +55,8 @@ def formal_derivative(function: Node, given: Mapping[Node, Node] = MappingProxyT
                 return make("if", args[0], slope(args[1]), slope(args[2]))
             case "mean":
                 return make("mean", slope(args[0]))
+            case "sum" | "average" | "apply" if term.op != "apply" or args[0] == FLOOR or args[0].op == "family":
+                raise Refused("a sum, an average, floor and a family take no prime; name the derivative instead")
             case "inverse":
                 return _product([number(-1), slope(args[0]), term, term])
             case "root":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import groupby
 
-from symsig.checker.kernel.nodes import FALSE, TRUE, Node
+from symsig.checker.kernel.nodes import FALSE, TRUE, Node, whole
 from symsig.syntax import parse, terms, to_text
 from symsig.syntax.scoping import substituted
 from symsig.syntax.terms import Term
@@ -48,6 +48,12 @@ def term(node: Node) -> Term:
             return terms.Call("abs", (term(args[2]),)) if node == abs(args[2]) else terms.Conditional(*map(term, args))
         case "apply":
             return _applied(args[0], term(args[1]))
+        case "sum":
+            index, summand = opened(Node("lambda", args[0].args, hint="i"), args)
+            return terms.Call("sum", (term(summand), terms.Comparison("<", term(index), term(args[1]))))
+        case "average":
+            gaussian, body = _opened_at_a_gaussian(args[0])
+            return terms.Call("average", (term(body), term(gaussian)))
         case "mean":
             return terms.Expectation(term(args[0]))
         case "<" | "<=" | "==":
@@ -93,7 +99,17 @@ def _multiplied(factors: list[Term]) -> Term:
     return terms.Product(tuple(factors)) if len(factors) > 1 else factors[0] if factors else _number(1)
 
 
+def _opened_at_a_gaussian(function: Node) -> tuple[Node, Node]:
+    """A variable that is spelled as a Gaussian which the function does not hold, and the function at it."""
+    taken = {shown_name(variable) for variable in function.variables} | {f"G{g.data}" for g in function.gaussians}
+    names = (function.hint.partition("#")[0], *(f"G{index}" for index in range(1, len(taken) + 2)))
+    variable = Node("variable", data=next(name for name in names if name[0] == "G" and name not in taken))
+    return variable, function(variable)
+
+
 def _applied(head: Node, argument: Term) -> Term:
+    if head.op == "family":
+        return terms.Call(f"G{head.data or ''}", (argument,))
     name = shown_name(head) if head.op == "function" else str(head.data)
     bare, primes = name.rstrip("'"), len(name) - len(name.rstrip("'"))
     if head.op == "function":
@@ -129,6 +145,8 @@ def _formula(node: Node, is_inside: bool = False) -> str:
     args = node.args
     if node in (TRUE, FALSE):
         return "true" if node == TRUE else "false"
+    if node.op == "and" and args[0].op == "<=" and node == whole(args[0].args[1]):
+        return f"{text(args[0].args[1])} is whole"
     if node.op in _WORDS and len(args) == 1:
         return _formula(args[0], is_inside)
     if node.op in _WORDS:
@@ -149,8 +167,8 @@ def _quantified(word: str, binder: Node, variable: Node, body: Node) -> str:
 
 def _atom(node: Node) -> str:
     args = node.args
-    if node.op == "tame":
-        return f"{_function(args[0])} is tame"
+    if node.op in ("tame", "moderate"):
+        return f"{_function(args[0])} is {node.op}"
     if node.op == "primitive":
         return f"{_function(args[0])} is a primitive of {_function(args[1])}"
     if node.op == "tends":

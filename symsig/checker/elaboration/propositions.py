@@ -36,8 +36,9 @@ _SPELLINGS = (
 _LOGICAL = re.compile(r"(?i)\b(?:for|exists|iff|implies|is|tends)\b|->")
 _QUANTIFIER = re.compile(r"(?i)\b(?:for(?: +all)?|exists)\b")
 _AWAITS_FORMULA = re.compile(r"(?i)(?:^|\b(?:iff|implies|or|and|not))\s*$")
-_HEAD = re.compile(rf"(?i)\s*(?:(functions?)\s+|reals?\s+)?({NAME}(?:\s*,\s*{NAME})*)\s*((?:[<>≤≥≠!]|in\b).*)?")
-_TAME = re.compile(r"(?i)(.+)\bis\s+tame\s*")
+_HEAD = re.compile(rf"(?i)\s*(?:(functions?|whole)\s+|reals?\s+)?({NAME}(?:\s*,\s*{NAME})*)\s*((?:[<>≤≥≠!]|in\b).*)?")
+_TAME = re.compile(r"(?i)(.+)\bis\s+(tame|moderate)\s*")
+_WHOLE = re.compile(r"(?i)(.+)\bis\s+whole\s*")
 _PRIMITIVE = re.compile(r"(?i)(.+)\bis\s+a\s+primitive\s+of\b(.+)")
 _LIMIT = re.compile(rf"(?i)(.+?)(?:\btends\s+to\b|->)(.+)\bas\s+({NAME})\s*->\s*([-+]?)\s*(?:oo|inf)\s*")
 
@@ -53,7 +54,15 @@ class Quantified(Term):
 
 @dataclass(frozen=True)
 class IsTame(Term):
+    """`rate` is "tame" for polynomial growth, and "moderate" for exponential growth."""
+
     function: Term
+    rate: str = "tame"
+
+
+@dataclass(frozen=True)
+class IsWhole(Term):
+    number: Term
 
 
 @dataclass(frozen=True)
@@ -168,7 +177,13 @@ def _quantified(word: str, head: str, body: str, depth: int) -> Quantified:
             f"The range '{head.strip()[:40]}' goes on past its variables. Give each variable a quantifier of its own, "
             "as in for all x > 0: for all y > x: ..., or bracket the part that the quantifier belongs to."
         )
-    return Quantified(word.lower() != "exists", bound, bool(match[1]), condition, read_formula(body, depth + 1))
+    kind = (match[1] or "").lower()
+    if kind == "whole":
+        limits = (*(IsWhole(Name(name)) for name in bound), *([condition] if condition else []))
+        condition = Logic("and", limits) if len(limits) > 1 else limits[0]
+    return Quantified(
+        word.lower() != "exists", bound, kind.startswith("function"), condition, read_formula(body, depth + 1)
+    )
 
 
 def _limits_only(condition: Term, bound: tuple[str, ...]) -> bool:
@@ -183,12 +198,15 @@ def _property(text: str, visible: str) -> Term:
         return parse(text[slice(*match.span(group))])
 
     if match := _TAME.fullmatch(visible):
-        return IsTame(part(match, 1))
+        return IsTame(part(match, 1), match[2].lower())
+    if match := _WHOLE.fullmatch(visible):
+        return IsWhole(part(match, 1))
     if match := _PRIMITIVE.fullmatch(visible):
         return IsPrimitive(part(match, 1), part(match, 2))
     if re.search(r"(?i)\bas\b[^>]*>\s*[-+]?\s*(?:oo|inf)\s*$", visible) and (match := _LIMIT.fullmatch(visible)):
         return Limit(part(match, 1), part(match, 2), read_name(match[3]), -1 if match[4] == "-" else 1)
     raise InputError(
-        f"Cannot read '{text[:80]}'. The facts about functions are 'f is tame', 'F is a primitive of f' and "
-        "'f(x) tends to L as x -> oo'. They, and quantifiers, cannot stand inside a term."
+        f"Cannot read '{text[:80]}'. The facts about functions are 'f is tame', 'f is moderate', "
+        "'F is a primitive of f' and 'f(x) tends to L as x -> oo'. They, 'n is whole' and quantifiers "
+        "cannot stand inside a term."
     )

@@ -51,7 +51,7 @@ def _always_reached(node: Node) -> tuple[Node, ...]:
     """The parts that have to be defined wherever the node is. A function's argument is one: see `function_of`."""
     if node.op in ("if", "and", "or", "implies") or _is_prime(node):
         return node.args[:1]
-    return node.args[1:] if node.op == "tends" else node.args
+    return node.args[1:] if node.op in ("tends", "sum") else node.args
 
 
 def _is_reached(part: Node, node: Node) -> bool:

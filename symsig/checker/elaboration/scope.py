@@ -9,7 +9,7 @@ from itertools import count, pairwise
 
 from symsig.checker.elaboration import built_in, reminders
 from symsig.checker.elaboration.derivatives import written_derivative
-from symsig.checker.elaboration.propositions import IsPrimitive, IsTame, Limit, Quantified
+from symsig.checker.elaboration.propositions import IsPrimitive, IsTame, IsWhole, Limit, Quantified
 from symsig.checker.elaboration.reminders import bare, evaluating, function_of
 from symsig.checker.elaboration.scripts import Assignment, Parameter
 from symsig.checker.kernel.nodes import (
@@ -26,7 +26,9 @@ from symsig.checker.kernel.nodes import (
     equal,
     make,
     number,
+    replaced,
     substituted,
+    whole,
 )
 from symsig.syntax import terms, to_text
 from symsig.syntax.terms import Term
@@ -95,6 +97,14 @@ class ScriptScope:
     def function(self, term: Term) -> Node:
         return bare(self.typed(term, "l"))
 
+    def predicate(self, term: Term) -> Node:
+        """A property of one number, by its name or as a formula in x: the formula that says it of all numbers."""
+        meaning = self.names.get(term.name) if isinstance(term, terms.Name) else None
+        name = meaning.parameters[0][0].name if isinstance(meaning, Template) else "x"
+        if isinstance(meaning, Template):
+            term = terms.Call(meaning.name, (terms.Name(name),))
+        return self.formula(Quantified(True, (name,), False, None, term))
+
     def typed(self, term: Term, sort: str) -> Node:
         return self._at_witness(self._function(term) if sort == "l" else self._sorted(term, sort))
 
@@ -156,8 +166,10 @@ class ScriptScope:
                 return make(word, *(self._sorted(operand, "p") for operand in operands))
             case Quantified():
                 return self._quantified(term)
-            case IsTame(function):
-                return make("tame", self._function(function))
+            case IsTame(function, rate):
+                return make(rate, self._function(function))
+            case IsWhole(count):
+                return whole(self._real(count))
             case IsPrimitive(function, derivative):
                 return make("primitive", self._function(function), self._function(derivative))
             case Limit(body, value, variable, side):
@@ -206,6 +218,10 @@ class ScriptScope:
         if isinstance(meaning, Template):
             return self._defined_call(meaning, call)
         if meaning is None:
+            if (family := _GAUSSIAN.fullmatch(call.name)) and len(call.arguments) == 1:
+                return self._member(int(family[1] or 0), call)
+            if call.name in ("sum", "average") and call.arguments:
+                return self._sum(call) if call.name == "sum" else self._average(call)
             if built_in.is_extreme(call):
                 return built_in.extreme(call.name, [self._real(argument) for argument in call.arguments])
             if built_in.is_quantity(call):
@@ -218,6 +234,29 @@ class ScriptScope:
         for primes in range(1, call.primes + 1):
             meaning = written_derivative(meaning, call.name + "'" * primes)
         return meaning(self._real(call.arguments[0])) if call.arguments else meaning
+
+    def _member(self, family: int, call: terms.Call) -> Node:
+        index = self._real(call.arguments[0])
+        if call.primes or call.keywords or index.gaussians:
+            raise Refused(f"{call.name}(i) is the Gaussian with the index i; type {call.name}*(...) to multiply")
+        return Node("family", data=family)(index)
+
+    def _sum(self, call: terms.Call) -> Node:
+        match call:
+            case terms.Call(_, (body, terms.Comparison("<", terms.Name(name), length)), (), 0):
+                index = self.variable(name)
+                summand = bind("lambda", index, self.with_new_name(name, index)._real(body))
+                return make("sum", summand, self._real(length))
+        raise Refused("a sum over i = 0, ..., n - 1 is typed as sum(f(i), i < n)")
+
+    def _average(self, call: terms.Call) -> Node:
+        body, *chosen = map(self._real, call.arguments)
+        if call.primes or call.keywords or {gaussian.op for gaussian in chosen} != {"gaussian"}:
+            raise Refused("a mean over chosen Gaussians is typed as average(phi(G1 + G2), G2)")
+        for gaussian in chosen:
+            place = self.variable(f"G{gaussian.data or ''}")
+            body = make("average", bind("lambda", place, replaced(body, {gaussian: place})))
+        return body
 
     def _built_in(self, call: terms.Call) -> Node:
         found = built_in.function(call, self.names.keys())

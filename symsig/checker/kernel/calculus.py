@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from typing import Literal
 
 from symsig.checker.kernel.logic import Theorem, _theorem, _whole
 from symsig.checker.kernel.nodes import (
@@ -13,9 +14,12 @@ from symsig.checker.kernel.nodes import (
     Node,
     Refused,
     X,
+    bind,
     curve,
     equal,
     exists,
+    fresh,
+    integrable,
     make,
     nonzero,
     number,
@@ -32,7 +36,7 @@ def _fixed(*nodes: Node) -> None:
 
 
 def tame(f: Node, given: Collection[Node] = ()) -> Theorem:
-    """Polynomial growth passes to sums, products, roots, conditionals, compositions and means.
+    """Polynomial growth passes to sums, products, roots, conditionals, compositions, means and finite sums.
 
     The side conditions are the parts that are left: those whose normal form is `given`, functions, and inverses.
     """
@@ -43,6 +47,10 @@ def tame(f: Node, given: Collection[Node] = ()) -> Theorem:
             return []
         if term.op == "inverse" or normal(curve(term)) in given:
             return [make("tame", curve(term))]
+        if term.op == "average":
+            return needs(term.args[0](fresh("gaussian", term)))
+        if term.op == "sum" or term.args[0].op == "family":
+            return _needs_of_indexed(term, "tame")
         if term.op == "apply":
             return [make("tame", curve(term.args[0](X))), *needs(term.args[1])]
         return [need for arg in term.args if arg.sort == "r" for need in needs(arg)]
@@ -50,12 +58,66 @@ def tame(f: Node, given: Collection[Node] = ()) -> Theorem:
     return _theorem("tame", make("tame", f), needs=needs(f(X)))
 
 
-def dominated(bound: Theorem, f: Node, g: Node) -> Theorem:
-    """From |f(x)| <= g(x) for all x, and so at every value of the Gaussians: f is tame if g is."""
+def _needs_of_indexed(term: Node, rate: str) -> list[Node]:
+    """A member of a family, or a finite sum. Nothing is known of it unless its index or its length stays fixed."""
+    if term.args[1].loose or term.args[1].gaussians:
+        return [make(rate, curve(term))]
+    index = fresh("variable", term)
+    return [bind("all", index, make(rate, curve(term.args[0](index))))] if term.op == "sum" else []
+
+
+def _grows_linearly(term: Node) -> bool:
+    """Whether its form shows |term| <= C (1 + |x| + the sizes of finitely many Gaussians)."""
+    varying = [arg for arg in term.args if arg.sort == "r" and (arg.loose or arg.gaussians)]
+    if not term.args or not (term.loose or term.gaussians) or (term.args[0].op == "family" and not varying):
+        return True
+    is_linear = term.op in ("add", "if") or (term.op == "multiply" and len(varying) == 1)
+    return is_linear and all(map(_grows_linearly, varying))
+
+
+def moderate(f: Node, given: Collection[Node] = ()) -> Theorem:
+    """Exponential growth passes on as polynomial growth does, except in a composition.
+
+    There the outer function is tame, or the inner one grows at most linearly.
+    """
+    _whole("l", f)
+
+    def needs(term: Node) -> list[Node]:
+        if not term.args or not (term.loose or term.gaussians):
+            return []
+        if term.op == "inverse" or normal(curve(term)) in given:
+            return [integrable(curve(term))]
+        if term.op == "average":
+            return needs(term.args[0](fresh("gaussian", term)))
+        if term.op == "sum" or term.args[0].op == "family":
+            return _needs_of_indexed(term, "moderate")
+        if term.op == "apply" and _grows_linearly(term.args[1]):
+            return [] if term.args[0] == EXP else [integrable(curve(term.args[0](X)))]
+        if term.op == "apply":
+            return [make("tame", curve(term.args[0](X))), *needs(term.args[1])]
+        return [need for arg in term.args if arg.sort == "r" for need in needs(arg)]
+
+    return _theorem("moderate", make("moderate", f), needs=needs(f(X)))
+
+
+def polynomial_bound(f: Node) -> Theorem:
+    """What it means to be tame: for some C and r >= 0, |f(x)| <= C (1 + x^2)^r everywhere."""
+    _whole("l", f)
+    _fixed(f)
+    bound = make("all", make("<=", abs(f(X)), _OUTERMOST * EXP(_OUTER * LOG(ONE + X * X))))
+    return _theorem(
+        "polynomial_bound", exists(exists(make("and", make("<=", ZERO, X), bound))), needs=[make("tame", f)]
+    )
+
+
+def dominated(bound: Theorem, f: Node, g: Node, rate: Literal["tame", "moderate"] = "tame") -> Theorem:
+    """From |f(x)| <= g(x) for all x, and so at every value of the Gaussians: f is tame, or moderate, if g is."""
     _whole("ll", f, g)
+    if rate not in ("tame", "moderate"):
+        raise Refused("a bound passes on a rate of growth, and nothing else")
     if bound.conclusion != make("all", make("<=", abs(f(X)), g(X))):
         raise Refused("the fact is not the bound |f(x)| <= g(x) for all x")
-    return _theorem("dominated", make("tame", f), [bound], [make("tame", g)])
+    return _theorem("dominated", make(rate, f), [bound], [make(rate, g)])
 
 
 def growth(F: Node, f: Node) -> Theorem:
@@ -78,7 +140,7 @@ def derive(F: Node, given: Mapping[Node, Node]) -> Theorem:
     def slope(term: Node) -> Node:
         if not term.loose or term == X:
             return ONE if term == X else ZERO
-        if term.op == "mean" or normal(curve(term)) in given:
+        if term.op in ("mean", "average", "sum") or normal(curve(term)) in given:
             return proposed(curve(term))(X)
         if term.op == "add":
             return make("add", *map(slope, term.args))
@@ -91,9 +153,9 @@ def derive(F: Node, given: Mapping[Node, Node]) -> Theorem:
         if term.op == "inverse":
             needs.append(make("all", nonzero(inner)))
             return -inner_slope * term * term
-        if term.op == "root":
+        if term.op == "root" or term.args[0] == LOG:
             needs.append(make("all", make("<", ZERO, inner)))
-            return inner_slope / (number(2) * term)
+            return inner_slope / (number(2) * term if term.op == "root" else inner)
         f = proposed(curve(term.args[0](X)))
         if inner_slope.loose:  # the chain rule needs an affine inner function, or a locally bounded outer derivative
             _fixed(f)
@@ -161,3 +223,11 @@ def exponential() -> Theorem:
         make("all", make("tame", curve(EXP(_OUTER * LOG(ONE + X * X))))),
     )
     return _theorem("exponential", make("and", *facts))
+
+
+def power(exponent: Node) -> Theorem:
+    """For r > 0, x^r is a primitive of r x^r / x from 0 on, even where that is unbounded."""
+    _whole("r", exponent)
+    value = EXP(exponent * LOG(X))
+    F, f = (curve(make("if", make("<", ZERO, X), term, ZERO)) for term in (value, exponent * value / X))
+    return _theorem("power", make("primitive", F, f), needs=[make("<", ZERO, exponent)])

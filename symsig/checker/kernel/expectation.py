@@ -1,4 +1,4 @@
-"""The rules for E[...]. Tame terms are integrable, and so are their products with polynomials."""
+"""The rules for E[...]. Tame and moderate terms are integrable, and so are their products with polynomials."""
 
 from __future__ import annotations
 
@@ -7,7 +7,23 @@ from itertools import combinations_with_replacement
 
 from symsig.checker.kernel.calculus import _fixed
 from symsig.checker.kernel.logic import Theorem, _theorem, _whole
-from symsig.checker.kernel.nodes import EXP, ONE, PI, ZERO, G, Node, Refused, X, curve, equal, make, nonzero, number
+from symsig.checker.kernel.nodes import (
+    EXP,
+    ONE,
+    PI,
+    ZERO,
+    G,
+    Node,
+    Refused,
+    X,
+    curve,
+    equal,
+    integrable,
+    make,
+    nonzero,
+    number,
+    replaced,
+)
 from symsig.checker.kernel.normal import normal, polynomial
 
 
@@ -16,7 +32,7 @@ def _mean(term: Node) -> Node:
 
 
 def _integrable(*terms: Node) -> list[Node]:
-    return [make("tame", curve(term)) for term in terms]
+    return [integrable(curve(term)) for term in terms]
 
 
 def _density(point: Node) -> Node:
@@ -27,7 +43,7 @@ def _primitive(theorem: Theorem) -> tuple[Node, Node, list[Node]]:
     if theorem.conclusion.op != "primitive":
         raise Refused("the fact does not say that one function is a primitive of another")
     F, f = theorem.conclusion.args
-    return F, f, [make("tame", F), make("tame", f)]
+    return F, f, [integrable(F), integrable(f)]
 
 
 def _split(term: Node) -> list[tuple[Node, tuple[Node, ...]]]:
@@ -82,7 +98,7 @@ def leibniz(theorem: Theorem) -> Theorem:
 def law(term: Node, images: Mapping[Node, Node]) -> Theorem:
     """Orthonormal linear forms in the Gaussians are independent standard normals, and can stand for those of a term."""
     _whole("r" * (len(images) + 1), term, *images.values())
-    if term.gaussians != set(images):
+    if {gaussian for gaussian in term.gaussians if gaussian.op == "gaussian"} != set(images):
         raise Refused("each Gaussian of the term needs one linear form")
     rows = [_split(image) for image in images.values()]
     if any(len(random) != 1 or random[0].op != "gaussian" for row in rows for _, random in row):
@@ -91,11 +107,7 @@ def law(term: Node, images: Mapping[Node, Node]) -> Theorem:
         equal(make("add", *(c * d for c, u in rows[i] for d, v in rows[j] if u == v)), number(i == j))
         for i, j in combinations_with_replacement(range(len(rows)), 2)
     ]
-
-    def replaced(node: Node) -> Node:
-        return images.get(node) or (Node(node.op, tuple(map(replaced, node.args))) if node.gaussians else node)
-
-    return _theorem("law", equal(_mean(term), _mean(replaced(term))), needs=needs)
+    return _theorem("law", equal(_mean(term), _mean(replaced(term, images))), needs=needs)
 
 
 def independent(left: Node, right: Node) -> Theorem:
@@ -111,7 +123,7 @@ def density(f: Node, H: Node) -> Theorem:
     """E[f(G)] is an integral: if H is a primitive of f times the density, H(x) - H(-x) tends to it."""
     _whole("ll", f, H)
     _fixed(f, H)
-    needs = [make("tame", f), make("primitive", H, curve(f(X) * _density(X)))]
+    needs = [integrable(f), make("primitive", H, curve(f(X) * _density(X)))]
     return _theorem("density", make("tends", curve(H(X) - H(-X)), _mean(f(G))), needs=needs)
 
 

@@ -17,10 +17,12 @@ from symsig.checker.kernel.nodes import (
     X,
     curve,
     exists,
+    integrable,
     make,
     nonzero,
     shifted,
     substituted,
+    whole,
 )
 
 
@@ -38,24 +40,27 @@ def _at_all_gaussians(formula: Node) -> Node:
 
     def bound(node: Node, gaussian: Node, depth: int) -> Node:
         if gaussian not in node.gaussians or node == gaussian:
-            return Node("bound", data=depth) if node == gaussian else node
+            return Node("bound" if node.sort == "r" else "bound_function", data=depth) if node == gaussian else node
         return Node(node.op, tuple(bound(arg, gaussian, depth + (node.op in BINDERS)) for arg in node.args))
 
     for gaussian in sorted(formula.gaussians, key=lambda gaussian: gaussian.key):
-        formula = Node("all", (bound(shifted(formula, 1), gaussian, 0),), hint="g")
+        formula = Node(
+            "all" if gaussian.sort == "r" else "all_functions", (bound(shifted(formula, 1), gaussian, 0),), hint="g"
+        )
     return formula
 
 
 def defined(node: Node, is_enclosed: bool = False) -> Node:
-    """That no divisor is 0, every root and logarithm is real, and every mean is of a tame term.
+    """That no divisor is 0, every root and logarithm is real, and every mean is of an integrable term.
 
     A part has to be defined only where it is reached, reading from the left: `x != 0 implies x/x == 1` is defined.
     What a mean needs has to hold at all values of its own Gaussians. They stay free, which says just that, unless the
     node `is_enclosed`: under a condition on other Gaussians, or in a limit, which chooses where "far out" begins.
+    The length of a sum is such a condition.
     """
     if is_enclosed and node.op in AVERAGING:
         return _at_all_gaussians(defined(node))
-    is_enclosed |= node.op == "tends" or (node.op in ("if", "and", "implies", "or") and bool(node.gaussians))
+    is_enclosed |= node.op == "tends" or (node.op in ("if", "and", "implies", "or", "sum") and bool(node.gaussians))
     args, inside = node.args, [defined(arg, is_enclosed) for arg in node.args]
     match node.op:
         case "inverse":
@@ -65,7 +70,12 @@ def defined(node: Node, is_enclosed: bool = False) -> Node:
         case "apply" if args[0] == LOG:
             return _both(*inside, make("<", ZERO, args[1]))
         case "mean":
-            return _both(*inside, make("tame", curve(shifted(args[0], 1))))
+            return _both(*inside, integrable(curve(shifted(args[0], 1))))
+        case "average":
+            return _both(*inside, integrable(args[0]))
+        case "sum" if inside[0] != TRUE:
+            counted = make("and", whole(X), make("<", X, shifted(args[1], 1)))
+            return _both(Node("all", (make("implies", counted, inside[0].args[0]),), hint=args[0].hint), inside[1])
         case "if":
             return _both(inside[0], _under(args[0], inside[1]), _under(~args[0], inside[2]))
         case "and" | "implies" | "or":

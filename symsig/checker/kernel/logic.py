@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass
 from typing import Literal
 
-from symsig.checker.kernel.nodes import Node, Refused, X, bind, equal, make, substituted
+from symsig.checker.kernel.nodes import FLOOR, Node, Refused, X, bind, equal, make, substituted
 from symsig.checker.kernel.solver import require_entailed
 
 Mark = tuple[Literal["rule", "cite", "certify"], str | Node]
@@ -109,6 +109,8 @@ def certify(formula: Node, holds: Callable[[Node], bool]) -> Theorem:
     """A claim about concrete functions that `holds` establishes: the one door to the numerical layers."""
     if formula.variables or formula.gaussians:
         raise Refused("only a claim without variables can be certified")
+    if any(part.op in ("sum", "average", "family", "moderate") or part == FLOOR for part in formula.walk()):
+        raise Refused("whole numbers, sums, averages, families and exponential growth cannot be certified")
     if not holds(formula):
         raise Refused("the claim is false")
     return Theorem(frozenset(), formula, frozenset([("rule", "certify"), ("certify", formula)]), _SEAL)

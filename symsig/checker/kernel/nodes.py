@@ -5,13 +5,17 @@ Borel function on the line. Every term has a value: 1/0, the root of a negative 
 positive and the mean of what is not integrable are 0. The gate keeps those cases out of statements.
 
     mean(t)          the average of t over all its Gaussians, as independent standard normals
-    tame(f)          |f(x)| is at most a polynomial in x and the Gaussians of f
+    average(f)       the average of f(g) over a standard normal g, with every Gaussian of f held fixed
+    sum(f, n)        the sum of f(i) over the whole numbers i < n, from 0
+    family           a step function, whose values on the intervals [k, k + 1) are Gaussians of their own
+    tame(f)          |f(x)| is at most a polynomial in x and finitely many Gaussians
+    moderate(f)      |f(x)| is at most C exp(c (|x| + the sizes of finitely many Gaussians))
     primitive(F, f)  f is locally integrable, and F(b) - F(a) is its integral from a to b
     tends(f, L)      f(x) tends to L as x tends to +inf
     known            one fixed Borel function, named by its formula
 
-A bound variable is the count of binders between it and its own, so no substitution can capture it. `mean` and `tame`
-bind every Gaussian, and a substitution that would carry one under them is refused.
+A bound variable is the count of binders between it and its own, so no substitution can capture it. `mean`, `tame` and
+`moderate` bind every Gaussian, and a substitution that would carry one under them is refused.
 """
 
 from __future__ import annotations
@@ -20,6 +24,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import count
 from types import MappingProxyType
 
 LONGEST_KEY = 400_000
@@ -28,13 +33,14 @@ MOST_BITS = 12_000
 # The sort of each operation, then those of its arguments: real, proposition, function head or lambda. * repeats.
 _SORTS = MappingProxyType(
     dict.fromkeys(("number", "pi", "variable", "gaussian", "bound"), "r")
-    | dict.fromkeys(("function", "known", "bound_function"), "h")
+    | dict.fromkeys(("function", "known", "bound_function", "family"), "h")
+    | {"sum": "rlr", "average": "rl", "moderate": "pl"}
     | {"add": "rr*", "multiply": "rr*", "inverse": "rr", "root": "rr", "if": "rprr", "apply": "rhr", "mean": "rr"}
     | {"lambda": "lr", "<": "prr", "<=": "prr", "==": "prr", "tame": "pl", "primitive": "pll", "tends": "plr"}
     | {"not": "pp", "and": "pp*", "or": "pp*", "implies": "ppp", "iff": "ppp", "all": "pp", "all_functions": "pp"}
 )
 BINDERS = ("lambda", "all", "all_functions")
-AVERAGING = ("mean", "tame")
+AVERAGING = ("mean", "tame", "moderate")
 COMPARISONS = ("<", "<=", "==")
 CONNECTIVES = ("not", "and", "or", "implies", "iff")
 
@@ -89,8 +95,8 @@ class Node:
 
     @cached_property
     def gaussians(self) -> frozenset[Node]:
-        """The Gaussians that nothing in the node averages over."""
-        own = [self] if self.op == "gaussian" else []
+        """The Gaussians, and the families of them, that nothing in the node averages over."""
+        own = [self] if self.op in ("gaussian", "family") else []
         return frozenset(own).union(*(arg.gaussians for arg in self.args if self.op not in AVERAGING))
 
     def walk(self) -> Iterator[Node]:
@@ -155,10 +161,27 @@ def curve(body: Node) -> Node:
     return make("lambda", body)
 
 
+def whole(term: Node) -> Node:
+    """That the term is one of 0, 1, 2 and so on."""
+    return make("and", make("<=", ZERO, term), equal(FLOOR(term), term))
+
+
+def integrable(f: Node) -> Node:
+    """The growth that a mean asks for. A tame function is moderate too, and most are shown to be tame."""
+    return make("or", make("tame", f), make("moderate", f))
+
+
+def fresh(op: str, *nodes: Node) -> Node:
+    """A variable, a function or a Gaussian that is free in none of the nodes."""
+    taken = frozenset[Node]().union(*(node.variables | node.gaussians for node in nodes))
+    leaves = (Node(op, data=10 + index if op == "gaussian" else f"i#?{index}") for index in count())
+    return next(leaf for leaf in leaves if leaf not in taken)
+
+
 ZERO, ONE, PI = number(0), number(1), Node("pi")
 TRUE, FALSE = make("and"), make("or")
 X, G = Node("bound", data=0), Node("gaussian", data=0)
-EXP, LOG = Node("known", data="exp(x)"), Node("known", data="log(x)")
+EXP, LOG, FLOOR = (Node("known", data=f"{name}(x)") for name in ("exp", "log", "floor"))
 Change = Callable[[Node, int], Node]
 
 
@@ -188,6 +211,14 @@ def shifted(node: Node, by: int) -> Node:
 def substituted(node: Node, values: Mapping[Node, Node]) -> Node:
     """`node` with all the values put for their variables at once."""
     return _rewritten(node, lambda leaf, depth: shifted(values[leaf], depth) if leaf in values else leaf, False)
+
+
+def replaced(node: Node, images: Mapping[Node, Node]) -> Node:
+    """`node` with a whole term for each of these Gaussians or families, wherever nothing averages over it."""
+    if node in images or not node.args or not node.gaussians:
+        return images.get(node, node)
+    args = tuple(replaced(arg, images) for arg in node.args)
+    return args[0](args[1]) if node.op == "apply" else Node(node.op, args, hint=node.hint)
 
 
 def bind(op: str, variable: Node, body: Node) -> Node:

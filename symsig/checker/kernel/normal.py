@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 
-from symsig.checker.kernel.nodes import COMPARISONS, FALSE, TRUE, ZERO, GaveUp, Node, make, number
+from symsig.checker.kernel.nodes import COMPARISONS, FALSE, FLOOR, TRUE, ZERO, GaveUp, Node, make, number
 from symsig.syntax.limits import MAX_SIZE
 
 Monomial = tuple[Node, ...]
@@ -45,6 +45,10 @@ def polynomial(term: Node) -> Polynomial:
     if term.op == "inverse" and len(divisor := polynomial(term.args[0])) == 1:
         # With 1/0 = 0, the inverse of a product is the product of the inverses.
         return _collected([(tuple(make("inverse", factor) for factor in divisor[0][0]), 1 / divisor[0][1])])
+    if term.op == "apply" and term.args[0] == FLOOR:  # floor(t + k) = floor(t) + k for an integer k
+        shift = dict(polynomial(term.args[1])).get((), Fraction(0)) // 1
+        rest = normal(term.args[1] - number(shift))
+        return _collected([((), Fraction(shift)), *([] if rest.op == "number" else [((FLOOR(rest),), Fraction(1))])])
     args = tuple(map(normal, term.args))
     if term.op == "if" and (args[0] in (TRUE, FALSE) or args[1] == args[2]):
         return polynomial(args[1] if args[0] == TRUE else args[2])

@@ -58,7 +58,7 @@ class _Problem:
     def _describe(self, node: Node, name: str, earlier: list[tuple[Node, str]]) -> None:
         if node.op == "pi":
             self.assertions.append(f"(< 3.14159265 {name} 3.14159266)")
-        if node.op not in ("inverse", "root", "apply"):
+        if node.op not in ("inverse", "root", "apply", "sum"):
             return
         inner = self.text(node.args[-1])
         if node.op == "inverse":
@@ -66,15 +66,19 @@ class _Problem:
         if node.op == "root":
             self.assertions.append(f"(or (< {inner} 0.0) (and (>= {name} 0.0) (= (* {name} {name}) {inner})))")
         for other, other_name in earlier:
-            if node.op == other.op == "apply" and other.args[0] == node.args[0]:
+            if node.op == other.op and node.op in ("apply", "sum") and other.args[0] == node.args[0]:
                 self.assertions.append(f"(=> (= {inner} {self.text(other.args[1])}) (= {name} {other_name}))")
 
 
 def _is_evident(goal: Node, facts: list[Node]) -> bool:
-    """Whether each part of the goal is a part of a fact, or of what one round of modus ponens gives."""
+    """Whether each part of the goal is a part of a fact, or of what one round of modus ponens gives.
+
+    One side of an `or` is enough.
+    """
     known = {part for fact in facts for part in conjuncts(fact)}
     rules = [fact.args for fact in known if fact.op == "implies" and known.issuperset(conjuncts(fact.args[0]))]
-    return known.union(*(conjuncts(result) for _, result in rules)).issuperset(conjuncts(goal))
+    known = known.union(*(conjuncts(result) for _, result in rules))
+    return all(part in known or (part.op == "or" and not known.isdisjoint(part.args)) for part in conjuncts(goal))
 
 
 @lru_cache(maxsize=1 << 11)

@@ -116,7 +116,7 @@ def by_reasons(state: State, reasons: Sequence[Call], lookup: Lookup, line: Scri
             state = _supposing(state, None)
             continue
         name = state.goal.hint.partition("#")[0]
-        is_visible = name not in state.scope.given or any(name in part.names for part in typed)
+        is_visible = name not in state.scope.names or any(name in part.names for part in typed)
         state = _fixing(state, name if is_visible else None)
     return state.closed(Reasons(state.scope, state.named, lookup).prove(state.prover, state.goal, reasons))
 

@@ -13,7 +13,7 @@ from symsig.checker.elaboration.printing import text
 from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.nodes import GaveUp, Node, Refused
 from symsig.checker.kernel.normal import conjuncts, normal
-from symsig.checker.tactics.derived_rules import detached, parts
+from symsig.checker.tactics.derived_rules import detached, is_integrability, parts
 from symsig.errors import Undecided
 
 UNSETTLED = (GaveUp, Undecided)
@@ -69,7 +69,7 @@ class Context(ABC):
         try:
             return self.prove(goal)
         except Refused as failure:
-            if goal.op != "tame":
+            if goal.op != "tame" and not is_integrability(goal):
                 failure.add_note(f"It is needed that {text(goal)}.")
             raise
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem, arith
-from symsig.checker.kernel.nodes import FALSE, Node, Refused, make
+from symsig.checker.kernel.nodes import FALSE, Node, Refused, integrable, make
 from symsig.checker.kernel.normal import conjuncts
 
 UNIVERSAL = ("all", "all_functions")
@@ -18,6 +18,15 @@ def negated(formula: Node) -> Node:
 
 def is_existential(formula: Node) -> bool:
     return formula.op == "not" and formula.args[0].op in UNIVERSAL
+
+
+def is_integrability(formula: Node) -> bool:
+    return (
+        formula.op == "or"
+        and bool(formula.args)
+        and formula.args[0].op == "tame"
+        and formula == integrable(*formula.args[0].args)
+    )
 
 
 def parts(theorem: Theorem) -> list[Theorem]:

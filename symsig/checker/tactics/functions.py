@@ -9,9 +9,22 @@ from symsig.checker.elaboration.derivatives import formal_derivative, primed
 from symsig.checker.elaboration.printing import text
 from symsig.checker.kernel import calculus, expectation, logic
 from symsig.checker.kernel.logic import Theorem, arith
-from symsig.checker.kernel.nodes import COMPARISONS, EXP, ZERO, Node, Refused, X, curve, equal, make, substituted
+from symsig.checker.kernel.nodes import (
+    COMPARISONS,
+    EXP,
+    LOG,
+    ZERO,
+    Node,
+    Refused,
+    X,
+    curve,
+    equal,
+    integrable,
+    make,
+    substituted,
+)
 from symsig.checker.kernel.normal import conjuncts, normal
-from symsig.checker.tactics.context import Context
+from symsig.checker.tactics.context import UNSETTLED, Context
 from symsig.checker.tactics.derived_rules import detached, parts, transported
 
 _HOLE = Node("function", data="?")
@@ -48,11 +61,56 @@ def tame(prover: Context, f: Node, trying: frozenset[Node] = frozenset()) -> The
     if [normal(need) for need in needs] == [normal(goal)]:
         return _tame_part(prover, f, trying)
     try:
-        return detached(rule, [tame(prover, need.args[0], trying) for need in needs])
+        return detached(rule, [_growth(prover, need, trying) for need in needs])
     except Refused as failure:
         with suppress(Refused):
             return _tame_part(prover, f, trying)
         raise failure from None
+
+
+def _growth(prover: Context, need: Node, trying: frozenset[Node]) -> Theorem:
+    """A side condition of `tame` or `moderate`. That of a finite sum speaks of all its terms."""
+    if need.op == "or":
+        return of_integrable_growth(prover, need.args[0].args[0], trying)
+    return (
+        prover.prove(need)
+        if need.op == "all"
+        else (tame if need.op == "tame" else moderate)(prover, need.args[0], trying)
+    )
+
+
+def of_integrable_growth(prover: Context, f: Node, trying: frozenset[Node] = frozenset()) -> Theorem:
+    """That f is tame or moderate. If it is neither, the failure to be tame is the one to report."""
+    if found := prover.in_hand(integrable(f)) or prover.in_hand(make("moderate", f)):
+        return arith(integrable(f), [found])
+    is_exponential = EXP.key in f.key or bool(prover.facts_about("moderate"))
+    with suppress(Refused, *UNSETTLED):
+        if is_exponential and normal(f) not in trying:
+            return arith(integrable(f), [_moderate_by_form(prover, f, trying)])
+    return arith(integrable(f), [tame(prover, f, trying - {normal(f)})])
+
+
+def moderate(prover: Context, f: Node, trying: frozenset[Node] = frozenset()) -> Theorem:
+    """By the form of f, or else because it is tame."""
+    if found := prover.in_hand(make("moderate", f)):
+        return found
+    try:
+        return _moderate_by_form(prover, f, trying)
+    except (Refused, *UNSETTLED):
+        rule = calculus.moderate(f, {normal(f)})
+        with suppress(Refused):
+            return detached(rule, [arith(integrable(f), [tame(prover, f)])])
+        raise Refused(f"{text(f)} is not known to be moderate") from None
+
+
+def _moderate_by_form(prover: Context, f: Node, trying: frozenset[Node]) -> Theorem:
+    if normal(f) in trying:
+        raise Refused(f"{text(f)} is not known to be moderate")
+    given = {normal(fact.conclusion).args[0] for op in ("tame", "moderate") for fact in prover.facts_about(op)}
+    rule = calculus.moderate(f, given)
+    if rule.conclusion.op != "implies":
+        return rule
+    return detached(rule, [_growth(prover, need, trying | {normal(f)}) for need in conjuncts(rule.conclusion.args[0])])
 
 
 def _tame_part(prover: Context, f: Node, trying: frozenset[Node]) -> Theorem:
@@ -101,9 +159,9 @@ def _leaves(term: Node, given: dict[Node, Node]) -> Iterator[Node]:
     """The applications and means that `derive` needs a derivative for."""
     if not term.loose or (term.sort == "r" and normal(curve(term)) in given):
         return
-    if term.op in ("apply", "mean"):
+    if term.op == "mean" or (term.op == "apply" and term.args[0] != LOG):
         yield term
-    if term.op != "mean":
+    if term.op not in ("mean", "sum", "average"):
         yield from (leaf for arg in term.args for leaf in _leaves(arg, given))
 
 

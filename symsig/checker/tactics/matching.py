@@ -14,7 +14,7 @@ MOST_INSTANCES = 36
 
 
 def atoms(formulas: Iterable[Node], inside_means: bool = False) -> list[Node]:
-    """The applications and means in the normal forms of the formulas, outside every binder."""
+    """The applications, means and sums in the normal forms of the formulas, outside every binder."""
     found: dict[Node, None] = {}
     seen: set[Node] = set()
     stack = [normal(formula) for formula in formulas][::-1]
@@ -23,7 +23,7 @@ def atoms(formulas: Iterable[Node], inside_means: bool = False) -> list[Node]:
         if node in seen or node.op in BINDERS:
             continue
         seen.add(node)
-        if node.op in ("apply", "mean"):
+        if node.op in ("apply", "mean", "sum", "average"):
             found[node] = None
         if node.op != "mean" or inside_means:
             stack.extend(reversed(node.args))
@@ -40,7 +40,7 @@ def instances(fact: Theorem, ground: Sequence[Node], variables: Sequence[Node]) 
         places.append(Node("variable", data=f"?{len(places)}"))
         body = body(places[-1])
     patterns, present = atoms([body]), set(ground)
-    arguments = [atom.args[1] for atom in ground if atom.op == "apply"]
+    arguments = [atom.args[1] for atom in ground if atom.op in ("apply", "sum")]
     free = sorted({leaf for atom in ground for leaf in atom.variables if leaf.op == "variable"}, key=lambda v: v.key)
     pool = list(dict.fromkeys([*variables, *arguments, *free]))
 

@@ -1,19 +1,20 @@
-"""What every step may use without citing it: the routine laws of E, and that exp is positive."""
+"""What every step may use without citing it: the routine laws of E, of floor and of sums, and that exp is positive."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from symsig.checker.kernel import calculus, expectation, logic
+from symsig.checker.kernel import calculus, expectation, laws, logic, order
 from symsig.checker.kernel.logic import Theorem, arith
-from symsig.checker.kernel.nodes import BINDERS, EXP, ZERO, G, Node, Refused, make
+from symsig.checker.kernel.nodes import BINDERS, EXP, FLOOR, ONE, ZERO, G, Node, Refused, make
 from symsig.checker.kernel.normal import normal, polynomial
 from symsig.checker.tactics.context import Context
 from symsig.checker.tactics.derived_rules import parts
 from symsig.checker.tactics.matching import atoms
 
 _Y = Node("variable", data="?y")
+_MOST_TERMS_OPENED = 16
 
 
 def background(prover: Context, formulas: Sequence[Node]) -> list[Theorem]:
@@ -27,16 +28,41 @@ def background(prover: Context, formulas: Sequence[Node]) -> list[Theorem]:
             if expanded := prover.attempt(lambda: prover.discharged(expectation.linear(atom.args[0]))):
                 found.append(expanded)
                 pending += atoms([expanded.conclusion])
-        elif atom.op == "mean" and atom.args[0].gaussians != {G}:
+        elif atom.op == "mean" and atom.args[0].gaussians != {G} and not _is_of_one_family(atom.args[0]):
             if rewritten := prover.attempt(lambda: _in_fewer_gaussians(prover, atom.args[0])):
                 found.append(rewritten)
                 pending += atoms([rewritten.conclusion])
         elif atom.op == "apply" and atom.args[0] == EXP:
             found.append(logic.specialize(parts(calculus.exponential())[2], atom.args[1]))
+        elif atom.op == "apply" and atom.args[0] == FLOOR and atom.args[1].op != "variable":
+            found.append(order.floor(atom.args[1]))
+        elif atom.op == "average" and not atom.gaussians:
+            if whole_mean := prover.attempt(lambda: _as_a_mean(prover, atom)):
+                found.append(whole_mean)
+                pending += atoms([whole_mean.conclusion])
+        elif atom.op == "sum" and (last := _last_index(atom.args[1])) is not None:
+            found.append(order.finite_sum(atom.args[0], last))
+            pending += atoms([make("sum", atom.args[0], last), atom.args[0](last)])
     for mean in dict.fromkeys(mean for formula in formulas for mean in _written_means(formula)):
         if (base := _square_root(mean.args[0])) is not None:
             found.append(prover.attempt(lambda: _not_negative(prover, base)))
     return [theorem for theorem in found if theorem]
+
+
+def _as_a_mean(prover: Context, average: Node) -> Theorem:
+    """An average that leaves no Gaussian is a mean."""
+    tower, constant = prover.discharged(laws.tower(average.args[0], G)), prover.discharged(expectation.linear(average))
+    return arith(make("==", average, tower.conclusion.args[1]), [tower, constant])
+
+
+def _last_index(length: Node) -> Node | None:
+    """Where a sum is to be opened: at n for the length n + 1, and so on for a few terms."""
+    constant = dict(polynomial(length)).get((), 0)
+    return ZERO if length == ZERO else normal(length - ONE) if 1 <= constant <= _MOST_TERMS_OPENED else None
+
+
+def _is_of_one_family(term: Node) -> bool:
+    return [gaussian.op for gaussian in term.gaussians] == ["family"]
 
 
 def _is_simple(term: Node) -> bool:

@@ -12,7 +12,7 @@ from symsig.checker.kernel.nodes import FALSE, ONE, TRUE, ZERO, Node, Refused, X
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.tactics import functions, means
 from symsig.checker.tactics.context import UNSETTLED, Context
-from symsig.checker.tactics.derived_rules import UNIVERSAL, generalized, negated, pushed_in, witnessed
+from symsig.checker.tactics.derived_rules import UNIVERSAL, generalized, is_integrability, negated, pushed_in, witnessed
 from symsig.checker.tactics.matching import atoms, instances
 
 _CONNECTIVES = ("implies", "iff", "or", "not")
@@ -44,6 +44,10 @@ class Prover(Context):
         match goal.op:
             case "tame":
                 return functions.tame(self, args[0])
+            case "moderate":
+                return functions.moderate(self, args[0])
+            case "or" if is_integrability(goal):
+                return functions.of_integrable_growth(self, args[0].args[0])
             case "primitive":
                 return arith(goal, [functions.primitive(self, args[0], args[1], self.exceptions)])
             case "tends":

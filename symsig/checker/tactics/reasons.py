@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from types import MappingProxyType
 
 from symsig.checker.elaboration.scope import ScriptScope, Template
-from symsig.checker.kernel import calculus, expectation, logic
+from symsig.checker.kernel import calculus, expectation, laws, logic
 from symsig.checker.kernel.logic import Theorem, arith
-from symsig.checker.kernel.nodes import G, Node, Refused, X, make
+from symsig.checker.kernel.nodes import Node, Refused, X, make
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.tactics import functions
 from symsig.checker.tactics.derived_rules import UNIVERSAL, is_existential, parts
 from symsig.checker.tactics.prover import Prover
+from symsig.checker.tactics.rules import KINDS, RULES
 from symsig.syntax.terms import Call, Name, Term, Text
 
 Lookup = Callable[[str], tuple[Template, Theorem]]
@@ -25,42 +25,7 @@ class NoEarlierBlock(Refused):
     """No block before this one has the name, which may still be that of a rule."""
 
 
-def _with_slope(rule: Callable[..., Theorem]) -> Callable[..., Theorem]:
-    """A rule about F and its derivative, which the script need not spell."""
-
-    def applied(prover: Prover, F: Node, *others: Node) -> Theorem:
-        known = functions.derived(prover, F)
-        return prover.citing([known]).discharged(rule(F, known.conclusion.args[1], *others))
-
-    return applied
-
-
-def _direct(rule: Callable[..., Theorem]) -> Callable[..., Theorem]:
-    return lambda prover, *arguments: prover.discharged(rule(*arguments))
-
-
-def _parts(prover: Prover, F: Node, gaussian: Node = G) -> Theorem:
-    return prover.discharged(expectation.parts(functions.derived(prover, F), gaussian))
-
-
-# Each rule with its arguments: f is a function, and t a number. Those in capitals may be left out.
-_RULES: Mapping[str, tuple[str, Callable[..., Theorem]]] = MappingProxyType(
-    {
-        "derive": ("f", functions.derived),
-        "antiderivative": ("f", _direct(calculus.antiderivative)),
-        "mean_value": ("fttt", _with_slope(calculus.mean_value)),
-        "intermediate": ("ftt", _with_slope(calculus.intermediate)),
-        "limit": ("ft", lambda _, f, value: calculus.limit(f, value)),
-        "exponential": ("", lambda _: calculus.exponential()),
-        "linear": ("t", _direct(expectation.linear)),
-        "parts": ("fT", _parts),
-        "parts_above": ("ft", _with_slope(expectation.parts_above)),
-        "independent": ("tt", _direct(expectation.independent)),
-        "density": ("ff", _direct(expectation.density)),
-        "score": ("ft", _direct(expectation.score)),
-    }
-)
-RESERVED = (*_RULES, "law", "expect", "dominated", "except_at", "witness", "certify", "cite")
+RESERVED = (*RULES, "law", "same_law", "expect", "dominated", "except_at", "witness", "certify", "cite")
 
 
 @dataclass(frozen=True)
@@ -73,13 +38,14 @@ class Reasons:
 
     def is_rule(self, name: str) -> bool:
         """A fact or an earlier block hides the rule of its name, so that a new rule breaks no stored script."""
-        if name not in RESERVED or name in self.named:
-            return False
+        return name in RESERVED and name not in self.named and not self._is_block(name)
+
+    def _is_block(self, name: str) -> bool:
         try:
             self.lookup(name)
         except NoEarlierBlock:
-            return True
-        return False
+            return False
+        return True
 
     def prove(self, prover: Prover, goal: Node, reasons: Sequence[Call]) -> Theorem:
         special = {reason.name: reason for reason in reasons if self.is_rule(reason.name)}
@@ -89,9 +55,11 @@ class Reasons:
         prover = self.applied(prover, reasons)
         if "dominated" in special:
             (g,) = self._arguments(special["dominated"], "f")
-            if goal.op != "tame":
-                raise Refused("dominated(g) shows that a function is tame")
+            if goal.op not in ("tame", "moderate"):
+                raise Refused("dominated(g) shows that a function is tame or moderate")
             bound = prover.prove(make("all", make("<=", abs(goal.args[0](X)), g(X))))
+            if goal.op == "moderate":
+                return prover.discharged(calculus.dominated(bound, goal.args[0], g, "moderate"))
             return functions.dominated(prover, goal.args[0], g, bound)
         if "certify" in special and not special["certify"].arguments:
             return arith(goal, [functions.certified(part) for part in conjuncts(goal)])
@@ -127,11 +95,11 @@ class Reasons:
             template, theorem = self.lookup(reason.name)
             values = self.scope.filled(template, reason, lambda F: functions.slope_of(prover, F))
             return _opened(prover, logic.instantiate(theorem, values))
-        if reason.name in _RULES:
-            kinds, rule = _RULES[reason.name]
+        if reason.name in RULES:
+            kinds, rule = RULES[reason.name]
             return rule(prover, *self._arguments(reason, kinds))
         match reason:
-            case Call("expect", (Name(name) | Call(name) as fact,), ()) if name not in self.scope.names:
+            case Call("expect", (Name(name) | Call(name) as fact,), ()) if self._is_fact(name):
                 inner = self.theorem(prover, fact if isinstance(fact, Call) else Call(name, ()))
                 return _averaged(prover, inner)
             case Call("expect", (formula,), ()):
@@ -141,16 +109,34 @@ class Reasons:
             case Call("law", (term,), images):
                 forms = {self.scope.real(Name(name)): self.scope.real(image) for name, image in images}
                 body = self.scope.real(term)
-                return prover.discharged(expectation.law(body, {g: g for g in _ordered(body.gaussians)} | forms))
+                singles = {gaussian: gaussian for gaussian in _ordered(body.gaussians) if gaussian.op == "gaussian"}
+                return prover.discharged(expectation.law(body, singles | forms))
+            case Call("same_law", (term,), images):
+                body = self.scope.real(term)
+                return prover.discharged(laws.same_law(body, *self._two_sides(body, images)))
         raise Refused(f"{reason.name} does not take these arguments; docs/proofs.md lists its form")
+
+    def _is_fact(self, name: str) -> bool:
+        """Whether a name is that of a fact or a theorem. One of those wins over an imported definition."""
+        is_imported = name in self.scope.names and name not in self.scope.given
+        return name not in self.scope.names or (is_imported and (name in self.named or self._is_block(name)))
+
+    def _two_sides(self, term: Node, images: Sequence[tuple[str, Term]]) -> list[dict[Node, Node]]:
+        """The first form that is given for a Gaussian, and the second. Where one is missing, it stands for itself."""
+        forms: dict[Node, list[Node]] = {gaussian: [] for gaussian in _ordered(term.gaussians)}
+        for name, image in images:
+            forms.setdefault(self.scope.real(Name(name)), []).append(self.scope.real(image))
+        if any(len(given) > 2 for given in forms.values()):
+            raise Refused("same_law takes at most two forms for each Gaussian")
+        return [{gaussian: [*given, gaussian, gaussian][side] for gaussian, given in forms.items()} for side in (0, 1)]
 
     def _arguments(self, reason: Call, kinds: str) -> list[Node]:
         least = sum(kind.islower() for kind in kinds)
         if reason.keywords or not least <= len(reason.arguments) <= len(kinds):
-            wanted = ", ".join("a function" if kind == "f" else "a number" for kind in kinds[:least])
+            wanted = ", ".join(KINDS[kind] for kind in kinds[:least])
             raise Refused(f"{reason.name} takes {wanted or 'no arguments'}")
-        pairs = zip(kinds, reason.arguments, strict=False)
-        return [self.scope.function(term) if kind == "f" else self.scope.real(term) for kind, term in pairs]
+        read = {"f": self.scope.function, "t": self.scope.real, "p": self.scope.predicate}
+        return [read[kind](term) for kind, term in zip(kinds.lower(), reason.arguments, strict=False)]
 
     def _instance(self, prover: Prover, theorem: Theorem, reason: Call) -> Theorem:
         """A fact at the given values. A limit counts as its definition, which starts `for all eps > 0`."""

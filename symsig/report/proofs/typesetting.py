@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from pylatexenc.latexencode import unicode_to_latex
 
-from symsig.checker.elaboration.propositions import IsPrimitive, IsTame, Limit, Quantified
+from symsig.checker.elaboration.propositions import IsPrimitive, IsTame, IsWhole, Limit, Quantified
 from symsig.checker.elaboration.scripts import Assignment, ScriptLine
 from symsig.syntax import terms, to_text
 from symsig.syntax.terms import Term
@@ -65,6 +65,8 @@ def formula(term: Term) -> str:
             return _name(name)
         case terms.Call("abs" | "sqrt" as name, (argument,), (), 0):
             return rf"\sqrt{{{formula(argument)}}}" if name == "sqrt" else rf"\lvert {formula(argument)} \rvert"
+        case terms.Call("sum", (body, terms.Comparison("<") as indices), (), 0):
+            return rf"\left(\sum_{{{formula(indices)}}} {_bracketed(body, terms.Sum)}\right)"
         case terms.Call(name, arguments, keywords, primes):
             return _name(name + "'" * primes) + f"({_listed(arguments, keywords)})" * bool(arguments or keywords)
         case terms.Expectation(body):
@@ -93,15 +95,17 @@ def _statement(term: Term) -> str:
         case terms.Comparison(operator, left, right):
             return f"{_bracketed(left)} {_SIGNS.get(operator, operator)} {_bracketed(right)}"
         case terms.Logic("not", (operand,)):
-            return rf"\neg {_bracketed(operand, terms.Comparison, IsTame, IsPrimitive, Limit)}"
+            return rf"\neg {_bracketed(operand, terms.Comparison, IsTame, IsWhole, IsPrimitive, Limit)}"
         case terms.Logic(word, operands) if word in _WORDS:
             return rf" \;{_WORDS[word]}\; ".join(map(_bracketed, operands))
         case Quantified(is_universal, names, of_functions, condition, body):
             sign = (r"\forall " if is_universal else r"\exists ") + r"\text{ functions }" * of_functions
             where = rf" \text{{ with }} {formula(condition)}" if condition else ""
             return rf"{sign}{', '.join(map(_name, names))}{where}\colon {formula(body)}"
-        case IsTame(function):
-            return rf"{_bracketed(function)} \text{{ is tame}}"
+        case IsTame(function, rate):
+            return rf"{_bracketed(function)} \text{{ is {rate}}}"
+        case IsWhole(count):
+            return rf"{_bracketed(count)} \text{{ is whole}}"
         case IsPrimitive(function, derivative):
             return rf"{_bracketed(function)} \text{{ is a primitive of }} {_bracketed(derivative)}"
         case Limit(body, value, variable, side):
