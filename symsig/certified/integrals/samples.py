@@ -14,6 +14,7 @@ from symsig.runtime.caches import Memory, remembered
 
 _KEPT_PANEL_BITS = 1 << 16  # the most in each product; this and the number of entries bound the memory that is kept
 _KEPT_BLOCKS = 80
+_KEPT_ROWS = 256
 
 Keys = tuple[tuple[int, ...], ...]
 
@@ -88,7 +89,7 @@ class Block:
     def _sampled(self, side: int) -> Samples:
         curve, engine, step, first, prec = self._where
         with engine.working(prec):
-            nodes = Column(_counting(engine, prec), engine, prec)
+            nodes = Column(_counting(engine, block_length(prec), prec), engine, prec)
             points = _moved(nodes, side * step, side * step * (first + Fraction(1, 2)))
             return Samples([column.fixed() for column in (*points.through(curve.program), points)])
 
@@ -99,11 +100,19 @@ def blocks(curve: Curve, engine: Engine, step: Fraction, prec: int) -> Callable[
     return remembered(_KEPT_BLOCKS)(lambda first: Block(curve, engine, step, first, prec))
 
 
+@remembered(_KEPT_ROWS)
+def on_row(curve: Curve, engine: Engine, first: Fraction, step: Fraction, count: int, prec: int) -> Fixed:
+    """The first function at x = first + k·step, for k below `count`."""
+    with engine.working(prec):
+        nodes = Column(_counting(engine, count, prec), engine, prec)
+        return _moved(nodes, step, first).through(curve.program)[0].fixed().converted(int)
+
+
 def block_length(prec: int) -> int:
     """Longer blocks cost less to walk through, and waste more nodes at the end of a range."""
     return prec // 7
 
 
 @remembered(16)
-def _counting(engine: Engine, prec: int) -> list[Number]:
-    return [engine.number(Interval.of(k, prec)) for k in range(block_length(prec))]
+def _counting(engine: Engine, count: int, prec: int) -> list[Number]:
+    return [engine.number(Interval.of(k, prec)) for k in range(count)]

@@ -29,7 +29,7 @@ from symsig.certified.integrals.curves import Curve, Sizes
 from symsig.certified.integrals.measures import Gaussian, bell_size
 from symsig.certified.integrals.quadrature import Tally, combined, rounded_up
 
-_HEIGHTS = (3.0, 2.0, 1.5, 1.0, 0.75, 0.5, 0.375, 0.25, 0.125)
+HEIGHTS = (3.0, 2.0, 1.5, 1.0, 0.75, 0.5, 0.375, 0.25, 0.125)
 _NODES_PER_BIT = 10  # with more, Gauss–Legendre panels are cheaper
 _NODES_PER_BIT_OF_A_WAVE = 400  # panels cannot widen far out
 _MOST_BITS = 1600  # beyond this, the values would take too much memory to keep
@@ -80,14 +80,14 @@ def _plan(
     low, high = math.floor(cuts[0]), math.ceil(cuts[1])
     if not 8 < least < min(_MOST_BITS, max(tally.depth for tally in tallies) + 400):
         return None
-    for height, lower in zip(_HEIGHTS, (*_HEIGHTS[1:], 0), strict=True):
+    for height, lower in zip(HEIGHTS, (*HEIGHTS[1:], 0), strict=True):
         bits = least
         while bits < 1.3 * least + 96:
             reach = sigma * math.sqrt(2 * math.log(2) * bits)
             if lower > reach:
                 break
             rise = min(height, reach)
-            step = _round_step(2 * math.pi * rise / (bits * math.log(2) + (rise / sigma) ** 2 / 2))
+            step = round_step(2 * math.pi * rise / (bits * math.log(2) + (rise / sigma) ** 2 / 2))
             indices = range(math.floor((mean - reach) / step), math.ceil((mean + reach) / step))
             per_bit = (indices.stop - indices.start) / bits
             is_dear = per_bit > _NODES_PER_BIT and not (per_bit <= _NODES_PER_BIT_OF_A_WAVE and curve.keeps_waving)
@@ -107,7 +107,7 @@ def _plan(
     return None
 
 
-def _round_step(longest: float) -> float:
+def round_step(longest: float) -> float:
     """One of eight in each octave, so that nearby σ share their nodes."""
     mantissa, exponent = math.frexp(longest)
     return math.ldexp(int(16 * mantissa), exponent - 4)
@@ -117,18 +117,23 @@ def _is_between(walls: Limits, left: float, right: float) -> bool:
     return (walls[0] is None or walls[0] <= left) and (walls[1] is None or right <= walls[1])
 
 
-def _error_size(plan: _Plan, law: Gaussian) -> tuple[int, int]:
-    """Bounds on the error divided by M, and on |g| wherever M is needed. 2π > 6.28, and log₂e > 1.442."""
-    s = Interval.of(plan.height) * law.inverse_sigma(COARSE)
-    exponent = (s * s).fractions()[1] / 2 - Fraction(628, 100) * plan.height / plan.step
-    last = law.standardised(plan.indices.stop * plan.step, COARSE)
-    first = -last if law.is_centred else law.standardised(plan.indices.start * plan.step, COARSE)
+def rule_error(law: Gaussian, step: Fraction, indices: range, height: Fraction) -> int:
+    """The size of the three errors together, divided by M. 2π > 6.28, and log₂e > 1.442."""
+    s = Interval.of(height) * law.inverse_sigma(COARSE)
+    exponent = (s * s).fractions()[1] / 2 - Fraction(628, 100) * height / step
+    last = law.standardised(indices.stop * step, COARSE)
+    first = -last if law.is_centred else law.standardised(indices.start * step, COARSE)
     if exponent > -1 or not (first.below(-ONE) and ONE.below(last)):
         raise Indeterminate("the rule is too coarse for its bound")
     top = math.ceil(exponent * Fraction(1442, 1000)) + 2
     sides = max(bell_size(first), bell_size(last)) + max(0, s.exponent) + 2
-    farthest = law.inverse_sigma(COARSE) * (plan.span[1] - plan.span[0]) + s  # the mean lies in the span
-    return max(top, sides) + 1, farthest.exponent
+    return max(top, sides) + 1
+
+
+def _error_size(plan: _Plan, law: Gaussian) -> tuple[int, int]:
+    """Bounds on the error divided by M, and on |g| wherever M is needed. The mean lies in the span."""
+    farthest = law.inverse_sigma(COARSE) * (plan.span[1] - plan.span[0] + plan.height)
+    return rule_error(law, plan.step, plan.indices, plan.height), farthest.exponent
 
 
 def _sums(curve: Curve, plan: _Plan, tallies: Sequence[Tally], law: Gaussian, engine: Engine) -> list[Interval]:

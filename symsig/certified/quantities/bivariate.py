@@ -6,7 +6,7 @@ For a correlation 0 < c < 1, and with s = u/σ₁ and t = v/σ₂, the joint den
 
 The last factor lies between 0 and 1. So f and g, each with its own density, may be replaced by piecewise polynomials
 that are close in L¹, and only `smoothing` has to cope with a narrow bell. A negative c is a reflection of g. At c = 0
-and c = ±1 the integrals have one dimension.
+and c = ±1 the integrals have one dimension. One analytic function at one variance is first tried on a `lattice`.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.piecewise import Piece, Piecewise, aligned
-from symsig.certified.quantities import gaussian, smoothing
+from symsig.certified.quantities import gaussian, lattice, smoothing
 from symsig.certified.quantities.approximants import Approximant, approximant
 from symsig.certified.quantities.gaussian import Stretch
 from symsig.certified.smooth import smooth
@@ -99,6 +99,9 @@ def expectation(f: Function, g: Function, pair: Pair, accuracy: Accuracy, engine
 
 def _enclosure(f: Function, g: Function, pair: Pair, side: int, bits: int, engine: Engine) -> Interval:
     c = side * pair.c
+    is_plain = f == g and len(f) == 1 and pair.sigma1 == pair.sigma2
+    if is_plain and (found := lattice.expectation(f[0], pair.sigma1, c, side, bits, engine)) is not None:
+        return found
     first, second = (
         approximant(function, sigma * sympy.sqrt(1 + c), bits, engine)
         for function, sigma in ((f, pair.sigma1), (g, pair.sigma2))

@@ -180,7 +180,7 @@ def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadratu
     for end in stretch.ends:
         if end in open_ends:
             middle = constants.rational(roots.interior_point(stretch.left, stretch.right))
-            cuts.append(_cut_off(curve, end, middle, tallies, law))
+            cuts.append(cut_off(curve, end, middle, tallies, law))
         else:
             # The further out in σ a breakpoint lies, the more its last bits weigh.
             finer = bits + 2 * max(0, law.standardised(end.inside(COARSE), COARSE).exponent)
@@ -211,7 +211,7 @@ def _refuse_endless_turns(curve: Curve, end: End, law: Gaussian) -> None:
         raise Undecided("the function oscillates too often within a few σ of the mean for quadrature")
 
 
-def _cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gaussian) -> Fraction:
+def cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gaussian) -> Fraction:
     """A point past `middle` beyond which the envelopes give every integral closely enough. Adds those parts."""
     integrals = [(_far_part if end.is_infinite else _near_part)(curve, tally, end, law) for tally in tallies]
     t = monomials.EARLIEST
