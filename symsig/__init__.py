@@ -32,6 +32,7 @@ __all__ = [
     "compare",
     "correlation_map",
     "critical",
+    "depth",
     "derive",
     "evaluate",
     "gains",
@@ -66,6 +67,7 @@ _HOMES = MappingProxyType(
         "clear_caches": "symsig.runtime.caches",
         "compare": "symsig.api.signatures",
         "critical": "symsig.api.networks.fixed_points",
+        "depth": "symsig.api.networks.depths",
         "gains": "symsig.api.networks.fixed_points",
         "propagate": "symsig.api.networks.fixed_points",
         "evaluate": "symsig.api.claims",
@@ -102,6 +104,7 @@ if TYPE_CHECKING:
     from symsig.api.derivations import derive
     from symsig.api.literals import literal
     from symsig.api.loading import load, loads
+    from symsig.api.networks.depths import depth
     from symsig.api.networks.fixed_points import critical, gains, propagate, recursion
     from symsig.api.networks.kernels import correlation_map, gated, hermite, hessian_bounds, kernel, kernels
     from symsig.api.networks.plots import plot

@@ -14,6 +14,7 @@ from symsig.cli.commands.audit import audit
 from symsig.cli.commands.catalogue import catalogue
 from symsig.cli.commands.check import check
 from symsig.cli.commands.critical import critical
+from symsig.cli.commands.depth import depth
 from symsig.cli.commands.derive import derive
 from symsig.cli.commands.evaluate import evaluate
 from symsig.cli.commands.gated import gated
@@ -36,6 +37,7 @@ app.command("check", cls=Command)(check)
 app.command("audit", cls=Command)(audit)
 app.command("propagate", cls=FormulaCommand)(propagate)
 app.command("critical", cls=FormulaCommand)(critical)
+app.command("depth", cls=FormulaCommand)(depth)
 app.command("kernel", cls=FormulaCommand)(kernel)
 app.command("gated", cls=FormulaCommand)(gated)
 app.command("recursion", cls=FormulaCommand)(recursion)

@@ -26,6 +26,16 @@ class Format(StrEnum):
 ActivationArgument = Annotated[
     str, typer.Argument(metavar="ACT", help='A name, such as gelu, or a formula in x, such as "x*tanh(exp(x))".')
 ]
+BiasesOption = Annotated[str, typer.Option("--sigma-b", metavar="B", help="The standard deviation of the biases.")]
+BranchScaleOption = Annotated[
+    str | None, typer.Option("--branch-scale", metavar="S", show_default="1", help="Multiplies a residual branch.")
+]
+DropoutOption = Annotated[
+    str | None,
+    typer.Option(
+        "--dropout", metavar="P", show_default="0", help="The share of the activation's outputs that are dropped."
+    ),
+]
 DigitsOption = Annotated[int, typer.Option("--digits", metavar="D", help="Significant digits.")]
 EngineOption = Annotated[
     Engine,
@@ -40,9 +50,13 @@ JobsOption = Annotated[
     int | None, typer.Option("--jobs", metavar="N", show_default="1", help="The number of processes to work in.")
 ]
 MeanOption = Annotated[str, typer.Option("--mean", metavar="M", help="The mean of the Gaussian input.")]
+NormOption = Annotated[
+    str | None, typer.Option("--norm", metavar="NAME", help="layer or rms: LayerNorm or RMSNorm before the activation.")
+]
 ParametersOption = Annotated[
     list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="The value of a parameter. Repeatable.")
 ]
+ResidualOption = Annotated[bool, typer.Option("--residual", help="Each block adds its input to its output.")]
 TimeoutOption = Annotated[
     float | None,
     typer.Option(
@@ -52,6 +66,7 @@ TimeoutOption = Annotated[
         help="The time for each result; what is left undecided is unknown.",
     ),
 ]
+WeightsOption = Annotated[str, typer.Option("--sigma-w", metavar="W", help="Weights have the variance W^2/width.")]
 
 
 def assignments(words: Iterable[str] | None, option: str) -> dict[str, str]:

@@ -21,6 +21,7 @@ Mask = NDArray[np.bool_]
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)
 _REACH = 38  # standard deviations; beyond, the density underflows
+_NARROW_PANEL = 0.25  # standard deviations; it resolves a Hermite polynomial of a degree in the hundreds
 _TOLERANCE = 1e-13  # for a panel, as a share of the integral of the integrand's size
 _UNTRUSTED = 1e-6  # an integral whose error may be a larger share than this is nan
 _NOISE = 1e-7  # a share of a panel that halving does not reduce is rounding error in φ
@@ -89,6 +90,16 @@ def _first_cuts(activation: Activation, mean: float, least: float, most: float) 
     kinks = np.array([0.0, *(as_float(point.point) for point in activation.breakpoints)])
     cuts = np.concatenate(([0.0], octaves[0], -octaves[0], octaves[1] - mean, -octaves[1] - mean, kinks - mean))
     return np.unique(np.clip(np.append(cuts, [-reach, reach]), -reach, reach))
+
+
+def normal_rule(activation: Activation, sigma: float) -> tuple[Array, Array]:
+    """Nodes and weights for a mean over a standard normal g, on fixed panels that end at the breakpoints of φ(σ·g)."""
+    cuts = np.arange(-_REACH, _REACH + _NARROW_PANEL, _NARROW_PANEL)
+    if sigma:
+        cuts = np.union1d(cuts, _first_cuts(activation, 0.0, sigma, sigma) / sigma)
+    radius = np.diff(cuts)[:, None] / 2
+    g = cuts[:-1, None] + radius * (1 + _NODES)
+    return g.ravel(), (_density(g, np.ones(1)) * radius * _WEIGHTS).ravel()
 
 
 def _judged(

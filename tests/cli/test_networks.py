@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from symsig.cli.main import app
 from tests import transcripts
 
-PAGES = ("networks.md", "network-kernels.md", "plots.md")
+PAGES = ("networks.md", "depth.md", "network-kernels.md", "plots.md")
 
 
 def run(line):
@@ -38,6 +38,8 @@ def test_a_python_example_prints_its_comments(code, capsys, tmp_path, monkeypatc
     ("line", "path", "figures"),
     [
         ("propagate 'max(x, a*x)' --param a=0 --sigma-w 1 --sigma-b 0.3", ("fixed_points", 0, "q"), "0.18"),
+        ("depth relu --sigma-w 1 --c 0.25 --layers 1 --width 9", ("layers", 0, "ntk"), "0.25"),
+        ("propagate relu --sigma-w 1 --residual", ("growth", "factor"), "1.5"),
         ("critical relu", (0, "sigma_w2"), "2"),
         ("kernel relu --c 0.5", ("points", 0, "kernel"), "0.304498890522115"),
         ("gated reglu --c -1", ("mean",), "-0.5"),
@@ -61,6 +63,8 @@ def test_every_format_holds_the_value(line, path, figures):
         ("propagate tanh --sigma-w 0", "sigma_w is 0"),
         ("propagate 'log(x)' --sigma-w 1", "not defined"),
         ("critical tanh --sigma-b -1", "sigma_b is -1"),
+        ("critical relu --residual --gains", "Leave out --gains"),
+        ("depth relu --sigma-w 1 --dropout 1", "less than 1"),
         ("critical 'a*x'", "a has no value"),
         ("kernel tanh --c 1.5", "from -1 to 1"),
         ("kernel tanh --sigma 0", "sigma1 is 0"),
@@ -76,7 +80,9 @@ def test_bad_input_has_status_2_and_names_the_fault(line, message):
     assert (result.exit_code, result.stdout) == (2, "") and message in result.stderr
 
 
-@pytest.mark.parametrize("line", ["propagate mish --sigma-w 1", "critical mish", "kernel mish", "gated mish"])
+@pytest.mark.parametrize(
+    "line", ["propagate mish --sigma-w 1", "depth mish --sigma-w 1", "critical mish", "kernel mish", "gated mish"]
+)
 def test_a_timeout_is_unknown(line):
     result = run(f"{line} --timeout 1e-9")
     assert result.exit_code == 3 and "time limit" in result.stdout

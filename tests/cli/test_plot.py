@@ -117,7 +117,7 @@ def test_a_full_disk_keeps_the_file(tmp_path, monkeypatch):
     (file := tmp_path / "kept.svg").write_text("old")
     monkeypatch.setattr(Path, "write_bytes", fail)
     result = run("variance", "relu", "-o", file)
-    assert result.exit_code == 2 and "No space" in result.stderr
+    assert result.exit_code == 4 and "No space" in result.stderr
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 
 
@@ -125,3 +125,31 @@ def test_without_matplotlib_the_message_says_what_to_install(tmp_path, monkeypat
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     result = run("function", "relu", "-o", tmp_path / "a.png")
     assert result.exit_code == 2 and "symsig[plot]" in result.stderr
+
+
+def test_the_correlation_map_of_relu_is_the_arc_cosine_kernel_at_the_fixed_point():
+    picture = symsig.plot("correlation", "relu", sigma_w=1, sigma_b=1)
+    c, image = picture.axes[0].lines[0].get_xydata().T
+    kernel = (np.sqrt(1 - c * c) + (np.pi - np.arccos(c)) * c) / np.pi
+    assert (c[0], c[-1]) == (-1, 1) and image == pytest.approx((kernel + 1) / 2, abs=1e-4)
+    assert picture.legends[0].get_texts()[0].get_text() == "relu at q = 2"
+
+
+def test_the_layers_are_drawn_with_a_band_for_a_finite_width():
+    variance, correlation, *_ = symsig.plot("layers", "x", layers=8, c="0.25", residual=True, width=64).axes
+    assert variance.lines[0].get_ydata() == pytest.approx(2.0 ** np.arange(9), rel=1e-4)
+    assert correlation.lines[0].get_ydata() == pytest.approx([0.25] * 9, rel=1e-4)
+    assert variance.get_yscale() == "log" and len(variance.collections) == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "cause"),
+    [
+        ("layers", {"range": (0, 1)}, "no range"),
+        ("variance", {"residual": True}, "no residual"),
+        ("correlation", {"range": (0, 2)}, "-1 to 1"),
+    ],
+)
+def test_a_setting_that_does_not_fit_the_kind_is_refused(kind, options, cause):
+    with pytest.raises(symsig.InputError, match=cause):
+        symsig.plot(kind, "relu", **options)

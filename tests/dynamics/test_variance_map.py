@@ -151,7 +151,7 @@ def test_an_unbounded_slope_gives_a_finite_or_an_infinite_chi():
 def test_a_drift_bound_with_too_few_digits_still_has_bounds_of_its_own(monkeypatch):
     """At q = 100 it is C·√(2/(100π)), far from the bounds on C."""
     wide = symsig.Value("unknown", mpmath.mpf(1), mpmath.mpf(2), reason="it was cut short")
-    monkeypatch.setattr("symsig.dynamics.variance.variance_map.compensation", lambda *_: wide)
+    monkeypatch.setattr("symsig.dynamics.variance.layers.compensation", lambda *_: wide)
     found = symsig.propagate("relu", 1, start=100, layers=1).layers[0].drift_bound
     assert (found.kind, found.reason) == ("unknown", "it was cut short")
     assert list(map(float, bounds(found))) == pytest.approx([0.0797884561, 0.1595769122])

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from sympy import Expr
 
 from symsig.activation import Activation
 from symsig.activation.function import exact_number
+from symsig.api.networks import settings
 from symsig.api.signatures import Act, Numeric, Progress
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.constants import enclose
@@ -18,15 +17,13 @@ from symsig.coordinates.request import LARGEST_POWER, Request, scale
 from symsig.dynamics.recursion import orbits
 from symsig.dynamics.variance.criticality import criticality
 from symsig.dynamics.variance.gains import critical_gain, unit_gains
+from symsig.dynamics.variance.steps import VarianceStep
 from symsig.dynamics.variance.variance_map import VarianceMap
 from symsig.errors import InputError, Undecided
 from symsig.report.networks.fixed_points import Criticality, Gains, Propagation
 from symsig.report.networks.recursions import Recursion
 from symsig.runtime.budget import Budget
 from symsig.runtime.precision import own_precision
-
-MOST_LAYERS = 10_000
-USUAL_LAYERS = 10
 
 
 def activation_of(act: Act, parameters: Mapping[str, Numeric] | None) -> Activation:
@@ -45,58 +42,65 @@ def propagate(
     *,
     start: Numeric | None = None,
     layers: int | None = None,
+    residual: bool = False,
+    branch_scale: Numeric | None = None,
+    norm: str | None = None,
+    dropout: Numeric | None = None,
     parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Propagation:
     """All fixed points of q ↦ sigma_w²·m2(√q) + sigma_b², with their stability.
 
-    With `start` (default 1) or `layers` (default 10), also the variance and the mean layer by layer.
+    With `start` (default 1) or `layers` (default 10), also the variance and the mean layer by layer. The options
+    for the block are those of `depth`. Residual blocks have a `growth` in place of a fixed point with q > 0.
     """
     request = Request.of(1, 0, digits, engine, timeout)
     weight, bias = scale(sigma_w, "sigma_w", may_be_zero=False), scale(sigma_b, "sigma_b", may_be_zero=True)
-    first = scale(1 if start is None else start, "the starting variance", may_be_zero=True)
+    wiring = settings.wiring_of(residual, branch_scale, norm, dropout)
+    first = settings.first_variance(1 if start is None else start, wiring)
     if layers is None:
-        layers = 0 if start is None else USUAL_LAYERS
-    if isinstance(layers, bool) or not isinstance(layers, numbers.Integral) or not 0 <= layers <= MOST_LAYERS:
-        raise InputError(f"layers must be a whole number from 0 to {MOST_LAYERS:,}.")
-    activation, count = activation_of(act, parameters), int(layers) + 1 if layers else 0
-    found = VarianceMap(activation, weight, bias, request).variances(first, count, progress or (lambda *_: None))
-    return Propagation(**_echo(activation, request), sigma_w=weight, sigma_b=bias, **found._asdict())
+        layers = 0 if start is None else settings.USUAL_LAYERS
+    last = settings.whole_number(layers, "layers", 0, settings.MOST_LAYERS)
+    step = VarianceStep(activation_of(act, parameters), request.engine, weight, bias, wiring)
+    found = VarianceMap(step, request).variances(first, last + 1 if last else 0, progress or (lambda *_: None))
+    echo = settings.echo(step.activation, request)
+    return Propagation(**echo, sigma_w=weight, sigma_b=bias, wiring=wiring, **found._asdict())
 
 
-def _echo(activation: Activation, request: Request) -> dict[str, Any]:
-    """The inputs that every result repeats."""
-    digits, engine = request.accuracy.digits, request.engine.name
-    return {"activation": activation.source, "formula": activation.formula, "digits": digits, "engine": engine}
-
-
-@own_precision
 def critical(
     act: Act,
     sigma_b: Numeric | None = None,
     digits: int = 15,
     engine: str = "auto",
     *,
+    residual: bool = False,
+    branch_scale: Numeric | None = None,
+    norm: str | None = None,
+    dropout: Numeric | None = None,
     parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Criticality:
     """The initialisations with χ = 1 at a fixed point: for this `sigma_b`, or without one, those of slope 1 too.
 
-    The result is the sequence of these points, and its `gains` sets them beside the usual gains.
+    The result is the sequence of these points, and its `gains` sets them beside the usual gains. The options for the
+    block are those of `depth`. Residual blocks have no such point, and the result gives their `growth` at sigma_w = 1.
     """
     request = Request.of(1, 0, digits, engine, timeout)
     bias = None if sigma_b is None else scale(sigma_b, "sigma_b", may_be_zero=True)
+    wiring = settings.wiring_of(residual, branch_scale, norm, dropout)
     activation = activation_of(act, parameters)
     if progress:
         progress("critical points", 0)
     budget = Budget(request.seconds)
-    found = criticality(activation, bias, request, budget)
+    found = criticality(activation, bias, wiring, request, budget)
     if progress:
         progress("gains", 0.8)
     try:
-        usual = budget.attempt(lambda: list(unit_gains(activation, request)))
+        usual = budget.attempt(
+            lambda: list(unit_gains(activation, wiring.keep, request) if wiring.has_usual_gains else ())
+        )
     except Undecided as failure:
         usual, found = [], replace(found, notes=(*found.notes, f"The gains at q = 1 are unknown: {failure}."))
     return Criticality(found, Gains((*usual, *(critical_gain(point, request) for point in found.points))))
@@ -131,7 +135,7 @@ def recursion(
     weight, bias = moderate(a, "a"), moderate(b, "b")
     activation = activation_of(act, parameters)
     found = orbits(activation, weight, bias, request)
-    return Recursion(**_echo(activation, request), a=weight, b=bias, **found._asdict())
+    return Recursion(**settings.echo(activation, request), a=weight, b=bias, **found._asdict())
 
 
 def moderate(value: Numeric, what: str) -> Expr:

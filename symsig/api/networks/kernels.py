@@ -5,12 +5,9 @@ All inputs have mean zero. A second deviation that is left out equals the first.
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Iterable, Mapping
 
-from sympy import S
-
-from symsig.activation.function import exact_number
+from symsig.api.networks import settings
 from symsig.api.networks.fixed_points import activation_of
 from symsig.api.signatures import Act, Numeric, Progress, several
 from symsig.certified.expressions import constants
@@ -21,7 +18,7 @@ from symsig.dynamics.covariance.centred_means import CentredMeans
 from symsig.dynamics.covariance.correlation_map import CorrelationMap, KernelPoint
 from symsig.dynamics.covariance.gated import gate_of, gated_moments
 from symsig.dynamics.covariance.limiting_correlation import fixed_correlation
-from symsig.errors import InputError, Undecided
+from symsig.errors import InputError
 from symsig.report.networks.kernels import GatedUnit, Kernels, Setting
 from symsig.runtime.precision import own_precision
 from symsig.values import Value
@@ -41,14 +38,7 @@ def _means(act: Act, digits: int, engine: str, parameters: Parameters, timeout: 
 def _pair(sigma1: Numeric, sigma2: Numeric, c: Numeric, names: tuple[str, str] = ("sigma1", "sigma2")) -> Pair:
     first = scale(sigma1, names[0], may_be_zero=False)
     second = first if sigma2 is None else scale(sigma2, names[1], may_be_zero=False)
-    correlation = exact_number(c, "c")
-    try:
-        order, sign = constants.compare(correlation**2, S.One), constants.sign(correlation)
-    except Undecided as failure:
-        raise InputError(f"c could not be compared with -1, 0 and 1: {failure}. Type a simpler number.") from None
-    if order > 0:
-        raise InputError(f"c is {str(c)[:40]}. It is a correlation, not a covariance: type a number from -1 to 1.")
-    return Pair(first, second, correlation if order and sign else S(sign))
+    return Pair(first, second, settings.correlation(c))
 
 
 def _layer(means: CentredMeans, sigma_w: Numeric, sigma_b: Numeric) -> CorrelationMap:
@@ -58,9 +48,7 @@ def _layer(means: CentredMeans, sigma_w: Numeric, sigma_b: Numeric) -> Correlati
 
 
 def _degrees(degree: object) -> range:
-    if isinstance(degree, bool) or not isinstance(degree, numbers.Integral) or not 0 <= int(degree) <= HIGHEST_DEGREE:
-        raise InputError(f"The highest Hermite degree must be a whole number from 0 to {HIGHEST_DEGREE}.")
-    return range(int(degree) + 1)
+    return range(settings.whole_number(degree, "The highest Hermite degree", 0, HIGHEST_DEGREE) + 1)
 
 
 def _setting(means: CentredMeans) -> Setting:

@@ -14,6 +14,7 @@ import numpy as np
 import sympy
 
 from symsig.activation import Activation
+from symsig.api.networks import layer_plots, settings
 from symsig.api.networks.fixed_points import moderate
 from symsig.api.signatures import Act, Numeric, checked, several
 from symsig.certified.expressions import constants
@@ -36,12 +37,15 @@ if TYPE_CHECKING:
 
 MOST_ACTIVATIONS = 8
 
-# The settings that each kind takes, besides the range of its horizontal axis.
+_BLOCK = ("sigma_w", "sigma_b", "start", "residual", "branch_scale", "norm", "dropout")
+# The settings that each kind takes.
 _SETTINGS = {
-    "function": (),
-    "coordinates": ("mean",),
-    "variance": ("sigma_w", "sigma_b"),
-    "phase": ("sigma_w", "sigma_b", "bias_range"),
+    "function": ("range",),
+    "coordinates": ("range", "mean"),
+    "variance": ("range", "sigma_w", "sigma_b"),
+    "phase": ("range", "sigma_w", "sigma_b", "bias_range"),
+    "correlation": ("range", *_BLOCK),
+    "layers": (*_BLOCK, "c", "layers", "width"),
 }
 _NARROWEST = 1e-6  # a range must be this share of its ends, for floats to fill it
 _WORK_FOR_AN_ASYMPTOTE = 5_000_000
@@ -61,19 +65,37 @@ def plot(
     sigma_w: Numeric | None = None,
     sigma_b: Numeric | None = None,
     bias_range: Sequence[Numeric] | None = None,
+    start: Numeric | None = None,
+    c: Numeric | None = None,
+    layers: int | None = None,
+    residual: bool = False,
+    branch_scale: Numeric | None = None,
+    norm: str | None = None,
+    dropout: Numeric | None = None,
+    width: int | None = None,
     parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
 ) -> Figure:
-    """A matplotlib figure of floating-point estimates, which is also written to `output`: a PNG, SVG or PDF file.
+    """A matplotlib figure, which is also written to `output`: a PNG, SVG or PDF file.
 
     `kind` is "function", "coordinates" (against σ, with `mean`), "variance" (the map of `sigma_w` and `sigma_b`) or
     "phase" (where those two mark a point, and `bias_range` is the vertical axis). `range` is the horizontal axis.
+    "correlation" (one block's map, at the variance `start`) and "layers" take the settings of `depth`.
     Raises `InputError` for bad input, and another `SymsigError` if the time runs out or φ's pieces are not established.
     """
     if not isinstance(kind, str) or kind.lower() not in _SETTINGS:
         raise InputError(f"There is no kind of plot called {str(kind)[:40]!r}. Type one of {', '.join(_SETTINGS)}.")
     kind = kind.lower()
-    for name, value in {"mean": mean, "sigma_w": sigma_w, "sigma_b": sigma_b, "bias_range": bias_range}.items():
+    given: dict[str, object] = {
+        "range": range,
+        "mean": mean,
+        "sigma_w": sigma_w,
+        "sigma_b": sigma_b,
+        "bias_range": bias_range,
+    }
+    given |= {"start": start, "c": c, "layers": layers, "width": width}
+    given |= {"residual": residual or None, "branch_scale": branch_scale, "norm": norm, "dropout": dropout}
+    for name, value in given.items():
         if value is not None and name not in _SETTINGS[kind]:
             raise InputError(f"A {kind} plot takes no {name}. Leave it out.")
     if kind == "phase" and sigma_w is None and sigma_b is not None:
@@ -83,17 +105,30 @@ def plot(
     form = None if output is None else picture_files.format_of(output)
     _require_matplotlib()
 
-    request = Request.of(1, 0 if mean is None else mean, timeout=timeout)
-    weight = None if sigma_w is None else as_float(scale(sigma_w, "sigma_w", may_be_zero=False))
-    bias = 0.0 if sigma_b is None else as_float(scale(sigma_b, "sigma_b", may_be_zero=True))
-    across, up = _range(range, "range", kind == "function"), _range(bias_range, "bias_range", False)
+    count = settings.whole_number(
+        settings.USUAL_LAYERS if layers is None else layers, "layers", 1, settings.MOST_LAYERS
+    )
+    request = Request.of(1, 0 if mean is None else mean, layer_plots.DIGITS, timeout=timeout)
+    request = request if timeout else settings.with_time_for(count * len(listed), request)
+    weight = scale(1 if sigma_w is None else sigma_w, "sigma_w", may_be_zero=False)
+    bias = scale(0 if sigma_b is None else sigma_b, "sigma_b", may_be_zero=True)
+    wiring = settings.wiring_of(residual, branch_scale, norm, dropout)
+    first = None if start is None else settings.first_variance(start, wiring)
+    inputs = sympy.S.One if first is None else first, settings.correlation(settings.USUAL_C if c is None else c)
+    across, up = _range(range, "range", kind in ("function", "correlation")), _range(bias_range, "bias_range", False)
+    if kind == "correlation" and across and max(map(abs, across)) > 1:
+        raise InputError("range is that of a correlation. Type ends from -1 to 1.")
     activations = checked(listed, parameters, [], 0, 15, "auto", None)
-    subject = _Subject(activations, [_label(each, bool(parameters)) for each in activations], across)
+    labels = [_label(each, bool(parameters)) for each in activations]
+    subject, scales = _Subject(activations, labels, across), (as_float(weight), as_float(bias))
+    networks = layer_plots.Networks(activations, labels, weight, bias, wiring, request)
     estimates: dict[str, Callable[[], Drawing]] = {
         "function": subject.functions,
         "coordinates": partial(subject.coordinates, as_float(request.law.mean)),
-        "variance": partial(subject.variance_maps, weight or 1.0, bias),
-        "phase": partial(subject.phase_diagrams, up, None if weight is None else (weight, bias)),
+        "variance": partial(subject.variance_maps, *scales),
+        "phase": partial(subject.phase_diagrams, up, None if sigma_w is None else scales),
+        "correlation": partial(networks.correlation_maps, first, *(across or (-1, 1))),
+        "layers": partial(networks.layers, *inputs, count, settings.width_of(width)),
     }
     picture = Budget(request.seconds).attempt(estimates[kind])()
     if output is not None and form is not None:

@@ -33,6 +33,7 @@ _BLUR = Interval.within(-_GIVEN) + 1
 # sympy takes small primes out of a root's base. On a longer rest than this it may crash, or take minutes.
 _SMALL_PRIMES = math.prod(libmp.list_primes(1 << 15))
 _LONGEST_TO_FACTOR = 60  # bits
+_LONGEST_TO_SIMPLIFY = 32
 
 # sympy's other functions have the sign of an ill-conditioned value right, if that of the argument is.
 _TOUCHY = (sympy.log, sympy.asin)
@@ -97,6 +98,12 @@ def power(base: Expr, exponent: Expr) -> Expr:
 
 def sqrt(argument: Expr) -> Expr:
     return _power(S(argument), S.Half)
+
+
+def quick_sqrt(argument: Expr) -> Expr:
+    """For a root that is enclosed and never shown. That of a long fraction is not searched for square factors."""
+    is_long = argument.is_Rational and argument.q.bit_length() > _LONGEST_TO_SIMPLIFY
+    return Opaque(sympy.sqrt(argument, evaluate=False)) if is_long else sqrt(argument)
 
 
 def log(argument: Expr) -> Expr:

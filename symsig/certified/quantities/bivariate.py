@@ -15,7 +15,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-import sympy
 from sympy import Expr, S
 
 from symsig.arithmetic.engines import Engine
@@ -68,7 +67,7 @@ def expectation(f: Function, g: Function, pair: Pair, accuracy: Accuracy, engine
         yield from (value for _, value in gaussian.expectations(stretches, [integrand], law, accuracy, engine))
         return
 
-    widening = sympy.sqrt(1 + side * pair.c)
+    widening = opaque.quick_sqrt(1 + side * pair.c)
     for function, sigma in ((f, pair.sigma1), (g, pair.sigma2)):
         if verdict := gaussian.divergence(function, Integrand((1,)), Gaussian(S.Zero, sigma * widening)):
             raise Undecided(f"the expectation is not shown to exist, since for one factor alone {verdict[1]}")
@@ -76,7 +75,7 @@ def expectation(f: Function, g: Function, pair: Pair, accuracy: Accuracy, engine
         yield _independent(f, g, pair, accuracy, engine)
         return
 
-    known, loss = ENTIRE, _MARGIN + enclose(1 / (1 - side * pair.c)).exponent // 2
+    known, loss = ENTIRE, _MARGIN + _lost_bits(side * pair.c)
     if (bits := accuracy.bits + loss) > _QUICK_BITS:
         known = _enclosure(f, g, pair, side, _QUICK_BITS // 2, engine)
         yield accuracy.certified(known)
@@ -97,16 +96,22 @@ def expectation(f: Function, g: Function, pair: Pair, accuracy: Accuracy, engine
             bits += max(accuracy.bits, min(2 * bits, known.width_exponent + accuracy.zero_bits))
 
 
+def _lost_bits(c: Expr) -> int:
+    """To the factor √((1 + c)/(1 − c)) of the density. A lattice loses none."""
+    return enclose(1 / (1 - c)).exponent // 2
+
+
 def _enclosure(f: Function, g: Function, pair: Pair, side: int, bits: int, engine: Engine) -> Interval:
     c = side * pair.c
-    is_plain = f == g and len(f) == 1 and pair.sigma1 == pair.sigma2
-    if is_plain and (found := lattice.expectation(f[0], pair.sigma1, c, side, bits, engine)) is not None:
-        return found
+    if f == g and len(f) == 1 and pair.sigma1 == pair.sigma2:
+        found = lattice.expectation(f[0], pair.sigma1, c, side, max(_MARGIN, bits - _lost_bits(c)), engine)
+        if found is not None:
+            return found
     first, second = (
-        approximant(function, sigma * sympy.sqrt(1 + c), bits, engine)
+        approximant(function, sigma * opaque.quick_sqrt(1 + c), bits, engine)
         for function, sigma in ((f, pair.sigma1), (g, pair.sigma2))
     )
-    rate = opaque.sqrt(c / (1 - c) / (1 + c)) / 2
+    rate = opaque.quick_sqrt(c / (1 - c) / (1 + c)) / 2
     (mu, mu_shift), (nu, nu_shift) = (
         _placed(first, rate / pair.sigma1, bits),
         _placed(second, side * rate / pair.sigma2, bits),
@@ -116,7 +121,7 @@ def _enclosure(f: Function, g: Function, pair: Pair, side: int, bits: int, engin
     error = (mu_shift + nu_shift) * norms[0] * norms[1] * 2
     error += first.error * norms[1] + second.error * (norms[0] + first.error)
     total = smoothing.paired(mu, nu, bits + 8) + error * (2 * UNIT - 1)
-    return total * enclose(opaque.sqrt((1 + c) / (1 - c)), bits + 16)
+    return total * enclose(opaque.quick_sqrt((1 + c) / (1 - c)), bits + 16)
 
 
 def _placed(measure: Approximant, scale: Expr, bits: int) -> tuple[Approximant, Interval]:

@@ -14,14 +14,13 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import NamedTuple
 
-import sympy
 from sympy import Expr, S
 
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.fixed import Fixed, dot
 from symsig.arithmetic.interval import NOTHING, Interval
+from symsig.certified.expressions import opaque
 from symsig.certified.integrals import samples, trapezoid
 from symsig.certified.integrals.bell import density
 from symsig.certified.integrals.curves import Curve
@@ -35,7 +34,8 @@ _FURTHEST = 1 << 12
 _SQUARE = Integrand((2,))
 
 
-class _Axis(NamedTuple):
+@dataclass(frozen=True)
+class _Axis:
     """The nodes are ±(k + ½)·step for k below `count`, and the bound uses the strip up to `height`."""
 
     law: Gaussian
@@ -71,8 +71,7 @@ class _Lattice:
 def expectation(f: Stretch, sigma: Expr, c: Expr, side: int, bits: int, engine: Engine) -> Interval | None:
     """At the correlation side·c, for 0 < c < 1, to about `bits` bits of f². None if the rule does not serve."""
     law = Gaussian(S.Zero, sigma)
-    # Left unevaluated, since sympy would try to factor a long fraction under the root.
-    a, b = (Gaussian(S.Zero, sympy.sqrt(sigma**2 * (1 + sign * c) / 2, evaluate=False)) for sign in (1, -1))
+    a, b = (Gaussian(S.Zero, sigma * opaque.quick_sqrt((1 + sign * c) / 2)) for sign in (1, -1))
     unit = Fraction(2) ** math.frexp(law.floats[1])[1]
     usual = max(f.curve.reached_sizes(unit * eighths / 8)[0] for eighths in (-7, -3, 3, 7))
     if f.curve.functions[0].is_rough or usual == NOTHING:
@@ -96,8 +95,8 @@ def expectation(f: Stretch, sigma: Expr, c: Expr, side: int, bits: int, engine: 
 def _planned(curve: Curve, a: Gaussian, b: Gaussian, cut: Fraction, usual: int, least: int) -> _Lattice | None:
     """The highest strip that serves. Floats only choose the rule."""
     for height in trapezoid.HEIGHTS:
-        bits = least + 16
-        while bits < 3 * least:
+        bits = least + 8
+        while bits < 2 * least + 96:
             wide = _axis(a, height, bits, None)
             narrow = _axis(b, height, bits, wide.step)
             span = math.ceil(max(cut, wide.reach + narrow.reach))
@@ -105,7 +104,7 @@ def _planned(curve: Curve, a: Gaussian, b: Gaussian, cut: Fraction, usual: int, 
                 return None
             if (sizes := curve.strip_sizes(-span, span, height)) is None:
                 break
-            if (needed := least + 8 + 2 * (sizes[0] - usual)) <= bits:
+            if (needed := least + 2 * (sizes[0] - usual)) <= bits:
                 return _Lattice(wide, narrow, span, sizes[0], bits)
             bits = needed + 2
     return None

@@ -18,19 +18,19 @@ class PlotCommand(FormulaCommand):
 
 
 def plot(
-    kind: Annotated[str, typer.Argument(metavar="KIND", help="function, coordinates, variance or phase.")],
+    kind: Annotated[str, typer.Argument(metavar="KIND", help="One of the kinds above.")],
     acts: Annotated[list[str], typer.Argument(metavar="ACT...", help="Names, or formulas in x.")],
     output: Annotated[str, typer.Option("--output", metavar="FILE", help="Or -o. It ends in .png, .svg or .pdf.")],
     across: Annotated[
         tuple[str, str] | None,
-        typer.Option("--range", metavar="LOW HIGH", help="The horizontal axis: x, sigma, q or sigma_w."),
+        typer.Option("--range", metavar="LOW HIGH", help="The horizontal axis: x, sigma, q, sigma_w or c."),
     ] = None,
     mean: Annotated[
         str | None, typer.Option(metavar="M", show_default="0", help="For coordinates: the mean of the input.")
     ] = None,
     sigma_w: Annotated[
         str | None,
-        typer.Option(metavar="W", help="For variance: the scale of the weights, 1 if left out. For phase: a mark."),
+        typer.Option(metavar="W", help="The scale of the weights, 1 if left out. For phase: a mark."),
     ] = None,
     sigma_b: Annotated[
         str | None, typer.Option(metavar="B", show_default="0", help="The same, for the biases.")
@@ -39,17 +39,33 @@ def plot(
         tuple[str, str] | None,
         typer.Option(metavar="LOW HIGH", show_default="0 1", help="For phase: the sigma_b axis."),
     ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="Q", help="For correlation and layers: the variance of the inputs.")
+    ] = None,
+    c: Annotated[
+        str | None, typer.Option("--c", metavar="C", show_default="0.5", help="For layers: their correlation.")
+    ] = None,
+    layers: Annotated[int | None, typer.Option(metavar="L", show_default="10", help="For layers: how many.")] = None,
+    width: Annotated[
+        int | None, typer.Option(metavar="N", help="For layers: shade the spread of q at this width.")
+    ] = None,
+    residual: options.ResidualOption = False,
+    branch_scale: options.BranchScaleOption = None,
+    norm: options.NormOption = None,
+    dropout: options.DropoutOption = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", show_default="60", help="The time for the estimates.")
     ] = None,
     param: options.ParametersOption = None,
 ) -> None:
-    """Pictures of activations, drawn from floating-point estimates. They need matplotlib.
+    """Pictures of activations and networks. They need matplotlib.
 
     function: phi, its derivatives, asymptotes and compensated primitive.
     coordinates: the Gaussian coordinates against sigma.
     variance: the variance map and its fixed points.
     phase: the phase diagram and the critical line.
+    correlation: the correlation map of one block.
+    layers: the variance, correlation, NNGP and NTK of every layer.
 
     The exit status is 2 for bad input, and 3 if nothing could be estimated. FILE is then left as it was.
     """
@@ -58,6 +74,8 @@ def plot(
     from symsig.api.networks import plots
 
     settings: dict[str, Any] = {"mean": mean, "sigma_w": sigma_w, "sigma_b": sigma_b, "bias_range": bias_range}
+    settings |= {"start": start, "c": c, "layers": layers, "width": width}
+    settings |= {"residual": residual, "branch_scale": branch_scale, "norm": norm, "dropout": dropout}
     try:
         plots.plot(kind, acts, output, range=across, parameters=parameters, timeout=timeout, **settings)
     except Undecided as failure:

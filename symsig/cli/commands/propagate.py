@@ -11,14 +11,18 @@ from symsig.cli.output import progress_bar, show
 
 def propagate(
     act: options.ActivationArgument,
-    sigma_w: Annotated[str, typer.Option(metavar="W", help="Weights have the variance W^2/width.")],
-    sigma_b: Annotated[str, typer.Option(metavar="B", help="The standard deviation of the biases.")] = "0",
+    sigma_w: options.WeightsOption,
+    sigma_b: options.BiasesOption = "0",
     start: Annotated[
         str | None, typer.Option(metavar="Q", help="Also follow the variance layer by layer, from this one.")
     ] = None,
     layers: Annotated[
         int | None, typer.Option(metavar="N", show_default="10 with --start", help="How many layers to follow.")
     ] = None,
+    residual: options.ResidualOption = False,
+    branch_scale: options.BranchScaleOption = None,
+    norm: options.NormOption = None,
+    dropout: options.DropoutOption = None,
     digits: options.DigitsOption = 15,
     engine: options.EngineOption = options.Engine.AUTO,
     timeout: options.TimeoutOption = None,
@@ -38,6 +42,10 @@ def propagate(
             *(act, sigma_w, sigma_b, digits, engine.value),
             start=start,
             layers=layers,
+            residual=residual,
+            branch_scale=branch_scale,
+            norm=norm,
+            dropout=dropout,
             parameters=parameters,
             timeout=timeout,
             progress=progress,

@@ -48,6 +48,7 @@ class CorrelationMap:
     accuracy: Accuracy
     sigma_w: Expr = S.One
     sigma_b: Expr = S.Zero
+    keep: Expr = S.One  # under dropout; it divides the variances, and not the covariance of two inputs
 
     def _value(self, formula: Expr) -> Value:
         return self.means.value(formula, self.accuracy)
@@ -62,16 +63,19 @@ class CorrelationMap:
     def _covariance(self, pair: Pair) -> Expr:
         return self.sigma_w**2 * self._kernel(pair, 0) + self.sigma_b**2
 
+    def _variance(self, own: Pair) -> Expr:
+        return self.sigma_w**2 * self._kernel(own, 0) / self.keep + self.sigma_b**2
+
     def _normalised(self, covariance: Expr, pair: Pair) -> Value:
         """Divided by the deviations of the two outputs."""
         own_pairs = [Pair(sigma, sigma, S.One) for sigma in (pair.sigma1, pair.sigma2)]
         for own in own_pairs:
-            variance = self._value(self._covariance(own))
+            variance = self._value(self._variance(own))
             if variance.exact == 0 or self.kernel(own, 0).kind == "infinite":
                 return self.accuracy.exact(sympy.nan, "an output has no positive, finite variance")
             if variance.lower is None or not variance.lower > 0 or variance.kind == "unknown":
                 return self.accuracy.unknown(variance.reason or "the variance of an output may be zero")
-        first, second = map(self._covariance, own_pairs)
+        first, second = map(self._variance, own_pairs)
         return self._value(covariance / (first if first == second else opaque.sqrt(first) * opaque.sqrt(second)))
 
     def correlation(self, pair: Pair) -> Value:

@@ -3,6 +3,7 @@
 By Mehler's formula the correlation map C is a power series with no negative coefficient, and C(1) = 1. So on [0, 1] it
 rises and is convex, and h(c) = (1 − C(c))/(1 − c) − 1 rises from −C(0) to C′(1) − 1. If C′(1) <= 1, iterates from
 [0, 1) tend to 1, unless C is the identity. Otherwise they tend to the one zero of h, which certified signs bracket.
+Dropout makes C(1) < 1, and then h rises without bound.
 """
 
 from __future__ import annotations
@@ -55,10 +56,11 @@ def fixed_correlation(layer: CorrelationMap, sigma: Expr) -> FixedCorrelation:
     for value in (start, chi):
         if value.kind in ("undefined", "unknown"):
             return everything(Value(value.kind, reason=value.reason, digits=accuracy.digits))
-    excess = ONE if chi.kind == "infinite" else enclosure_of(chi) - 1
-    if chi.exact == 1 and start.exact == 0 and at(CorrelationMap.slope, zero).exact == 1:
+    is_steep = chi.kind == "infinite" or layer.keep != 1
+    excess, is_critical = ONE if is_steep else enclosure_of(chi) - 1, not is_steep and chi.exact == 1
+    if is_critical and start.exact == 0 and at(CorrelationMap.slope, zero).exact == 1:
         return everything(accuracy.exact(sympy.nan, "the map is the identity, so every correlation is fixed"))
-    if excess.sign < 0 or (chi.exact == 1 and secant_slope(zero).sign < 0):
+    if excess.sign < 0 or (is_critical and secant_slope(zero).sign < 0):
         low = high = one
     elif not excess.sign:
         return everything(accuracy.unknown("the slope at c = 1 could not be told from 1"))

@@ -1,13 +1,13 @@
 """Critical initialisations: fixed points of the variance map at which χ = σ_w²·g2(√q)² is 1.
 
 With M = m2 and G = g2² as functions of q, χ = 1 means σ_w² = 1/G, and then q is fixed for σ_b² = q − M/G. One more
-condition picks q: a given σ_b, or that the slope M′/G is 1 too.
+condition picks q: a given σ_b, or that the slope M′/G is 1 too. Dropout only multiplies σ_w² by the share that is kept.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import TypeVar
@@ -24,31 +24,30 @@ from symsig.certified.piecewise import Piece
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import shape
 from symsig.coordinates.variance_series import VarianceSeries
+from symsig.dynamics.covariance.centred_means import CentredMeans
 from symsig.dynamics.variance import edge_bounds, equilibria
+from symsig.dynamics.variance.critical_points import CriticalPoint, behind_a_norm, with_a_skip
 from symsig.dynamics.variance.descartes import Folded
+from symsig.dynamics.variance.growth import Growth, growth
 from symsig.dynamics.variance.half_line import Coverage, search
 from symsig.dynamics.variance.isolation import Equation
 from symsig.dynamics.variance.neighbourhoods import SLOPE_SQUARE, SQUARE, Neighbourhood
+from symsig.dynamics.variance.steps import VarianceStep
+from symsig.dynamics.variance.universality import universality
 from symsig.errors import Undecided
 from symsig.runtime.budget import Budget, limited
 from symsig.values import Value
+from symsig.wiring import Wiring
 
 Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
-class CriticalPoint:
-    sigma_w: Value
-    sigma_w2: Value
-    sigma_b2: Value
-    q: Value
-    slope: Value
-    stability: equilibria.Stability
-
-
-@dataclass(frozen=True)
 class CriticalPoints:
-    """There is no other critical point with q in `searched`, whose upper end is None for infinity."""
+    """There is no other critical point with q in `searched`, whose upper end is None for infinity.
+
+    Residual blocks have a `growth` instead, which is taken at σ_w = 1.
+    """
 
     activation: str
     formula: str
@@ -59,22 +58,48 @@ class CriticalPoints:
     complete: bool
     searched: tuple[Fraction, Fraction | None]
     notes: tuple[str, ...]
+    wiring: Wiring
+    growth: Growth | None
 
 
-def criticality(activation: Activation, sigma_b: Expr | None, request: Request, budget: Budget) -> CriticalPoints:
+def criticality(
+    activation: Activation, sigma_b: Expr | None, wiring: Wiring, request: Request, budget: Budget
+) -> CriticalPoints:
     """The points with q > 0 come first, in order, and then the limit q = 0 if that is one."""
     points: list[CriticalPoint] = []
     notes: list[str] = []
+    found, rates, means = Coverage(high=None), None, CentredMeans(activation, request)
+
+    def classify() -> None:
+        for index, point in enumerate(points):
+            name, sentence = universality(activation, point.q, point.slope, request.engine)
+            points[index] = replace(point, universality=name)
+            notes.append(sentence)
+
     try:
-        found = budget.attempt(partial(_search, activation, sigma_b, request), 0.6)
-        listing = partial(points.extend, _points(activation, sigma_b, request, found, notes))
-        budget.attempt(listing, 0.8)
+        if wiring.residual:
+            rates = growth(VarianceStep(activation, request.engine, S.One, sigma_b or S.Zero, wiring), means)
+            limits = f"multiplies a large q by {rates.factor}, and adds {rates.increment} to it"
+            notes.append(f"A residual branch adds to q and to χ. At σ_w = 1 a block {limits}.")
+            budget.attempt(partial(points.extend, with_a_skip(activation, sigma_b, wiring, request.accuracy)), 0.8)
+        elif wiring.is_normalised:
+            budget.attempt(partial(points.extend, behind_a_norm(means, sigma_b, wiring.keep, notes)), 0.8)
+        else:
+            found = budget.attempt(partial(_search, activation, sigma_b, request), 0.6)
+            listing = partial(points.extend, _points(activation, sigma_b, wiring.keep, request, found, notes))
+            budget.attempt(listing, 0.8)
+            budget.attempt(classify, 0.8)
+            if found.complete and not points and sigma_b is None:
+                notes.append("φ is in no universality class: no initialisation makes both χ and the slope 1.")
     except Undecided as failure:
         found = Coverage(obstacle=str(failure))
     if found.obstacle:
         notes.append(f"Not every critical point may be listed: {found.obstacle}.")
+    if points and wiring.dropout:
+        notes.append("Under dropout χ = 1 keeps the size of gradients, but equal inputs still move apart.")
     inputs = (activation.source, activation.formula, sigma_b, request.accuracy.digits, request.engine.name)
-    return CriticalPoints(*inputs, tuple(points), found.complete, (found.low, found.high), tuple(notes))
+    covered = found.complete, (found.low, found.high)
+    return CriticalPoints(*inputs, tuple(points), *covered, tuple(dict.fromkeys(notes)), wiring, rates)
 
 
 def _equation(activation: Activation, sigma_b: Expr | None, request: Request) -> Equation:
@@ -144,7 +169,7 @@ def _curvature(activation: Activation, request: Request) -> Folded:
 
 
 def _points(
-    activation: Activation, sigma_b: Expr | None, request: Request, found: Coverage, notes: list[str]
+    activation: Activation, sigma_b: Expr | None, keep: Expr, request: Request, found: Coverage, notes: list[str]
 ) -> Iterator[CriticalPoint]:
     accuracy = request.accuracy
     if equilibria.has_jump(activation):
@@ -153,10 +178,12 @@ def _points(
         if (gain := equilibria.homogeneous_gain(activation)) is None:
             raise Undecided("χ and the slope agree at every q, so the critical points form a curve; give a σ_b")
         notes.append("At this initialisation every q >= 0 is a fixed point.")
-        yield _exactly(gain, accuracy.exact(sympy.nan, equilibria.EVERY_VARIANCE), S.One, accuracy)
+        yield _exactly(gain / keep, accuracy.exact(sympy.nan, equilibria.EVERY_VARIANCE), S.One, accuracy)
         return
     for box in found.boxes:
-        values = equilibria.at_solution(_equation(activation, sigma_b, request), box, _quantities(sigma_b), accuracy)
+        values = equilibria.at_solution(
+            _equation(activation, sigma_b, request), box, _quantities(sigma_b, keep), accuracy
+        )
         values |= {"slope": accuracy.exact(S.One)} if sigma_b is None else {"sigma_b2": accuracy.exact(sigma_b**2)}
         bias = enclosure_of(values["sigma_b2"])
         if bias.sign < 0:
@@ -164,13 +191,13 @@ def _points(
             continue
         if not bias.weak_sign:
             notes.append(f"At q = {values['q'].text}, σ_b² was not shown to be nonnegative.")
-        yield CriticalPoint(**values, stability=equilibria.stability(values["slope"]))
+        yield CriticalPoint(**values, stability=equilibria.stability(values["slope"]), universality="unknown")
     if (sigma_b is None or not constants.sign(sigma_b)) and equilibria.fixes_zero(activation):
         at_zero = equilibria.origin(activation)
         if not constants.is_infinite(at_zero.gain) and constants.sign(at_zero.gain):
             slope = at_zero.slope / at_zero.gain
             if sigma_b is not None or not constants.compare(slope, S.One):
-                yield _exactly(at_zero.gain, accuracy.exact(S.Zero), slope, accuracy)
+                yield _exactly(at_zero.gain / keep, accuracy.exact(S.Zero), slope, accuracy)
 
 
 def _exactly(gain: Expr, q: Value, slope: Expr, accuracy: Accuracy) -> CriticalPoint:
@@ -178,14 +205,14 @@ def _exactly(gain: Expr, q: Value, slope: Expr, accuracy: Accuracy) -> CriticalP
     return CriticalPoint(*weights, accuracy.exact(S.Zero), q, rate, equilibria.stability(rate))
 
 
-def _quantities(sigma_b: Expr | None) -> equilibria.Quantities:
+def _quantities(sigma_b: Expr | None, keep: Expr) -> equilibria.Quantities:
     def weight(near: Neighbourhood, q: Interval) -> Interval:
         return near[SLOPE_SQUARE].over(q).inverse()
 
     shared: equilibria.Quantities = {
         "q": lambda near, q: q,
-        "sigma_w2": weight,
-        "sigma_w": lambda near, q: weight(near, q).sqrt(),
+        "sigma_w2": lambda near, q: weight(near, q) * enclose(keep, near.prec),
+        "sigma_w": lambda near, q: (weight(near, q) * enclose(keep, near.prec)).sqrt(),
     }
     if sigma_b is None:
         return {**shared, "sigma_b2": lambda near, q: q - near[SQUARE].over(q) * weight(near, q)}

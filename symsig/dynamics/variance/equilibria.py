@@ -74,6 +74,11 @@ def fixes_zero(activation: Activation) -> bool:
     return constants.sign(activation.value_at(S.Zero)) == 0
 
 
+def is_dead(activation: Activation) -> bool:
+    """Whether φ vanishes almost everywhere. Raises `Undecided`."""
+    return all(roots.vanishes(piece.function, piece.left, piece.right) for piece in activation.pieces)
+
+
 def octave_below_bias(sigma_b: Expr) -> int | None:
     """A fixed point has q >= σ_b², so none lies below this octave."""
     return abs(constants.enclose(sigma_b**2)).lower.exponent - 2 if constants.sign(sigma_b) else None
@@ -116,8 +121,18 @@ def has_constant_square(activation: Activation) -> bool:
 @remembered(64)
 def is_odd(activation: Activation) -> bool:
     """Whether φ(x) + φ(−x) is shown to vanish almost everywhere."""
+    return _folds_to_zero(lambda: Piecewise(activation.pieces))
+
+
+@remembered(64)
+def is_even(activation: Activation) -> bool:
+    """Whether x·φ(x) is shown to be odd."""
+    return _folds_to_zero(lambda: Piecewise(activation.pieces).map(lambda piece: x * piece.phi))
+
+
+def _folds_to_zero(function: Callable[[], Piecewise]) -> bool:
     try:
-        return all(roots.vanishes(p.function, p.left, p.right) for p in Piecewise(activation.pieces).folded())
+        return all(roots.vanishes(p.function, p.left, p.right) for p in function().folded())
     except Undecided:
         return False
 

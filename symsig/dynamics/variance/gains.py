@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import sympy
-from sympy import S
+from sympy import Expr, S
 
 from symsig.activation import Activation
 from symsig.arithmetic.interval import ONE, ZERO, Interval
 from symsig.certified.expressions import constants
 from symsig.coordinates.request import Request
 from symsig.dynamics.variance import equilibria
-from symsig.dynamics.variance.criticality import CriticalPoint
+from symsig.dynamics.variance.critical_points import CriticalPoint
 from symsig.dynamics.variance.neighbourhoods import MEAN, SLOPE_SQUARE, SQUARE, Neighbourhood
 from symsig.errors import Undecided
 from symsig.values import Value
@@ -40,7 +40,7 @@ class Gain:
     stability: equilibria.Stability
 
 
-def _at_unit_variance(name: str, near: Neighbourhood) -> dict[str, Callable[[], Interval]]:
+def _at_unit_variance(name: str, near: Neighbourhood, keep: Expr) -> dict[str, Callable[[], Interval]]:
     def level(powers: tuple[int, int], order: int = 0) -> Interval:
         if powers == MEAN and equilibria.is_odd(near.activation):
             return ZERO
@@ -56,14 +56,15 @@ def _at_unit_variance(name: str, near: Neighbourhood) -> dict[str, Callable[[], 
         return (level(SLOPE_SQUARE) if name == "1/g2" else spread(0)).inverse()
 
     return {
-        "gain": lambda: weight().sqrt(),
+        "gain": lambda: (weight() * constants.enclose(keep, near.prec)).sqrt(),
         "sigma_b2": lambda: 1 - weight() * spread(0) if name == "1/g2" else ZERO,
         "slope": lambda: weight() * spread(1),
         "chi": lambda: ONE if name == "1/g2" else weight() * level(SLOPE_SQUARE),
     }
 
 
-def unit_gains(activation: Activation, request: Request) -> Iterator[Gain]:
+def unit_gains(activation: Activation, keep: Expr, request: Request) -> Iterator[Gain]:
+    """`keep` is the share of the outputs that dropout leaves."""
     accuracy, homogeneous = request.accuracy, constants.sign(equilibria.homogeneous_gain(activation) or S.Zero) > 0
 
     def value(name: str, quantity: str) -> Value:
@@ -72,7 +73,7 @@ def unit_gains(activation: Activation, request: Request) -> Iterator[Gain]:
 
         def enclosure(bits: int) -> Interval:
             near = Neighbourhood(activation, request.engine, Fraction(1), 2, bits * 3 // 10)
-            return _at_unit_variance(name, near)[quantity]()
+            return _at_unit_variance(name, near, keep)[quantity]()
 
         try:
             return accuracy.refined(enclosure, "the enclosure could not be narrowed further")

@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 
 import sympy
 
@@ -56,15 +55,26 @@ class Neighbourhood:
     def __getitem__(self, powers: tuple[int, int]) -> VarianceSeries:
         return _expansion(self, powers)
 
+    def means(self, integrands: Sequence[Integrand], digits: int) -> list[Interval]:
+        """At the variance sigma² itself. Raises `Undecided` unless they are finite."""
+        law = Gaussian(sympy.S.Zero, constants.rational(self.sigma))
+        found = dict(
+            gaussian.expectations(
+                gaussian_values.stretches(self.activation), integrands, law, Accuracy(digits), self.engine
+            )
+        )
+        try:
+            return [finite_enclosure(found[index]) for index in range(len(integrands))]
+        except Undecided as failure:
+            raise Undecided(f"a moment near q = {float(self.sigma**2):.3g} has no finite bound: {failure}") from None
+
     def square_over(self, powers: tuple[int, int], variance: Interval) -> Interval:
         """The mean of a square on a narrow box. Where the series has no bound, it is used that √q times it rises."""
         try:
             return self[powers].over(variance)
         except Undecided:
             sigma = variance.sqrt()
-            ends = (
-                _expectations(replace(self, sigma=s), [Integrand(powers)], self.digits)[0] for s in sigma.fractions()
-            )
+            ends = (replace(self, sigma=s).means([Integrand(powers)], self.digits)[0] for s in sigma.fractions())
             return (next(ends) * sigma.lower).hull(next(ends) * sigma.upper) / sigma
 
     @property
@@ -76,17 +86,4 @@ class Neighbourhood:
 
 @remembered(1 << 10)
 def _expansion(near: Neighbourhood, powers: tuple[int, int]) -> VarianceSeries:
-    return expansion(partial(_expectations, near), powers, near.sigma**2, near.count, near.digits)
-
-
-def _expectations(near: Neighbourhood, integrands: Sequence[Integrand], digits: int) -> list[Interval]:
-    law = Gaussian(sympy.S.Zero, constants.rational(near.sigma))
-    found = dict(
-        gaussian.expectations(
-            gaussian_values.stretches(near.activation), integrands, law, Accuracy(digits), near.engine
-        )
-    )
-    try:
-        return [finite_enclosure(found[index]) for index in range(len(integrands))]
-    except Undecided as failure:
-        raise Undecided(f"a moment near q = {float(near.sigma**2):.3g} has no finite bound: {failure}") from None
+    return expansion(near.means, powers, near.sigma**2, near.count, near.digits)

@@ -11,29 +11,39 @@ import sympy
 from sympy import Expr
 
 from symsig.dynamics.variance import criticality, gains
-from symsig.dynamics.variance.variance_map import FixedPoint, Layer
+from symsig.dynamics.variance.critical_points import CriticalPoint
+from symsig.dynamics.variance.growth import Growth
+from symsig.dynamics.variance.layers import Layer
+from symsig.dynamics.variance.variance_map import FixedPoint
 from symsig.report.formats.document import Report
 from symsig.report.formats.tables import Block, Table
 from symsig.report.networks.listings import (
     Rows,
-    cells_of,
     data_of,
     flat_table,
     heading,
+    layer_table,
     notes_on,
     numbered,
-    shown,
     side_by_side,
     values_of,
+    wiring_data,
 )
 from symsig.report.signatures.signature_data import input_text
+from symsig.wiring import PLAIN, Wiring
 
 Item = TypeVar("Item")
+
+_BY_THE_WAY = ("drift_bound", "correlation", "correlation_depth")
 
 
 def _range(searched: tuple[Fraction, Fraction | None]) -> dict[str, str]:
     low, high = ("inf" if end is None else input_text(sympy.Rational(*end.as_integer_ratio())) for end in searched)
     return {"from": low, "to": high}
+
+
+def _growth(growth: Growth | None) -> Rows:
+    return {} if growth is None else {"growth": growth}
 
 
 def _coverage(subject: str, count: int, complete: bool, searched: tuple[Fraction, Fraction | None]) -> str:
@@ -63,27 +73,31 @@ class Propagation(Report):
     searched: tuple[Fraction, Fraction | None]
     layers: tuple[Layer, ...]
     notes: tuple[str, ...]
+    wiring: Wiring = PLAIN
+    growth: Growth | None = None
 
     @property
     def _rows(self) -> Rows:
-        return {**numbered("fixed point", self.fixed_points), **numbered("layer", self.layers, 0)}
+        return {
+            **numbered("fixed point", self.fixed_points),
+            **_growth(self.growth),
+            **numbered("layer", self.layers, 0),
+        }
 
     @property
     def is_decided(self) -> bool:
-        """Whether all fixed points are found, and nothing about them or the layers is unknown but a drift bound."""
-        return self.complete and all(v.kind != "unknown" for name, v in values_of(self._rows) if name != "drift_bound")
+        """Whether all fixed points are found, and nothing is unknown but what only goes with them."""
+        return self.complete and all(
+            v.kind != "unknown" for name, v in values_of(self._rows) if name not in _BY_THE_WAY
+        )
 
     def blocks(self) -> list[Block]:
-        layers = tuple(
-            (str(number), *(part for cell in cells_of(layer).values() for part in shown(cell)))
-            for number, layer in enumerate(self.layers)
-        )
-        header = ("layer", "q", "guarantee", "mean", "guarantee", "drift_bound", "guarantee")
         coverage = _coverage("fixed point", len(self.fixed_points), self.complete, self.searched)
         return [
-            heading(self, {"sigma_w": self.sigma_w, "sigma_b": self.sigma_b}),
+            heading(self, {"sigma_w": self.sigma_w, "sigma_b": self.sigma_b}, self.wiring),
             *side_by_side(numbered("fixed point", self.fixed_points)),
-            *([Table(header, layers, group=2)] if layers else []),
+            *side_by_side(_growth(self.growth)),
+            *([layer_table(self.layers)] if self.layers else []),
             *notes_on(self._rows, coverage, *self.notes),
         ]
 
@@ -98,11 +112,13 @@ class Propagation(Report):
             "formula": self.formula,
             "sigma_w": input_text(self.sigma_w),
             "sigma_b": input_text(self.sigma_b),
+            **wiring_data(self.wiring),
             "digits": self.digits,
             "engine": self.engine,
             "fixed_points": [data_of(point) for point in self.fixed_points],
             "complete": self.complete,
             "searched": _range(self.searched),
+            "growth": self.growth and data_of(self.growth),
             "layers": [data_of(layer) for layer in self.layers],
             "notes": list(self.notes),
         }
@@ -157,7 +173,7 @@ class Gains(_Listing[gains.Gain]):
         return [*side_by_side(self.rows), *notes_on(self.rows, *purposes)]
 
 
-class Criticality(_Listing[criticality.CriticalPoint]):
+class Criticality(_Listing[CriticalPoint]):
     """The sequence of critical points. No other has its q in `searched`, which is all of q >= 0 if `complete`."""
 
     def __init__(self, found: criticality.CriticalPoints, all_gains: Gains) -> None:
@@ -165,6 +181,7 @@ class Criticality(_Listing[criticality.CriticalPoint]):
         self._found = found
         self.gains = all_gains
         self.complete, self.searched, self.notes = found.complete, found.searched, found.notes
+        self.wiring, self.growth = found.wiring, found.growth
 
     @property
     def coverage(self) -> str:
@@ -178,7 +195,8 @@ class Criticality(_Listing[criticality.CriticalPoint]):
     def blocks(self) -> list[Block]:
         usual = Gains([gain for gain in self.gains if gain.name != "critical"])
         return [
-            heading(self._found, {"sigma_b": self._found.sigma_b}),
+            heading(self._found, {"sigma_b": self._found.sigma_b}, self.wiring),
+            *side_by_side(_growth(self.growth)),
             *side_by_side({f"critical {label.split()[1]}": point for label, point in self.rows.items()}),
             *notes_on(self.rows, self.coverage, *self.notes),
             *usual.blocks(),

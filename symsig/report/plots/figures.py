@@ -1,6 +1,6 @@
-"""What all pictures share: the style, the mark that they are estimates, labels that stay text, and the file formats.
+"""What all pictures share: the style, the mark of what they rest on, labels that stay text, and the file formats.
 
-This module and `plots` are the only ones that import matplotlib. Neither uses pyplot, so no display is needed.
+Only this package imports matplotlib, and never pyplot, so no display is needed.
 """
 
 from __future__ import annotations
@@ -13,10 +13,12 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.typing import LineStyleType
 
+from symsig.estimate.vectorised import Array
 from symsig.report.formats.tables import printable
 
 WIDTH = 6.75  # inches: the text width of a two-column paper
@@ -28,6 +30,8 @@ DASHES: tuple[LineStyleType, ...] = (
     *("-", "--", "-.", ":"),
     *((0, (7, 1.5)), (0, (3, 1, 1, 1, 1, 1)), (0, (2, 2)), (0, (7, 1.5, 1, 1.5))),
 )
+
+GUIDE: dict[str, Any] = {"color": "0.4", "linewidth": 0.8, "linestyle": "--"}
 
 _STYLE: dict[str, Any] = {
     "font.size": 8,
@@ -47,6 +51,7 @@ _STYLE: dict[str, Any] = {
 _NO_DATE: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _DOTS_PER_INCH = 300
 _LETTERS_PER_INCH = 15
+_LARGEST = 1e150  # matplotlib's own arithmetic overflows on numbers near the largest float
 
 
 class Picture(Figure):
@@ -63,10 +68,14 @@ def styled() -> Iterator[None]:
         yield
 
 
-def new_picture(height: float, width: float = WIDTH, remark: str = "") -> Picture:
+def new_picture(height: float, width: float = WIDTH, remark: str = "", basis: str = ESTIMATE) -> Picture:
     picture = Picture(figsize=(width, height), layout="constrained")
-    picture.supxlabel(f"{remark} {ESTIMATE}.".strip(), x=0.995, ha="right", fontsize=6.5, color="0.35")
+    picture.supxlabel(f"{remark} {basis}.".strip(), x=0.995, ha="right", fontsize=6.5, color="0.35")
     return picture
+
+
+def drawable(values: Array) -> Array:
+    return np.where(np.abs(values) < _LARGEST, values, np.nan)
 
 
 def plain(text: str, columns: int) -> str:

@@ -1,4 +1,4 @@
-"""The four kinds of picture. Each takes pairs of a label and the estimates for that activation."""
+"""Pictures of one input. Each takes pairs of a label and the estimates for that activation."""
 
 from __future__ import annotations
 
@@ -16,7 +16,18 @@ from symsig.estimate.graphs import Graph
 from symsig.estimate.phases import CriticalLine, PhaseDiagram, VarianceCurve
 from symsig.estimate.sweeps import Sweep
 from symsig.estimate.vectorised import Array
-from symsig.report.plots.figures import COLOURS, DASHES, WIDTH, Picture, legend, new_picture, plain, styled
+from symsig.report.plots.figures import (
+    COLOURS,
+    DASHES,
+    GUIDE,
+    WIDTH,
+    Picture,
+    drawable,
+    legend,
+    new_picture,
+    plain,
+    styled,
+)
 
 _COORDINATES = {
     "m1": r"$m_1 = \mathrm{E}[\varphi(Z)]$",
@@ -27,16 +38,10 @@ _COORDINATES = {
     "m2_prime": r"$\mathrm{d}m_2/\mathrm{d}\sigma$",
 }
 _ORDERED, _CHAOTIC, _UNBOUNDED = "#BFDDF0", "#F0A875", "#F2F2F2"
-_GUIDE: dict[str, Any] = {"color": "0.4", "linewidth": 0.8, "linestyle": "--"}
-_LARGEST = 1e150  # matplotlib's own arithmetic overflows on numbers near the largest float
-
-
-def _drawable(values: Array) -> Array:
-    return np.where(np.abs(values) < _LARGEST, values, np.nan)
 
 
 def _on_gaps(*curves: Array) -> str:
-    has_gap = any(np.isnan(_drawable(curve)).any() for curve in curves)
+    has_gap = any(np.isnan(drawable(curve)).any() for curve in curves)
     return " Gaps: infinite, or not resolved." if has_gap else ""
 
 
@@ -81,7 +86,7 @@ def functions(graphs: Sequence[tuple[str, Graph]]) -> Picture:
 
 def _curve(axes: Axes, graph: Graph, order: int, label: str) -> None:
     """Open dots mark the limits at a jump, and for φ a full dot marks the value."""
-    values = _drawable(graph.derivatives[order])
+    values = drawable(graph.derivatives[order])
     axes.plot(graph.x, values, color=COLOURS[order], linestyle=DASHES[order // 2], label=label, zorder=3 - order / 4)
     sizes = np.abs(values[np.isfinite(values)])
     visible = 1e-3 * (np.percentile(sizes, 90) or sizes.max()) if len(sizes) else 0
@@ -96,24 +101,24 @@ def _curve(axes: Axes, graph: Graph, order: int, label: str) -> None:
 
 def _function(axes: Axes, graph: Graph) -> None:
     _curve(axes, graph, 0, r"$\varphi$")
-    _keep_poles_out(axes, _drawable(graph.derivatives[0]))
+    _keep_poles_out(axes, drawable(graph.derivatives[0]))
     for side, (slope, offset) in graph.asymptotes.items():
         x = graph.x[side * graph.x >= 0]
         label, dashes = (r"$\alpha_\pm x$", ":") if offset is None else ("asymptote", "--")
         if len(x):
-            ends, style = x[[0, -1]], {**_GUIDE, "linestyle": dashes}
+            ends, style = x[[0, -1]], {**GUIDE, "linestyle": dashes}
             axes.plot(ends, slope * ends + (offset or 0), label=label, zorder=2.1, **style)
 
 
 def _derivatives(axes: Axes, graph: Graph) -> None:
     _curve(axes, graph, 1, r"$\varphi'$")
     _curve(axes, graph, 2, r"$\varphi''$")
-    _keep_poles_out(axes, *map(_drawable, graph.derivatives[1:]))
+    _keep_poles_out(axes, *map(drawable, graph.derivatives[1:]))
 
 
 def _primitive(axes: Axes, graph: Graph) -> None:
     drawn, name = ~np.isnan(graph.x), r"$\int_0^x (\varphi(t) - \alpha_\pm t)\,\mathrm{d}t$"
-    axes.plot(graph.x[drawn], _drawable(graph.primitive[drawn]), color=COLOURS[3], label=name)
+    axes.plot(graph.x[drawn], drawable(graph.primitive[drawn]), color=COLOURS[3], label=name)
     if missing := [end for side, end in ((-1, r"$-\infty$"), (1, r"$+\infty$")) if side not in graph.asymptotes]:
         axes.set_title(f"no finite slope found at {' or '.join(missing)}", fontsize=6.5, color="0.35")
 
@@ -124,7 +129,7 @@ def coordinates(sweeps: Sequence[tuple[str, Sweep]], is_logarithmic: bool) -> Pi
     with styled():
         picture = new_picture(4.1, remark=rf"$Z \sim N({mean:g},\ \sigma^2)$.{gaps}")
         for axes, (name, title) in zip(picture.subplots(2, 3).flat, _COORDINATES.items(), strict=True):
-            curves = [_drawable(getattr(sweep, name)) for _, sweep in sweeps]
+            curves = [drawable(getattr(sweep, name)) for _, sweep in sweeps]
             lines = [axes.plot(sigma, y, color=COLOURS[n], linestyle=DASHES[n])[0] for n, y in enumerate(curves)]
             _rule_at_zero(axes)
             axes.set(title=title, xlabel=r"$\sigma$", xscale="log" if is_logarithmic else "linear")
@@ -141,7 +146,7 @@ def variance_maps(curves: Sequence[tuple[str, VarianceCurve]], sigma_w: float, s
         whole, gap = picture.subplots(1, 2, sharex=True)
         handles: list[Artist] = []
         for (_, curve), colour, dashes in zip(curves, COLOURS, DASHES, strict=False):
-            image = _drawable(curve.image)
+            image = drawable(curve.image)
             handles += whole.plot(curve.q, image, color=colour, linestyle=dashes)
             gap.plot(curve.q, 0 * curve.q if curve.is_identity else image - curve.q, color=colour, linestyle=dashes)
             for q, is_stable in curve.fixed_points:
@@ -149,8 +154,8 @@ def variance_maps(curves: Sequence[tuple[str, VarianceCurve]], sigma_w: float, s
                 _dot(gap, q, 0, colour, is_stable)
                 if len(curves) == 1:
                     whole.annotate(f"{q:.3g}", (q, q), xytext=(5, -9), textcoords="offset points", fontsize=7)
-        handles += whole.plot([low, high], [low, high], zorder=1, **_GUIDE)
-        gap.axhline(0, zorder=1, **_GUIDE)
+        handles += whole.plot([low, high], [low, high], zorder=1, **GUIDE)
+        gap.axhline(0, zorder=1, **GUIDE)
         if (top := whole.get_ylim()[1]) > 10 * high:
             bottom = min(np.nanmin(curve.image, initial=top) for _, curve in curves)
             whole.set_ylim(-high / 20, 4 * max(high, bottom))
@@ -224,6 +229,6 @@ def _critical_line(axes: Axes, line: CriticalLine) -> dict[str, Artist]:
         if (is_part & is_seen).any():
             joined = is_part | np.append(is_part[1:], False)
             (keys[name],) = axes.plot(
-                _drawable(np.where(joined, line.sigma_w, np.nan)), line.sigma_b, "k", linestyle=dashes
+                drawable(np.where(joined, line.sigma_w, np.nan)), line.sigma_b, "k", linestyle=dashes
             )
     return keys
