@@ -8,7 +8,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from symsig.checker.replay.library import SECONDS_PER_BLOCK, Library, PlacedBlock
+from symsig.checker.replay.library import SECONDS_PER_BLOCK, Library
+from symsig.checker.replay.loading import PlacedBlock
 from symsig.checker.replay.outcomes import Outcome
 from symsig.checker.replay.shipped import SUFFIX, scripts_in, shipped_folder
 from symsig.errors import InputError
@@ -60,7 +61,7 @@ def check(
     for entry in entries:
         if progress:
             progress(entry.block.name, len(outcomes) / len(entries))
-        outcomes.append(library.outcome(entry))
+        outcomes.append(library.explained(entry))
     return Checks([outcome for outcome in outcomes if outcome.verdict != "cited" or names], rules, proof, strict)
 
 

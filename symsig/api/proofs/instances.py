@@ -8,7 +8,8 @@ from symsig.api.networks.fixed_points import activation_of
 from symsig.api.signatures import Act, Numeric, Progress
 from symsig.checker.instantiation import hypotheses
 from symsig.checker.replay import blocks
-from symsig.checker.replay.library import Library, PlacedBlock
+from symsig.checker.replay.library import Library
+from symsig.checker.replay.loading import PlacedBlock
 from symsig.checker.replay.logbook import Logbook
 from symsig.checker.replay.outcomes import Failure
 from symsig.claims import Settings

@@ -82,12 +82,12 @@ def _is_evident(goal: Node, facts: list[Node]) -> bool:
 
 
 @lru_cache(maxsize=1 << 11)
-def _counter_model(script: str) -> Mapping[str, str] | None:
+def _counter_model(script: str, effort: int | None = None) -> Mapping[str, str] | None:
     """None if the assertions cannot all hold."""
     import z3
 
     _THREAD.context = getattr(_THREAD, "context", None) or z3.Context()
-    for attempt, (method, budget) in enumerate(METHODS):
+    for attempt, (method, budget) in enumerate(METHODS[:effort]):
         # A new context is slow to make, but keeps a hard question independent of those before it.
         solver = z3.Tactic(method, z3.Context() if attempt else _THREAD.context).solver()
         solver.set(rlimit=budget, timeout=_BACKSTOP, ctrl_c=False)
@@ -101,8 +101,11 @@ def _counter_model(script: str) -> Mapping[str, str] | None:
     raise GaveUp("z3 gave up")
 
 
-def require_entailed(goal: Node, facts: Sequence[Node]) -> None:
-    """Returns only if the facts imply the goal. Raises `DoesNotFollow`, or `GaveUp` if z3 gives up."""
+def require_entailed(goal: Node, facts: Sequence[Node], effort: int | None = None) -> None:
+    """Returns only if the facts imply the goal. Raises `DoesNotFollow`, or `GaveUp` if z3 gives up.
+
+    With an `effort`, only that many of the methods are tried.
+    """
     goal, premises = normal(goal), [normal(fact) for fact in facts]
     if _is_evident(goal, premises):
         return
@@ -112,6 +115,6 @@ def require_entailed(goal: Node, facts: Sequence[Node]) -> None:
     script = [f"(declare-const {name} {sort})" for name, sort in sorts.items()]
     script += [f"(assert {claim})" for claim in claims + problem.assertions]
     with interrupts.postponed():  # z3's finalisers would swallow Ctrl-C
-        values = _counter_model("".join(script))
+        values = _counter_model("".join(script), effort)
     if values is not None:
         raise DoesNotFollow({node: values[name] for node, name in problem.unknowns.items() if name in values})

@@ -9,7 +9,7 @@ from functools import partial
 
 from symsig.checker.elaboration import reminders
 from symsig.checker.elaboration.derivatives import written_derivative
-from symsig.checker.elaboration.printing import shown_name
+from symsig.checker.elaboration.printing import shown_name, text
 from symsig.checker.elaboration.reminders import bare
 from symsig.checker.elaboration.scope import ScriptScope, Template, derivatives_in
 from symsig.checker.elaboration.scripts import STATEMENT, STEPS, VALUES, Parameter, ScriptBlock, ScriptLine
@@ -20,7 +20,7 @@ from symsig.checker.kernel.nodes import ONE, TRUE, Node, Refused, X, curve, make
 from symsig.checker.kernel.normal import conjuncts
 from symsig.checker.replay.logbook import Logbook, admitted
 from symsig.checker.replay.outcomes import Established, Failure
-from symsig.checker.replay.proof import State, by_reasons, replay, reported
+from symsig.checker.replay.proof import State, by_auto, by_reasons, replay, reported
 from symsig.checker.tactics.derived_rules import is_existential, negated
 from symsig.checker.tactics.prover import Prover
 from symsig.checker.tactics.reasons import Lookup
@@ -74,7 +74,7 @@ def establish(logbook: Logbook, definitions: Mapping[str, Node | Template], look
     header = read_header(logbook, definitions)
     line = next(iter(block.lines_with(*VALUES)), ScriptLine(block.number, "example", ""))
     with reported(line.number):
-        scope = replace(header.scope, values=_values(header, line))
+        scope = replace(header.scope, values=values_of(header, line))
         values = {variable: bare(value) for variable, value in scope.values.items()}
         header.statement.at(values)
         typed = substituted(header.typed, scope.values) if block.kind == "refutation" else header.typed
@@ -95,7 +95,7 @@ def _unless_only_cited(theorem: Theorem, proof: Theorem, block: ScriptBlock) -> 
     return theorem
 
 
-def _values(header: Header, line: ScriptLine) -> dict[Node, Node]:
+def values_of(header: Header, line: ScriptLine) -> dict[Node, Node]:
     """A number that is not given is 1, a function is x, and a derivative is the formal one."""
     declared = {parameter.name: variable for parameter, variable in header.parameters}
     given: dict[Node, Node] = {}
@@ -199,7 +199,10 @@ def _defined(statement: Statement, state: State, number: int) -> Theorem:
     with state.logbook.going_on():
         for need in dict.fromkeys(conjuncts(statement.definedness)):
             with reported(number, replace(state, goal=need), "the statement is not shown to be well defined: "):
-                proofs.append(prover.attempt(partial(prover.prove, need)) or prover.citing(prover.hand).prove(need))
+                proof = prover.attempt(partial(prover.prove, need))
+                if proof is None and state.logbook.has_auto:
+                    proof = by_auto(replace(state, goal=need), number, f"have {text(need)}")
+                proofs.append(proof or prover.citing(prover.hand).prove(need))
         return logic.arith(statement.definedness, proofs)
     return admitted(statement.definedness)
 
@@ -210,7 +213,13 @@ def _hypotheses(instance: Statement, state: State, line: ScriptLine, lookup: Loo
     else:
         what = "an 'example' line has to give values that meet the hypotheses; x and 1 do not: "
     goal = make("and", *instance.hypotheses)
+    state = replace(state, goal=goal)
     if not state.unread:
-        with state.logbook.going_on(), reported(line.number, replace(state, goal=goal), what):
-            return by_reasons(replace(state, goal=goal), line.reasons or (), lookup, line)
+        with state.logbook.going_on(lacks_example=not (line.text or line.reasons)), reported(line.number, state, what):
+            by_hand = partial(by_reasons, state, line.reasons or (), lookup, line)
+            if state.logbook.has_auto and not line.reasons:
+                return state.prover.attempt(by_hand) or by_auto(
+                    state, line.number, f"{line.keyword} {line.text}".strip()
+                )
+            return by_hand()
     return admitted(goal)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from symsig.checker.elaboration.scripts import ScriptBlock
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem
 from symsig.checker.kernel.nodes import Node
-from symsig.checker.replay.outcomes import Failure
+from symsig.checker.replay.outcomes import Failure, Found
+from symsig.checker.tactics.auto.lemmas import Shelf
 from symsig.errors import Undecided
 
 MOST_FAILURES = 20
@@ -28,21 +29,27 @@ def admitted(formula: Node) -> Theorem:
 
 @dataclass
 class Logbook:
-    """A block with any `failures` does not hold. `taken` has the names of the theorems that it may use."""
+    """A block with any `failures` does not hold. `taken` has the names of the theorems that it may use.
+
+    `auto` looks for lemmas on the `shelves`. Once a step `has_auto`, it also serves for what the gate asks.
+    """
 
     block: ScriptBlock
     taken: frozenset[str] = frozenset()
+    shelves: tuple[Shelf, ...] = ()
     failures: list[Failure] = field(default_factory=list)
+    found: list[Found] = field(default_factory=list)
+    has_auto: bool = False
 
     @contextmanager
-    def going_on(self) -> Iterator[None]:
+    def going_on(self, lacks_example: bool = False) -> Iterator[None]:
         """Records a failure in place of raising it, as long as there is room."""
         try:
             yield
         except Failure as failure:
             if len(self.failures) + 1 >= MOST_FAILURES:
                 raise
-            self.record(failure)
+            self.record(replace(failure, lacks_example=lacks_example))
 
     def record(self, failure: Failure) -> None:
         if failure not in self.failures:

@@ -33,8 +33,24 @@ class Failure(Exception):
     notes: tuple[str, ...] = ()
     is_only_cited: bool = False
     is_left_to_do: bool = False
+    lacks_example: bool = False
     counterexample: Mapping[str, str] | None = None
     cause: BaseException | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Found:
+    """What `auto` found for a line: the `reasons` that can take its place, and the `steps` to add.
+
+    There are no `reasons` where the gate asked, and not a step. `lemmas` are the theorems that are used,
+    and `imports` the scripts that the block lacks for them.
+    """
+
+    line: int
+    reasons: tuple[str, ...] | None
+    steps: tuple[str, ...] = ()
+    lemmas: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,6 +78,7 @@ class Outcome:
     failures: tuple[Failure, ...] = ()
     uses: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    found: tuple[Found, ...] = ()
 
     @property
     def name(self) -> str:

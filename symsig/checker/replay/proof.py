@@ -16,9 +16,10 @@ from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.nodes import FALSE, Node, Refused, X, curve
 from symsig.checker.kernel.solver import DoesNotFollow
 from symsig.checker.replay.folding import Folder, uses_in
-from symsig.checker.replay.logbook import SORRY, LeftToDo, Logbook, admitted
-from symsig.checker.replay.outcomes import Failure
+from symsig.checker.replay.logbook import AUTO, SORRY, LeftToDo, Logbook, admitted
+from symsig.checker.replay.outcomes import Failure, Found
 from symsig.checker.tactics import derived_rules
+from symsig.checker.tactics.auto import finder
 from symsig.checker.tactics.context import UNSETTLED
 from symsig.checker.tactics.prover import Prover
 from symsig.checker.tactics.reasons import Lookup, Reasons, existence
@@ -109,6 +110,7 @@ def by_reasons(state: State, reasons: Sequence[Call], lookup: Lookup, line: Scri
     typed = [part for term in line.terms for part in walk(term) if isinstance(part, Quantified)]
     state = replace(state, closers=())
     is_whole = any(reason.name == "cite" or (reason.name == "certify" and not reason.arguments) for reason in reasons)
+    is_whole |= state.says(AUTO, reasons) and not any(reason.arguments or reason.keywords for reason in reasons)
     while state.goal.op in (*derived_rules.UNIVERSAL, "implies") and not is_whole and not _is_cited(state, reasons):
         if state.goal.op == "implies":
             if state.goal.args[0].gaussians:
@@ -118,7 +120,26 @@ def by_reasons(state: State, reasons: Sequence[Call], lookup: Lookup, line: Scri
         name = state.goal.hint.partition("#")[0]
         is_visible = name not in state.scope.names or any(name in part.names for part in typed)
         state = _fixing(state, name if is_visible else None)
-    return state.closed(Reasons(state.scope, state.named, lookup).prove(state.prover, state.goal, reasons))
+    given = Reasons(state.scope, state.named, lookup)
+    if state.says(AUTO, reasons):
+        prover = given.applied(state.prover, [reason for reason in reasons if reason.name != AUTO])
+        return state.closed(by_auto(replace(state, prover=prover), line.number))
+    return state.closed(given.prove(state.prover, state.goal, reasons))
+
+
+def by_auto(state: State, number: int, step: str | None = None) -> Theorem:
+    """For a goal that no line of the block states, `step` is a line that would."""
+    logbook = state.logbook
+    logbook.has_auto = True
+    theorem, found = finder.found(state.prover, state.goal, state.named, logbook.shelves)
+    steps = [each for each in found if each.startswith("have ")]
+    reasons = tuple(each for each in found if each not in steps)
+    if step and reasons:
+        steps.append(f"{step} by {', '.join(reasons)}")
+    new = tuple(each for each in steps if not any(each in earlier.steps for earlier in logbook.found))
+    if new or not step:
+        logbook.found.append(Found(number, None if step else reasons, new))
+    return theorem
 
 
 def _refuse_sorry(state: State, reasons: Sequence[Call]) -> None:
@@ -185,6 +206,8 @@ def _take(state: State, line: ScriptLine) -> State:
 
 def _obtain(state: State, line: ScriptLine, lookup: Lookup) -> State:
     _refuse_sorry(state, line.reasons or ())
+    if state.says(AUTO, line.reasons or ()):
+        raise Refused("auto needs a goal; prove 'have name: exists ...' by it, and obtain the values from that fact")
     prover = Reasons(state.scope, state.named, lookup).applied(state.prover, line.reasons or ())
     fact = existence(prover, state.prover)
     for name in line.names:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from symsig.checker.replay.outcomes import Failure, Outcome
+from symsig.checker.replay.outcomes import Failure, Found, Outcome
 from symsig.report.formats.tables import Block, Formula, Heading, Notes, Sentence, Table
 from symsig.report.proofs import written_blocks
 from symsig.report.proofs.verdicts import Verdicts, standing
@@ -29,10 +29,12 @@ class Checks(Verdicts[Outcome]):
         for outcome in self:
             if self._proof:
                 blocks += written_blocks.blocks(outcome)
-            elif outcome.failure or outcome.notes or self._rules:
+            elif outcome.failure or outcome.notes or outcome.found or self._rules:
                 blocks.append(Heading(f"{outcome.name}: {standing(outcome)}"))
             if outcome.notes and not self._proof:
                 blocks.append(Notes(written_blocks.noted(outcome.notes)))
+            if outcome.found:
+                blocks.append(Notes(tuple(line for each in outcome.found for line in _finding(outcome.path, each))))
             if outcome.failure:
                 blocks += [failure_notes(outcome.path, failure) for failure in outcome.failures]
             elif self._rules:
@@ -67,8 +69,25 @@ def _foundations(outcome: Outcome) -> Iterator[str]:
     yield from [f"Cited: {source}" for source in outcome.cites] or ["It cites nothing."]
 
 
+def _finding(path: str, found: Found) -> Iterator[str]:
+    lead = f"{path}:{found.line}: auto "
+    yield from (Sentence(lead, "adds ", Formula(f"import {script}")) for script in found.imports)
+    yield from (Sentence(lead, "adds ", Formula(step)) for step in found.steps)
+    if found.reasons:
+        yield Sentence(lead, "finds ", Formula(f"by {', '.join(found.reasons)}"))
+    elif found.reasons is not None:
+        yield f"{lead}needs no reason."
+
+
+def _verdict_on_statement(counterexample: Mapping[str, str]) -> Sentence:
+    values = ", ".join(f"{name} = {value}" for name, value in counterexample.items())
+    return Sentence("The statement is false", *([". Counterexample: ", Formula(values)] if values else ["."]))
+
+
 def failure_notes(path: str, failure: Failure) -> Notes:
     lines = [(0, f"{path}:{failure.line}: {failure.message}."), *((0, note) for note in failure.notes)]
+    if failure.counterexample is not None:
+        lines.append((0, _verdict_on_statement(failure.counterexample)))
     if failure.goal:
         lines.append((0, Sentence("Goal: ", Formula(failure.goal))))
         lines.append((0, "Facts in hand:" if failure.facts else "No facts are in hand."))
@@ -103,6 +122,10 @@ def outcome_data(outcome: Outcome) -> dict[str, object]:
         "rules": list(outcome.rules),
         "uses": list(outcome.uses),
         "certified": list(outcome.certified),
+        "found": [
+            {"line": each.line, "reasons": [*(each.reasons or ())], "steps": [*each.steps], "imports": [*each.imports]}
+            for each in outcome.found
+        ],
         "failure": outcome.failure and _failure_data(outcome.failure),
         "failures": [_failure_data(failure) for failure in outcome.failures],
     }

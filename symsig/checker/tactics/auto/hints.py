@@ -1,0 +1,123 @@
+"""Facts that may help with a goal, and the choice of a few that suffice."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+from symsig.checker.kernel.logic import Theorem
+from symsig.checker.kernel.nodes import Node, Refused
+from symsig.checker.kernel.solver import require_entailed
+from symsig.checker.tactics import means
+from symsig.checker.tactics.auto.spelling import call
+from symsig.checker.tactics.context import UNSETTLED
+from symsig.checker.tactics.prover import Prover
+from symsig.checker.tactics.rules import RULES
+from symsig.runtime.budget import spend
+
+# The work of one question to z3: a fixed part, a part for each character of its formulas, and more if z3 gives up.
+_QUESTION, _CHARACTER, _GIVING_UP = 2_000, 2, 60_000
+_EFFORT = 2  # how many of z3's methods a question gets
+
+
+@dataclass(frozen=True, eq=False)
+class Hint:
+    """`reasons` give the `fact` in a script. The `proof` is asked for only once the fact is known to be needed.
+
+    `routine` holds what any step knows of the means in the fact.
+    """
+
+    fact: Node
+    reasons: tuple[str, ...]
+    proof: Callable[[], Theorem]
+    routine: tuple[Theorem, ...] = ()
+
+    @cached_property
+    def formulas(self) -> tuple[Node, ...]:
+        return (self.fact, *(theorem.conclusion for theorem in self.routine))
+
+
+@dataclass(frozen=True)
+class Searcher(Prover):
+    """A prover that writes into `used` the reasons of what it proves.
+
+    `labels` has the reasons of the facts in hand, and `names` those of them that take values.
+    """
+
+    labels: Mapping[Node, tuple[str, ...]] = field(default_factory=dict)
+    names: frozenset[str] = frozenset()
+    used: list[str] = field(default_factory=list)
+    routines: dict[Node, tuple[Theorem, ...]] = field(default_factory=dict)
+
+    @property
+    @abstractmethod
+    def shallow(self) -> Self:
+        """The searcher for side conditions, which has only the facts in hand and their instances."""
+
+    def aside(self) -> Self:
+        """The shallow searcher, with a record of its own."""
+        return replace(self.shallow, used=[], setbacks=[])
+
+    def holds(self, goal: Node) -> bool:
+        return self.hint("", lambda helper: helper.prove(goal)) is not None
+
+    def hint(self, reason: str, work: Callable[[Self], Theorem]) -> Hint | None:
+        """What a rule gives, if it applies. Its reason follows those of its side conditions."""
+        helper = self.aside()
+        theorem = helper.attempt(lambda: work(helper))
+        return self.known(theorem, (*helper.used, reason)) if theorem else None
+
+    def rule(self, name: str, *arguments: Node) -> Hint | None:
+        """What a reason of this name gives."""
+        return self.hint(call(name, *arguments), lambda prover: RULES[name][1](prover, *arguments))
+
+    def known(self, theorem: Theorem, reasons: tuple[str, ...]) -> Hint:
+        return Hint(theorem.conclusion, reasons, lambda: theorem, self.routine(theorem.conclusion))
+
+    def routine(self, formula: Node) -> tuple[Theorem, ...]:
+        if formula not in self.routines:
+            spend(20 * len(formula.key))
+            helper = self.aside()
+            self.routines[formula] = tuple(means.background(helper, [formula])) if _is_open(formula) else ()
+        return self.routines[formula]
+
+
+def _is_open(formula: Node) -> bool:
+    """Whether z3 sees into a formula."""
+    return formula.op in ("and", "or", "not", "implies", "iff") or formula.is_plain
+
+
+def follows(goal: Node, facts: Iterable[Node]) -> bool:
+    """Whether z3 sees it with little effort."""
+    distinct = list(dict.fromkeys(facts))
+    spend(_QUESTION + _CHARACTER * sum(len(formula.key) for formula in (goal, *distinct)))
+    try:
+        require_entailed(goal, distinct, _EFFORT)
+    except Refused:
+        return False
+    except UNSETTLED:
+        spend(_GIVING_UP)
+        return False
+    return True
+
+
+def needed(goal: Node, given: Sequence[Theorem], hints: Sequence[Hint]) -> list[Hint] | None:
+    """Some of the hints that imply the goal, with none to spare and the early ones preferred. None if all do not."""
+
+    def suffice(chosen: Sequence[Hint]) -> bool:
+        return follows(goal, [*(fact.conclusion for fact in given), *(f for hint in chosen for f in hint.formulas)])
+
+    def trimmed(kept: list[Hint], rest: list[Hint], has_grown: bool) -> list[Hint]:
+        """Junker's QuickXplain: the part of `rest` that `kept` needs."""
+        if not rest or (has_grown and suffice(kept)):
+            return []
+        if len(rest) == 1:
+            return rest
+        early, late = rest[: len(rest) // 2], rest[len(rest) // 2 :]
+        late = trimmed(kept + early, late, True)
+        return trimmed(kept + late, early, bool(late)) + late
+
+    return trimmed([], list(hints), True) if suffice(hints) else None
