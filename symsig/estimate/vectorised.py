@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sympy import Expr
 
 from symsig.activation import Activation
+from symsig.activation.pieces.structure import Structure
 from symsig.arithmetic.float_table import OF_FLOATS
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.integrals.curves import curve
@@ -49,7 +50,7 @@ def _on_piece(function: Smooth, points: Array) -> Array:
 class Vectorised:
     """Derivative number `order` of φ. At a breakpoint, φ has its own value and a derivative its right one."""
 
-    activation: Activation
+    activation: Activation | Structure
     order: int = 0
 
     def __call__(self, points: ArrayLike) -> Array:

@@ -83,9 +83,9 @@ def read_term(source: str | Term, given: Mapping[str, Term] | None = None) -> tu
     if isinstance(source, Term):
         typed, source = source, ""
     else:
-        typed = parse(_text(source, "term", "1/sqrt(m2(silu, 1))"), _role)
-    explicit = _explicit(typed, source, given or {})
-    core = _core(explicit, source, _variables(explicit, source))
+        typed = parse(_text(source, "term", "1/sqrt(m2(silu, 1))"), role)
+    explicit = explicit_term(typed, source, given or {})
+    core = core_term(explicit, source, _variables(explicit, source))
     for name, node in free_variables(core).items():
         advice = f"Add 'where {name} = 1'" + (", or type a quantity such as sup(...)." if name == "x" else ".")
         if close := vocabulary.suggestions(name) if len(name) > 2 else None:
@@ -100,22 +100,22 @@ def read_claim(source: str | Term, given: Mapping[str, Term] | None = None) -> C
     if isinstance(source, Term):
         typed, source = source, ""
     else:
-        typed = parse_claim(_text(source, "claim", "tanh(x) < x for x > 0"), _role)
-    explicit = _explicit(typed, source, given or {})
+        typed = parse_claim(_text(source, "claim", "tanh(x) < x for x > 0"), role)
+    explicit = explicit_term(typed, source, given or {})
     statement = explicit.claim if isinstance(explicit, Ranged) else explicit
-    ranges = list(_conjuncts(explicit.condition)) if isinstance(explicit, Ranged) else []
+    ranges = list(conjuncts(explicit.condition)) if isinstance(explicit, Ranged) else []
     for condition in ranges:
         if not isinstance(condition, Comparison | Logic):
             raise InputError("A range is a condition, such as x > 0 or x in [-6, 6].", source, condition.span)
     usable = _variables(explicit, source)
-    conditions = tuple(_core(condition, source, usable) for condition in ranges)
+    conditions = tuple(core_term(condition, source, usable) for condition in ranges)
     declared = {name: node for condition in conditions for name, node in free_variables(condition).items()}
 
     links = []
-    for part in _conjuncts(statement):
+    for part in conjuncts(statement):
         if isinstance(part, Logic):
             raise Unsupported(f"'{part.operator}' between comparisons is not supported: join them with 'and' only")
-        if not isinstance(core := _core(part, source, usable), Comparison):
+        if not isinstance(core := core_term(part, source, usable), Comparison):
             message = (
                 "A claim compares two terms with <, <=, ==, !=, >= or >. For the value of a term, use symsig eval."
             )
@@ -140,23 +140,24 @@ def _quantity_name(spelling: str) -> str | None:
     return "C" if spelling == "C" else _SPELLINGS.get(vocabulary.key(spelling))
 
 
-def _role(name: str) -> Role:
+def role(name: str) -> Role:
     return "unknown" if _quantity_name(name) else vocabulary.role(name)
 
 
-def _conjuncts(term: Term) -> Iterator[Term]:
+def conjuncts(term: Term) -> Iterator[Term]:
     if isinstance(term, Logic) and term.operator == "and":
-        yield from (part for operand in term.operands for part in _conjuncts(operand))
+        yield from (part for operand in term.operands for part in conjuncts(operand))
     else:
         yield term
 
 
-def _explicit(typed: Term, source: str, given: Mapping[str, Term]) -> Term:
+def explicit_term(typed: Term, source: str, given: Mapping[str, Term], optional: bool = False) -> Term:
+    """Unless they are `optional`, every given value must be used."""
     refuse_other_meanings(typed, source)
     outside = {name: Binding(value, is_outside=True) for name, value in given.items()}
     explicit = _Resolver(source, typed).resolve(typed, {**outside, "x": Binding(Name("x"), is_outside=True)})
     for name, binding in outside.items():
-        if not binding.is_used:
+        if not (binding.is_used or optional):
             raise InputError(f"A value is given for {name}, but the text has no such name. Remove the value.", source)
     check_extent(explicit, source)
     return explicit
@@ -211,11 +212,11 @@ class _Resolver(Resolver):
         is_clear = not free_variables(term.argument) and all(
             name not in scope for name in free_variables(term.function)
         )
-        return self._in_x(function, frozenset(() if is_clear else free_variables(_marked(function))), advice)
+        return self._in_x(function, frozenset(() if is_clear else free_variables(marked(function))), advice)
 
     def _in_x(self, function: Term, pinned: frozenset[str], advice: str) -> Term:
         """A function without an x is one of the only name that can be its variable."""
-        free = free_variables(_marked(function))
+        free = free_variables(marked(function))
         if "x" in free or not free:
             return function
         own = [name for name in free if name not in pinned and name != "G"]
@@ -239,11 +240,11 @@ def _outside_functions(term: Term) -> Iterator[str]:
         yield from _outside_functions(child)
 
 
-def _marked(term: Term) -> Term:
+def marked(term: Term) -> Term:
     """An explicit term with a node of its own for each quantity, mean and infinity."""
     if term == Name("inf"):
         return Infinity(span=term.span)
-    inner = map_children(term, _marked)
+    inner = map_children(term, marked)
     if isinstance(inner, Expectation):
         return Mean(inner.body, to_text(term), span=term.span)
     if isinstance(inner, Call) and inner.name in _SLOTS:
@@ -251,8 +252,8 @@ def _marked(term: Term) -> Term:
     return inner
 
 
-def _core(explicit: Term, source: str, usable: frozenset[str]) -> Term:
-    term = _marked(explicit)
+def core_term(explicit: Term, source: str, usable: frozenset[str]) -> Term:
+    term = marked(explicit)
     variables.check_leftovers(term, source, usable)
     core = lower(term, source)
     check_magnitudes(core, source)
@@ -269,8 +270,8 @@ def _core(explicit: Term, source: str, usable: frozenset[str]) -> Term:
 
 def _variables(explicit: Term, source: str) -> frozenset[str]:
     """The free names that may be variables. Any may that has a range; without one, a likely slip is refused."""
-    free = free_variables(_marked(explicit))
-    declared = free_variables(_marked(explicit.condition)) if isinstance(explicit, Ranged) else {}
+    free = free_variables(marked(explicit))
+    declared = free_variables(marked(explicit.condition)) if isinstance(explicit, Ranged) else {}
     for name in free.keys() - declared.keys():
         if name == "G":
             message = "G is a standard normal. It stands inside E[...], with square brackets."

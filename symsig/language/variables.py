@@ -16,6 +16,10 @@ from symsig.syntax.traversal import check_extent, names, walk
 _LOOKUPS = MappingProxyType({"ACT2FN": "hf:", "get_activation": "hf:", "Activation": "keras:"})
 
 
+class UnusedValue(InputError):
+    """A value is given for a name that is no parameter of the formula."""
+
+
 def explicit_function(term: Term, source: str, given: Mapping[str, Term]) -> Term:
     """The explicit term, in x, of a formula, a definition or a name. Every given value must be used."""
     resolver = Resolver(source)
@@ -46,7 +50,7 @@ def explicit_function(term: Term, source: str, given: Mapping[str, Term]) -> Ter
         raise InputError(_no_variable(free[0].name, explicit), source, free[0].span)
     for name, binding in outside.items():
         if not binding.is_used:
-            raise InputError(_unused_value(name, explicit), source)
+            raise UnusedValue(_unused_value(name, explicit), source)
     return explicit
 
 

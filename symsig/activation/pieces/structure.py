@@ -9,11 +9,13 @@ import sympy
 from sympy import Expr
 
 from symsig.activation.pieces.cuts import Cutter
+from symsig.activation.pieces.holes import Hole, no_value
 from symsig.activation.pieces.oracle import Oracle
 from symsig.certified.expressions import constants
 from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import Smooth
 from symsig.certified.tails.ends import End
+from symsig.errors import Undecided
 from symsig.runtime.caches import remembered_property
 from symsig.syntax.terms import Term
 
@@ -78,3 +80,13 @@ def structure_of(
             values.append(value)
     neighbours = zip(pairwise(pieces), values, strict=True)
     return Structure(tuple(pieces), tuple(Breakpoint(before, after, value) for (before, after), value in neighbours))
+
+
+def structure_almost_everywhere(term: Term, source: str) -> Structure:
+    """For an integrand, which may lack a value at single points. It is given the value 0 at its breakpoints."""
+    pieces = []
+    for cell in Cutter(source).intervals(term, -sympy.oo, sympy.oo):
+        if isinstance(cell, Hole):
+            raise no_value(cell, source, term.span) if cell.is_shown else Undecided(cell.reason)
+        pieces.append(cell)
+    return Structure(tuple(pieces), tuple(Breakpoint(*neighbours, sympy.S.Zero) for neighbours in pairwise(pieces)))

@@ -10,8 +10,14 @@ from symsig.cli.output import progress_bar, show, tell
 
 
 def solve(
-    act: Annotated[str, typer.Argument(metavar="ACT", help='A formula with parameters, such as "a*tanh(x) + b".')],
-    equations: Annotated[list[str], typer.Argument(metavar="EQUATION...", help='Such as "m1 == 0" or "g2^2 == m2".')],
+    texts: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[ACT] EQUATION...",
+            help='A formula with parameters, such as "a*tanh(x) + b", and equations such as "m1 == 0" or '
+            '"E[phi(G)^4] == 3". Leave out the formula if no equation needs it.',
+        ),
+    ],
     start: Annotated[
         list[str], typer.Option(metavar="NAME=VALUE", help="A parameter to find, and a first guess. One per equation.")
     ],
@@ -27,7 +33,7 @@ def solve(
     form: options.FormatOption = options.Format.TABLE,
     param: options.ParametersOption = None,
 ) -> None:
-    """Parameters that give wanted coordinates, certified to exist and to be locally unique.
+    """Parameters that solve equations of closed terms, certified to exist and to be locally unique.
 
     The exit status is 2 for bad input, and 3 if no solution is certified.
     """
@@ -35,6 +41,7 @@ def solve(
 
     from symsig.api.networks import solutions
 
+    act, equations = solutions.activation_and_equations(texts)
     with progress_bar() as progress:
         result = solutions.solve(
             *(act, equations, first, sigma, mean, digits, engine.value),
