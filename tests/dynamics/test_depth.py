@@ -89,6 +89,11 @@ def test_digits_last_through_many_layers_even_as_the_correlation_closes_in_on_on
     check_layer(last, *arc_cosine_layers(weight, bias, count, "-0.5"), known_to=30)
 
 
+def test_a_variance_that_dies_away_keeps_its_digits():
+    last = symsig.depth("relu", "1e-10", 0, 12, 10).layers[-1]
+    check_layer(last, *arc_cosine_layers("1e-20", "0", 12, "0.5"), known_to=30)
+
+
 def test_chaos_that_starts_next_to_one_gets_the_bits_that_it_needs():
     """For sign(x), c′ = (2/π)·asin c, which takes the square root of 1 − c."""
     c = 1 - mp.mpf(10) ** -30

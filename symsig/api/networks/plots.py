@@ -109,7 +109,8 @@ def plot(
         settings.USUAL_LAYERS if layers is None else layers, "layers", 1, settings.MOST_LAYERS
     )
     request = Request.of(1, 0 if mean is None else mean, layer_plots.DIGITS, timeout=timeout)
-    request = request if timeout else settings.with_time_for(count * len(listed), request)
+    if kind == "layers" and timeout is None:
+        request = settings.with_time_for(count * len(listed), request)
     weight = scale(1 if sigma_w is None else sigma_w, "sigma_w", may_be_zero=False)
     bias = scale(0 if sigma_b is None else sigma_b, "sigma_b", may_be_zero=True)
     wiring = settings.wiring_of(residual, branch_scale, norm, dropout)

@@ -62,10 +62,14 @@ def followed(
 
 
 def _relative_spreads(step: VarianceStep, layers: Sequence[LayerKernels], width: int) -> Iterator[float]:
-    variances = [float(layer.q) for layer in takewhile(lambda layer: layer.q.kind != "unknown", layers)]
+    variances = [float(layer.q) for layer in takewhile(_fits_a_float, layers)]
     found = relative_variances(step.activation, as_float(step.gain), step.wiring, variances)
     for q, variance in zip(variances, takewhile(math.isfinite, found), strict=False):
         yield math.sqrt(variance / width) if q else 0.0
+
+
+def _fits_a_float(layer: LayerKernels) -> bool:
+    return layer.q.exact == 0 or (layer.q.kind != "unknown" and 0 < float(layer.q) < math.inf)
 
 
 def _spread(q: Value, share: float) -> Value:

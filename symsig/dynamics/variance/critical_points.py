@@ -28,7 +28,7 @@ class CriticalPoint:
     q: Value
     slope: Value
     stability: equilibria.Stability
-    universality: Universality = "none"
+    universality: Universality
 
 
 def behind_a_norm(means: CentredMeans, sigma_b: Expr | None, keep: Expr, notes: list[str]) -> Iterator[CriticalPoint]:
@@ -51,7 +51,7 @@ def behind_a_norm(means: CentredMeans, sigma_b: Expr | None, keep: Expr, notes: 
     notes.append("Behind a norm only σ_b/σ_w matters: both may be multiplied by any factor, and q by its square.")
     formulas = (sympy.sqrt(weight * keep), weight * keep, weight * excess, weight * gain, S.Zero)
     sigma_w, sigma_w2, sigma_b2, q, slope = map(means.value, formulas)
-    yield CriticalPoint(sigma_w, sigma_w2, sigma_b2, q, slope, "stable")
+    yield CriticalPoint(sigma_w, sigma_w2, sigma_b2, q, slope, "stable", "none")
 
 
 def with_a_skip(
@@ -70,4 +70,4 @@ def with_a_skip(
     else:
         return
     free, rate = accuracy.exact(sympy.nan, "every σ_w is critical"), accuracy.exact(slope)
-    yield CriticalPoint(free, free, accuracy.exact(S.Zero), q, rate, equilibria.stability(rate))
+    yield CriticalPoint(free, free, accuracy.exact(S.Zero), q, rate, equilibria.stability(rate), "none")

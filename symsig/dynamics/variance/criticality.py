@@ -202,7 +202,7 @@ def _points(
 
 def _exactly(gain: Expr, q: Value, slope: Expr, accuracy: Accuracy) -> CriticalPoint:
     weights, rate = (accuracy.exact(1 / opaque.sqrt(gain)), accuracy.exact(1 / gain)), accuracy.exact(slope)
-    return CriticalPoint(*weights, accuracy.exact(S.Zero), q, rate, equilibria.stability(rate))
+    return CriticalPoint(*weights, accuracy.exact(S.Zero), q, rate, equilibria.stability(rate), "unknown")
 
 
 def _quantities(sigma_b: Expr | None, keep: Expr) -> equilibria.Quantities:

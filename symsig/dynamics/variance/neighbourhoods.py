@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from operator import mul
 
 import sympy
 
@@ -28,6 +29,8 @@ from symsig.runtime.caches import remembered
 MEAN, SQUARE, SLOPE_SQUARE = (MOMENTS[name].powers for name in ("m1", "m2", "g2"))
 
 _MOST_TERMS = 16
+_TINY_SIGMA = Fraction(1, 1 << 16)
+_MOST_LIFT = 1 << 14  # bits
 
 
 @dataclass(frozen=True)
@@ -57,14 +60,18 @@ class Neighbourhood:
 
     def means(self, integrands: Sequence[Integrand], digits: int) -> list[Interval]:
         """At the variance sigma² itself. Raises `Undecided` unless they are finite."""
-        law = Gaussian(sympy.S.Zero, constants.rational(self.sigma))
-        found = dict(
-            gaussian.expectations(
-                gaussian_values.stretches(self.activation), integrands, law, Accuracy(digits), self.engine
-            )
+        law, stretches = (
+            Gaussian(sympy.S.Zero, constants.rational(self.sigma)),
+            gaussian_values.stretches(self.activation),
         )
+        lifts = [_lift(stretches, each.powers, self.sigma) for each in integrands]
+        lifted = [
+            Integrand(each.powers, tuple(term * 2**lift for term in each.weight)) if lift else each
+            for each, lift in zip(integrands, lifts, strict=True)
+        ]
+        found = dict(gaussian.expectations(stretches, lifted, law, Accuracy(digits), self.engine))
         try:
-            return [finite_enclosure(found[index]) for index in range(len(integrands))]
+            return [finite_enclosure(found[index]).shifted(-lift) for index, lift in enumerate(lifts)]
         except Undecided as failure:
             raise Undecided(f"a moment near q = {float(self.sigma**2):.3g} has no finite bound: {failure}") from None
 
@@ -87,3 +94,14 @@ class Neighbourhood:
 @remembered(1 << 10)
 def _expansion(near: Neighbourhood, powers: tuple[int, int]) -> VarianceSeries:
     return expansion(near.means, powers, near.sigma**2, near.count, near.digits)
+
+
+def _lift(stretches: Sequence[gaussian.Stretch], powers: tuple[int, ...], sigma: Fraction) -> int:
+    """A power of two that brings a product's values at a tiny ±σ near 1, so that its mean is not taken for zero."""
+    if sigma > _TINY_SIGMA:
+        return 0
+    sizes = []
+    for point in (-sigma, sigma):
+        own = next(each for each in stretches if constants.compare(constants.rational(point), each.right) <= 0)
+        sizes.append(sum(map(mul, powers, own.curve.reached_sizes(point))))
+    return -max(sizes) if -_MOST_LIFT < max(sizes) < 0 else 0

@@ -29,7 +29,9 @@ _TERMS, _DIGITS = 6, 12  # of the series whose second derivative needs a sign
 
 def universality(activation: Activation, q: Value, slope: Value, engine: Engine) -> tuple[Universality, str]:
     """The class, and a sentence on it."""
-    if slope.exact != 1:
+    if (side := equilibria.side_of_one(slope)) is None:
+        return "unknown", "The universality class is unknown: the slope could not be told from 1."
+    if side:
         return "none", "A universality class needs the slope 1 too. Leave out σ_b to find such points."
     if equilibria.has_jump(activation):
         return "none", "A φ that jumps is in no universality class."
