@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Mapping
 
 from sympy import Expr, S
 
-from symsig.api.networks.fixed_points import MOST_LAYERS, activation_of, moderate
+from symsig.api.networks.fixed_points import activation_of, moderate
+from symsig.api.networks.settings import MOST_LAYERS, whole_number
 from symsig.api.signatures import Act, Numeric, Progress
 from symsig.certified.expressions import constants
 from symsig.coordinates.request import Request
@@ -45,8 +45,7 @@ def shape(
     request = Request.of(1, 0, digits, engine, timeout)
     if (chosen := _METHODS.get(str(method).strip().lower())) is None:
         raise InputError(f"There is no method called {str(method)[:40]!r}. Type dks or tat.")
-    if isinstance(layers, bool) or not isinstance(layers, numbers.Integral) or not 1 <= layers <= MOST_LAYERS:
-        raise InputError(f"layers must be a whole number from 1 to {MOST_LAYERS:,}.")
+    whole_number(layers, "layers", 1, MOST_LAYERS)
     offered = {"c_slope": c_slope, "q_slope": q_slope, "c_curvature": c_curvature, "c_zero": c_zero}
     given = {name: _target(name, value) for name, value in offered.items() if value is not None}
     activation = activation_of(act, parameters)
