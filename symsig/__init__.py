@@ -4,7 +4,7 @@ The public names load on first use, so that importing the package does not impor
 """
 
 from importlib import import_module
-from types import MappingProxyType
+from types import MappingProxyType, ModuleType
 from typing import TYPE_CHECKING
 
 from symsig.errors import InputError, SymsigError
@@ -23,6 +23,7 @@ __all__ = [
     "Signature",
     "SymsigError",
     "Value",
+    "Verification",
     "__version__",
     "affine",
     "audit",
@@ -52,6 +53,7 @@ __all__ = [
     "solve",
     "sweep",
     "to_numpy",
+    "verify",
 ]
 
 _HOMES = MappingProxyType(
@@ -61,6 +63,7 @@ _HOMES = MappingProxyType(
         "NoNumberError": "symsig.values",
         "Signature": "symsig.report.signatures.results",
         "Value": "symsig.values",
+        "Verification": "symsig.report.verifications",
         "affine": "symsig.api.affine_maps",
         "audit": "symsig.api.proofs.audits",
         "check": "symsig.api.proofs.checks",
@@ -100,6 +103,7 @@ if TYPE_CHECKING:
     from symsig.activation import Activation
     from symsig.api.affine_maps import affine
     from symsig.api.arrays import to_numpy
+    from symsig.api.certificates import verify
     from symsig.api.claims import evaluate, prove
     from symsig.api.derivations import derive
     from symsig.api.literals import literal
@@ -117,9 +121,18 @@ if TYPE_CHECKING:
     from symsig.report.claims import Decision, Evaluation
     from symsig.report.derivations.derived import Derivation
     from symsig.report.signatures.results import Comparison, Row, Signature
+    from symsig.report.verifications import Verification
     from symsig.runtime.caches import clear_caches
     from symsig.values import NoNumberError, Value
 else:
+
+    class _CallablePackage(ModuleType):
+        """`symsig.verify` names both the verifier's package and the function of the command."""
+
+        def __call__(self, *arguments: object, **options: object) -> object:
+            return import_module("symsig.api.certificates").verify(*arguments, **options)
+
+    import_module("symsig.verify").__class__ = _CallablePackage
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

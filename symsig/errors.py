@@ -42,6 +42,10 @@ def summary(failure: BaseException) -> str:
     return f"{type(failure).__name__}: {failure}".partition("\n")[0][:200].removesuffix(": ")
 
 
+class Undefined(Undecided):
+    """A term that is shown to have no value."""
+
+
 def _excerpt(source: str, start: int, end: int) -> str:
     """The part of one source line around a span, with carets under the span."""
     start = max(0, min(start, len(source)))

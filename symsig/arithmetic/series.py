@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from symsig.arithmetic.interval import Indeterminate
+from symsig.arithmetic.dot import dot
+from symsig.arithmetic.interval import Indeterminate, Interval
 
 Scalar = Any
 
@@ -54,6 +55,8 @@ class Series:
 
 def _convolution(first: Sequence[Scalar], second: Sequence[Scalar], k: int) -> Scalar:
     start = max(0, k - len(second) + 1)
+    if min(k + 1, len(first)) - start > 3 and isinstance(first[0], Interval):
+        return dot(first[start : k + 1], second[k - start :: -1])
     total = first[start] * second[k - start]
     for index in range(start + 1, min(k + 1, len(first))):
         total = total + first[index] * second[k - index]

@@ -1,10 +1,7 @@
-"""Values of closed terms, and claims about concrete functions: proved, refuted with a witness, or unknown.
+"""Values of closed terms, and the search for a proof or a witness of a claim. `symsig.verify` gives the verdict."""
 
-docs/claims.md says which claims are accepted, and which modules a verdict rests on.
-"""
-
-from symsig.claims.decision import Decision, decide
-from symsig.claims.terms.evaluation import Evaluation, evaluate
+from symsig.claims.decision import DecisionRecord, decide
+from symsig.claims.evaluation import EvaluationRecord, evaluate
 from symsig.claims.terms.settings import Settings
 
-__all__ = ["Decision", "Evaluation", "Settings", "decide", "evaluate"]
+__all__ = ["DecisionRecord", "EvaluationRecord", "Settings", "decide", "evaluate"]

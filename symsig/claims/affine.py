@@ -13,7 +13,7 @@ from symsig.activation.reading.from_sympy import constant_term
 from symsig.arithmetic.interval import NONNEGATIVE
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import enclosure_of
-from symsig.claims.terms.evaluation import evaluate
+from symsig.claims.evaluation import evaluate
 from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError
 from symsig.syntax import parse, to_text

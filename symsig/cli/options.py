@@ -36,6 +36,9 @@ DropoutOption = Annotated[
         "--dropout", metavar="P", show_default="0", help="The share of the activation's outputs that are dropped."
     ),
 ]
+CertificateOption = Annotated[
+    str | None, typer.Option("--certificate", metavar="FILE", help="Save the evidence, for symsig verify to check.")
+]
 DigitsOption = Annotated[int, typer.Option("--digits", metavar="D", help="Significant digits.")]
 EngineOption = Annotated[
     Engine,

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict
 
-from symsig.claims import decision
-from symsig.claims.terms import evaluation
+from symsig.claims import decision, evaluation
 from symsig.report.formats.document import Report
 from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
+from symsig.report.verifications import assumption_notes
 from symsig.values import Value, expression_text
 
 _LONGEST_FORM = 200
@@ -33,16 +33,12 @@ def _value_data(value: Value | None) -> dict[str, str | None] | None:
     return None if value is None else value.to_dict()
 
 
-class Evaluation(Report, evaluation.Evaluation):
+class Evaluation(Report, evaluation.EvaluationRecord):
     """A value, with `locations` for its extremes and, if a printed constant was given, `against`."""
-
-    @classmethod
-    def of(cls, record: evaluation.Evaluation) -> Evaluation:
-        return cls(**{field.name: getattr(record, field.name) for field in fields(record)})
 
     def blocks(self) -> list[Block]:
         rows = [_value_row(Formula(self.term), self)]
-        notes = list(self._location_notes())
+        notes = [*self._location_notes(), *self.notes, *assumption_notes(self.assumed)]
         if self.against:
             against = self.against
             rows.append((f"error of {against.constant}", Number(against.error.text), against.error.kind))
@@ -68,6 +64,7 @@ class Evaluation(Report, evaluation.Evaluation):
         if self.against:
             rows.append((self.against.constant, "error", *_value_cells(self.against.error)))
             rows.append((self.against.constant, "digits that hold", "exact", Number(self.against.holding), *[""] * 4))
+        rows += [(text, item, *_value_cells(None)) for item in ("assumed", "notes") for text in getattr(self, item)]
         return Table(("term", "quantity", *_VALUE_FIELDS), tuple(rows))
 
     def to_data(self) -> dict[str, object]:
@@ -88,7 +85,14 @@ class Evaluation(Report, evaluation.Evaluation):
             "digits": self.against.holding,
             "error": self.against.error.to_dict(),
         }
-        return {**self.to_dict(), "term": self.term, "locations": locations, "against": against}
+        data = {
+            **self.to_dict(),
+            "term": self.term,
+            "locations": locations,
+            "against": against,
+            "notes": list(self.notes),
+        }
+        return data | ({"assumed": list(self.assumed)} if self.certificate else {})
 
 
 def _point_text(value: Value) -> str:
@@ -105,12 +109,8 @@ def _place_text(location: evaluation.Location) -> str:
     return f"approached as x tends to {point}" + ("" if location.x.kind == "infinite" else f" {location.how}")
 
 
-class Decision(Report, decision.Decision):
+class Decision(Report, decision.DecisionRecord):
     """A verdict, with its argument or witness. It is true only if the claim is proved."""
-
-    @classmethod
-    def of(cls, record: decision.Decision) -> Decision:
-        return cls(**{field.name: getattr(record, field.name) for field in fields(record)})
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
@@ -126,6 +126,7 @@ class Decision(Report, decision.Decision):
             blocks.append(Table(("where", "argument"), rows_of_steps))
         notes = [f"Not decided: {self.reason}."] if self.reason else []
         notes += [f"Left open: {'; '.join(self.remaining)}."] if self.remaining else []
+        notes += [*self.notes, *assumption_notes(self.assumed)]
         return [*blocks, Notes(tuple(notes))] if notes else blocks
 
     def records(self) -> Table:
@@ -134,6 +135,8 @@ class Decision(Report, decision.Decision):
         rows += [("side", name, "", *_value_cells(value)) for name, value in sides.items() if value]
         rows += [("step", step.region, step.argument, *_value_cells(None)) for step in self.steps]
         rows += [("open", region, "", *_value_cells(None)) for region in self.remaining]
+        rows += [("assumed", "", text, *_value_cells(None)) for text in self.assumed]
+        rows += [("note", "", text, *_value_cells(None)) for text in self.notes]
         rows.insert(0, ("verdict", "", self.reason or "", *_value_cells(None)))
         header = ("claim", "verdict", "item", "name", "text", *_VALUE_FIELDS)
         return Table(header, tuple((self.claim, self.verdict, *row) for row in rows))
@@ -149,4 +152,6 @@ class Decision(Report, decision.Decision):
             "reason": self.reason,
             "remaining": list(self.remaining),
             "agreeing_digits": self.agreeing_digits,
+            "assumed": list(self.assumed),
+            "notes": list(self.notes),
         }

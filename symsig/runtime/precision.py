@@ -9,9 +9,11 @@ leave puts them back.
 
 from __future__ import annotations
 
+import sys
 import threading
 from contextlib import ContextDecorator
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import mpmath
@@ -50,8 +52,7 @@ class _OwnPrecision(ContextDecorator):
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._threads_inside = 0
-        places = [(import_module(module), name) for module, names in _NAMES.items() for name in names]
-        self._stand_ins = [(module, name, _StandIn(getattr(module, name))) for module, name in places]
+        self._stand_ins: list[tuple[ModuleType, str, _StandIn]] = []
 
     def __enter__(self) -> None:
         _THREAD.context = _THREAD.context or mpmath.MPContext()
@@ -67,6 +68,9 @@ class _OwnPrecision(ContextDecorator):
     def _count(self, change: int) -> None:
         with self._lock:
             self._threads_inside += change
+            if not self._stand_ins and "sympy" in sys.modules:  # the verifier's reports do without it
+                places = [(import_module(module), name) for module, names in _NAMES.items() for name in names]
+                self._stand_ins = [(module, name, _StandIn(getattr(module, name))) for module, name in places]
             for module, name, stand_in in self._stand_ins:
                 setattr(module, name, stand_in if self._threads_inside else stand_in.usual)
 

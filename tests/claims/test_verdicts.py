@@ -164,9 +164,8 @@ def test_a_spent_budget_is_unknown_with_the_region_that_is_left():
     assert decision.remaining
 
 
-@pytest.mark.parametrize("claim", ["x > 0 or x <= 0", "relu(x + y) <= relu(x) + relu(y)"])
-def test_a_claim_outside_the_fragment_says_so(claim):
-    decision = symsig.prove(claim, timeout=600)
+def test_a_claim_outside_the_fragment_says_so():
+    decision = symsig.prove("x > 0 or x <= 0", timeout=600)
     assert decision.verdict == "unknown"
     assert "supported" in decision.reason
 

@@ -46,8 +46,8 @@ def function(formula: str) -> Node:
 
 
 @lru_cache(maxsize=256)
-def _value(term: Term) -> claims.Evaluation:
-    value = claims.evaluate(term, claims.Settings.of(timeout=_SECONDS))
+def _value(term: Term) -> claims.EvaluationRecord:
+    value: claims.EvaluationRecord = claims.evaluate(term, claims.Settings.of(timeout=_SECONDS))
     if value.kind == "unknown":
         raise Undecided(f"{to_text(term)} is not decided: {value.reason}")
     if value.kind not in ("exact", "certified"):
@@ -198,7 +198,7 @@ def _compares(formula: Node) -> bool:
     return decision.verdict == "proved"
 
 
-def _decision(claim: Term) -> claims.Decision:
+def _decision(claim: Term) -> claims.DecisionRecord:
     return claims.decide(claim, claims.Settings.of(timeout=_SECONDS))
 
 

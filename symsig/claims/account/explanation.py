@@ -1,27 +1,22 @@
-"""A verified cover as a short argument: the regions, and what settled each."""
+"""A verified proof as a short argument: the regions, and what settled each."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
-import sympy
-from sympy import Expr, S
+from symsig.claims.account.wording import cell_text, formula_text, leading_digits, region_text, relation, short_point
+from symsig.claims.search.covering import Covering, Shown
+from symsig.verify.algebra.expressions import Expr
+from symsig.verify.algebra.signs import RELATIONS
+from symsig.verify.meaning.regions import Cell, Region
+from symsig.verify.rules import steps
+from symsig.verify.rules.averages import HALF_LINE
+from symsig.verify.rules.steps import Proof
 
-from symsig.certified.expressions import constants
-from symsig.certified.expressions.opaque import inserted
-from symsig.certified.expressions.reals import Labelled
-from symsig.certified.smooth import Smooth, smooth
-from symsig.certified.tails.ends import End
-from symsig.certified.zeros import roots
-from symsig.claims.account.wording import formula_text, leading_digits, region_text, short_point
-from symsig.claims.regions import averages, covers, verifier
-from symsig.claims.regions.covers import Cover, Goal, Region, Subject
-from symsig.errors import Undecided
-
-_RELATIONS = {signs: relation.replace("==", "=") for relation, signs in covers.ALLOWED.items()}
+_MOST_STEPS = 200
+_IMAGES = {"exp": "exponentials", "power": "powers", "log": "logarithms", "sin": "sines"}
 
 
 @dataclass(frozen=True)
@@ -33,141 +28,184 @@ class Step:
     depth: int = 0
 
 
-def value_text(constant: Expr) -> str:
-    """Its closed form if that is short, and its first digits."""
-    if constant.is_Rational or constants.is_infinite(constant):
-        return short_point(constant)
-    form = None if constant.has(Labelled, roots.Root) else formula_text(constant)
-    return " = ".join(text for text in (form, leading_digits(constant)) if text)
+def argument(covering: Covering) -> tuple[Step, ...]:
+    found: list[Step] = []
+    for index, link in enumerate(covering.claim.links):
+        found.append(Step("to show", f"d {link.comparison.operator} 0, for d = left - right in {link.text}"))
+        found += dict.fromkeys(_quantities(covering)) if index == 0 else ()
+        found += [step for shown in covering.shown if shown.link is link for step in _region(shown, covering)]
+    rest = [Step("and so on", f"{len(found) - _MOST_STEPS} more steps, which the certificate holds")]
+    return tuple(found if len(found) <= _MOST_STEPS else found[:_MOST_STEPS] + rest)
 
 
-def goal_steps(goal: Goal, cover: Cover, variable: str | None) -> Iterator[Step]:
-    """The argument is about d = left − right."""
-    function = goal.function
-    where = region_text(variable, goal.left, goal.right) if variable else "difference"
-    if isinstance(function, Smooth) and function.is_constant and not isinstance(cover[0].reason, covers.Averaged):
-        relation = _RELATIONS[verifier.signs_on(function, cover[0])]
-        if relation == "=":
-            yield Step(where, "d reduces to 0 by identities" if goal.left != goal.right else "d = 0 exactly")
-        else:
-            yield Step(where, f"d {relation} 0" + (f": it is {text}" if (text := value_text(function.form)) else ""))
+def _quantities(covering: Covering) -> Iterator[Step]:
+    for lemma, region in covering.valued:
+        if isinstance(lemma, steps.Valuation | steps.Given):
+            value = next(v for (term, own), v in reversed(list(region.values.items())) if own == lemma.arguments)
+            how = "as assumed" if isinstance(lemma, steps.Given) else "from the pieces of its function"
+            yield Step("quantity", f"{lemma.label} = {_value_text(value)}, {how}")
+
+
+def _value_text(value: Expr) -> str:
+    """Its formula if that is short, and the first digits of a constant."""
+    if value.rational is not None or value.infinity:
+        return short_point(value)
+    is_plain = all(part.op not in ("given", "root") for part in value.nodes())
+    texts = (
+        formula_text(value) if is_plain or value.variables else None,
+        None if value.variables else leading_digits(value),
+    )
+    return " = ".join(text for text in texts if text) or "a long formula"
+
+
+def _region(shown: Shown, covering: Covering) -> Iterator[Step]:
+    region, expr = shown.region, shown.expr
+    where = region_text(region, covering.claim.variables, covering.valuer.search.hypotheses(region)) or "difference"
+    sign = f"d {relation(RELATIONS[shown.link.comparison.operator])} 0"
+    if not expr.variables and isinstance(shown.proof.step, steps.Evident | steps.Enclosure | steps.Identity):
+        is_zero = region.signs(expr) == {0}
+        yield Step(
+            where,
+            ("d reduces to 0 by identities" if region.cells else "d = 0 exactly")
+            if is_zero
+            else f"{sign}: it is {_value_text(expr)}",
+        )
         return
-    writer = _Writer(variable or "x", "d")
-    formula = formula_text(function.expr, writer.variable) if isinstance(function, Smooth) and variable else None
-    steps = list(writer.cover(function, cover, 0))
-    if sum(step.depth == 0 for step in steps) == 1:
-        yield Step(where, (f"d = {formula}; " if formula else "") + steps[0].argument)
-        yield from steps[1:]
-    elif formula:
-        yield Step(where, f"d = {formula}")
-        yield from (Step(step.region, step.argument, step.depth + 1) for step in steps)
+    first, *others = _Writer(region, "d").proof(shown.proof, where, sign, 0)
+    formula = formula_text(expr)
+    if any(step.depth == 0 for step in others) or first.region != where:
+        yield Step(where, f"d = {formula}" if formula else sign)
+        yield from (Step(step.region, step.argument, step.depth + 1) for step in (first, *others))
     else:
-        yield from steps
+        yield from (Step(where, (f"d = {formula}; " if formula else "") + first.argument), *others)
+
+
+def _leaves(proof: Proof | None) -> list[steps.Step]:
+    if proof is not None and isinstance(proof.step, steps.Split):
+        return [leaf for part in proof.step.parts for leaf in _leaves(part)]
+    return [] if proof is None else [proof.step]
+
+
+def _is_plain(proof: Proof | None) -> bool:
+    return all(isinstance(leaf, steps.Evident | steps.Enclosure | steps.Absurd) for leaf in _leaves(proof))
 
 
 @dataclass(frozen=True)
 class _Writer:
-    variable: str
+    """`name` is what the expression is called."""
+
+    region: Region
     name: str
 
-    def cover(self, function: Subject, cover: Cover, depth: int) -> Iterator[Step]:
-        for is_plain, group in groupby(cover, key=lambda region: isinstance(region.reason, covers.Enclosure)):
-            regions = list(group)
-            if is_plain:
-                yield self._enclosures(function, regions, depth)
-            else:
-                yield from (step for region in regions for step in self._region(function, region, depth))
-
-    def _sign(self, function: Subject, region: Region) -> str:
-        return f"{self.name} {_RELATIONS.get(verifier.signs_on(function, region, analytic=True), '!=')} 0"
-
-    def _enclosures(self, function: Subject, regions: Sequence[Region], depth: int) -> Step:
-        first, last = regions[0], regions[-1]
-        where = region_text(self.variable, first.left, last.right, (first.left == first.right, last.left == last.right))
-        boxes = [region for region in regions if region.left != region.right]
-        signs = frozenset().union(*(verifier.signs_on(function, region) for region in regions))
-        if not boxes:
-            method = "by an enclosure"
-        elif not isinstance(function, Smooth):
-            method = "by enclosures of the averages for every σ"
-        elif trend := _trend(function, boxes):
-            slope = f"{_derivative(self.name, 1)} {'>=' if trend > 0 else '<='} 0"
-            method = f"from its values at the ends, since {slope} by interval arithmetic"
-        elif any(region.reason.order for region in boxes if isinstance(region.reason, covers.Enclosure)):
-            method = "by Taylor bounds"
-        else:
-            method = "by interval arithmetic"
-        count = f" on {len(boxes)} boxes" if len(boxes) > 1 else ""
-        return Step(where, f"{self.name} {_RELATIONS[signs]} 0, {method}{count}", depth)
-
-    def _region(self, function: Subject, region: Region, depth: int) -> Iterator[Step]:
-        left, right, name = region.left, region.right, self.name
-        where, sign = region_text(self.variable, left, right), self._sign(function, region)
-        inner: list[tuple[str, Expr, Cover]] = []
-        match region.reason:
-            case covers.Exact():
-                text = f"{sign} exactly" if " = " in sign else f"{sign}, by its exact value"
-            case covers.Touching(side, order):
-                point = short_point(right if side > 0 else left)
-                zeros = " = ".join(_derivative(name, k) for k in range(order)) if order < 5 else ""
-                zeros = f"{zeros} = 0" if zeros else f"{name} and its first {order - 1} derivatives are 0"
-                text = f"{sign}: {zeros} at {point}, and {_derivative(name, order)} keeps one sign"
-            case covers.Tail(side, size) if isinstance(function, Smooth):
-                text = f"{sign}: {self._tail(function, End(right if side > 0 else left, side), size)}"
-            case covers.Identity(0):
-                text = f"{name} reduces to 0 by identities"
-            case covers.Identity(order, point):
-                lower = " = ".join(_derivative(name, k) for k in range(order))
-                text = f"{_derivative(name, order)} reduces to 0 by identities, and {lower} = 0 at {short_point(point)}"
-            case covers.Periodic(period, start, cover):
-                yield Step(where, f"{name} has the period {short_point(period)}, so one period is enough", depth)
-                yield from self.cover(function, (*start, *cover), depth + 1)
-                return
-            case covers.Rewritten(form, cover):
-                yield Step(where, f"{name} = {formula_text(form, self.variable) or 'its normal form'}", depth)
-                yield from self.cover(smooth(form), cover, depth + 1)
-                return
-            case covers.Parts(parts):
-                text = f"{sign}, by the signs of its {'terms' if function.expr.is_Add else 'factors'}"
-                inner = [("u", *pair) for pair in zip(verifier.operands(function.expr), parts, strict=True)]
-            case covers.Cases(switch, cases):
-                argument = formula_text(switch.args[0], self.variable) or "a kink's argument"
-                text = f"{sign}, for each sign that {argument} may take"
-                inner = [("u", inserted(function.expr, {switch: S(case)}), cover) for case, cover in cases]
-            case covers.Averaged(method, parts):
-                stein = ", Stein's identity" if method else ""
-                text = f"{sign}: by linearity{stein} and symmetry, it has the sign of an average of h over z > 0"
-                pieces = averages.even_part(function.expr, left, right, method)
-                inner = [("h", expr, cover) for (_, _, expr), cover in zip(pieces, parts, strict=True)]
-        yield Step(where, text, depth)
-        for symbol, expr, cover in inner:
-            writer = _Writer("z" if symbol == "h" else self.variable, symbol)
-            formula = formula_text(expr, writer.variable)
-            if formula and len(cover) > 1:
-                yield Step(
-                    region_text(writer.variable, cover[0].left, cover[-1].right), f"{symbol} = {formula}", depth + 1
+    def proof(self, proof: Proof, where: str, sign: str, depth: int) -> Iterator[Step]:
+        step = proof.step
+        if _is_plain(proof):
+            facts = [
+                lemma for lemma in proof.lemmas if isinstance(lemma, steps.Fact) and isinstance(step, steps.Evident)
+            ]
+            yield Step(where, f"{sign}, {'by the signs of its parts' if facts else _method(_leaves(proof))}", depth)
+            for fact in facts:
+                yield from self._inner(fact.proof, fact.expr, "u", where, f"u {relation(fact.signs)} 0", depth)
+        elif isinstance(step, steps.Split):
+            yield from self._split(step, sign, depth)
+        elif isinstance(step, steps.Cases):
+            for signs, part in zip(step.signs, step.parts, strict=True):
+                yield from self.proof(
+                    part, f"{formula_text(step.expr) or 'an argument'} {relation(signs)} 0", sign, depth
                 )
-            for index, step in enumerate(writer.cover(smooth(expr), cover, depth + 1 + (len(cover) > 1))):
-                prefix = f"{symbol} = {formula}; " if formula and len(cover) == 1 and not index else ""
-                yield Step(step.region, prefix + step.argument, step.depth)
+        else:
+            yield Step(where, self._reason(step, sign), depth)
+            yield from self._further(step, where, sign, depth)
 
-    def _tail(self, function: Smooth, end: End, size: int) -> str:
-        envelope = function.envelope(end, size)
-        position = sympy.Symbol("x")
-        t = end.side * position if end.is_infinite else end.side / (end.point - position)
-        leading = formula_text(envelope.split(1)[0].formula(t), self.variable) if envelope.terms else None
-        towards = f"towards {self.variable} = {short_point(end.point)}"
-        return f"{towards}, the leading term {leading} outweighs the rest" if leading else f"by its envelope {towards}"
+    def _split(self, step: steps.Split, sign: str, depth: int) -> Iterator[Step]:
+        whole = self.region.cells[step.variable]
+        cells = [Cell(*pair) for pair in pairwise([whole.low, *step.points, whole.high])]
+        tiles = [tile for cell in cells for tile in (cell, Cell(cell.high, cell.high, True, True))]
+        for is_plain, run in groupby(zip(tiles, step.parts, strict=False), key=lambda pair: _is_plain(pair[1])):
+            group = list(run)
+            first, last = group[0][0], group[-1][0]
+            if is_plain:
+                leaves = [leaf for cell, part in group if cell.low != cell.high for leaf in _leaves(part)]
+                where = cell_text(step.variable, Cell(first.low, last.high, first.has_low, last.has_high))
+                yield Step(where, f"{sign}, {_method(leaves)}", depth)
+            for cell, part in () if is_plain else group:
+                inside = _Writer(self.region.within(step.variable, cell), self.name)
+                yield from inside.proof(part, cell_text(step.variable, cell), sign, depth) if part else ()
+
+    def _reason(self, step: steps.Step, sign: str) -> str:
+        name = self.name
+        match step:
+            case steps.Touching(variable, side, order):
+                zeros = " = ".join(_derivative(name, k) for k in range(order)) + " = 0"
+                zeros = zeros if order < 5 else f"{name} and its first {order - 1} derivatives are 0"
+                point = short_point(self.region.cells[variable].end(side))
+                return f"{sign}: {zeros} at {point}, and {_derivative(name, order)} keeps one sign"
+            case steps.Tail(variable, side):
+                end = short_point(self.region.cells[variable].end(side))
+                return f"{sign}: towards {variable} = {end}, its leading term outweighs the rest"
+            case steps.Identity():
+                return f"{name} reduces to 0 by identities"
+            case steps.Assumed():
+                return f"{sign}, as assumed"
+            case steps.Parts(summands):
+                return f"{sign}, " + ("in an equal form" if len(summands) == 1 else "by the signs of its parts")
+            case steps.Increasing(function):
+                return f"{sign}, since it has the sign of u, the difference of the {_IMAGES[function]} of its two sides"
+            case steps.Slope(variable, anchor):
+                return f"{sign}, from its value at {variable} = {short_point(anchor)} and the sign of its slope"
+            case steps.Periodic(_, period):
+                return f"{name} has the period {short_point(period)}, so one period is enough"
+            case steps.Abstracted(variable, value):
+                return f"{sign}, for every value {variable} of {formula_text(value) or 'one of its parts'}"
+            case steps.Averaged(_, primitives):
+                parts = ", integration by parts" if primitives else ""
+                return f"{sign}: by linearity{parts} and symmetry, it has the sign of an average of h"
+        return sign
+
+    def _further(self, step: steps.Step, where: str, sign: str, depth: int) -> Iterator[Step]:
+        match step:
+            case steps.Parts(summands, proofs):
+                for summand, proof in zip(summands, proofs, strict=True):
+                    yield from self._inner(proof, summand, "u", where, "u keeps its sign", depth)
+            case steps.Increasing(proof=proof):
+                yield from self._inner(proof, None, "u", where, sign.replace(self.name, "u", 1), depth)
+            case steps.Slope(variable, anchor, start, slope):
+                yield from self._inner(start, None, self.name, f"{variable} = {short_point(anchor)}", "it holds", depth)
+                yield from self._inner(slope, None, f"{self.name}'", where, "the slope keeps its sign", depth)
+            case steps.Periodic(variable, period, proof):
+                yield from self._on(variable, Cell(period / -4, period), proof, self.name, sign, depth)
+            case steps.Abstracted(variable, _, form, proof):
+                yield Step(
+                    f"all such {variable}",
+                    f"{formula_text(form) or self.name} keeps its sign, {_method(_leaves(proof))}",
+                    depth + 1,
+                )
+            case steps.Averaged(tiling=tiling):
+                for ends, proof in zip(
+                    pairwise([HALF_LINE.low, *tiling.points, HALF_LINE.high]), tiling.tiles[::2], strict=True
+                ):
+                    yield from self._on(tiling.variable, Cell(*ends), proof, "h", "h keeps its sign", depth)
+
+    def _on(self, variable: str, cell: Cell, proof: Proof, name: str, sign: str, depth: int) -> Iterator[Step]:
+        return _Writer(self.region.within(variable, cell), name).proof(
+            proof, cell_text(variable, cell), sign, depth + 1
+        )
+
+    def _inner(self, proof: Proof, expr: Expr | None, name: str, where: str, sign: str, depth: int) -> Iterator[Step]:
+        formula = formula_text(expr) if expr else None
+        first, *others = _Writer(self.region, name).proof(proof, where, sign, depth + 1)
+        yield from (
+            Step(first.region, (f"{name} = {formula}; " if formula else "") + first.argument, first.depth),
+            *others,
+        )
 
 
-def _trend(function: Smooth, boxes: Sequence[Region]) -> int:
-    """The weak sign of the derivative, if that is what settled some of these enclosures and holds on all."""
-    reasons = [box.reason for box in boxes if isinstance(box.reason, covers.Enclosure)]
-    with suppress(Undecided):
-        closures = (constants.closure(box.left, box.right, why.prec) for box, why in zip(boxes, reasons, strict=True))
-        trends = {function.series(closure, 2)[1].weak_sign for closure in closures}
-        return trends.pop() if len(trends) == 1 and any(why.order for why in reasons) else 0
-    return 0
+def _method(leaves: Sequence[steps.Step]) -> str:
+    if leaves and all(isinstance(leaf, steps.Absurd) for leaf in leaves):
+        return "since no point of this case lies there"
+    has_order = any(not isinstance(leaf, steps.Evident | steps.Absurd) and getattr(leaf, "order", 1) for leaf in leaves)
+    method = "by Taylor bounds" if has_order else "by interval arithmetic" if leaves else "by its value"
+    return method + (f" on {len(leaves)} boxes" if len(leaves) > 1 else "")
 
 
 def _derivative(name: str, order: int) -> str:

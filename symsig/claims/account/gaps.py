@@ -2,67 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
-from sympy import Expr
-
-from symsig.certified.expressions import constants
-from symsig.claims.account.wording import region_text, short_point
-from symsig.claims.regions.goals import Layout
+from symsig.claims.account.wording import cell_text, region_text, short_point
+from symsig.claims.search.covering import Covering, Gap
 from symsig.errors import Undecided
+from symsig.verify.algebra.expressions import Expr
+from symsig.verify.bounds.enclosures import enclose
+from symsig.verify.meaning.regions import Cell, Region
 
 _MOST_REASONS_SHOWN = 3
 _MOST_REGIONS_SHOWN = 6
 
 
-class Gap(NamedTuple):
-    """An open interval or, where `left` equals `right`, a point."""
+def reason(covering: Covering) -> str:
+    """The places where a side has no value come first, and among them the nearest to 0."""
+    names = covering.claim.variables
 
-    left: Expr
-    right: Expr
-    why: str
+    def why(gap: Gap) -> str:
+        if not gap.is_hole:
+            return str(gap.failure)
+        where = f" {'for' if gap.region.cells else 'at'} {_text(gap, covering)}" if names else ""
+        return f"a side is undefined{where} ({gap.failure})"
 
+    def distance(gap: Gap) -> float:
+        return abs(_position(_cell(gap.region, names[0]).high)) if names else 0
 
-def of_holes(layout: Layout) -> Iterator[Gap]:
-    """Those that are shown to have no value come first, and among them the nearest to 0."""
-    for hole in sorted(layout.holes, key=lambda hole: (not hole.is_shown, abs(_position(hole.right)))):
-        word = "at" if hole.left == hole.right else "for"
-        where = f" {word} {region_text(layout.variable, hole.left, hole.right)}" if layout.variable else ""
-        why = f"a side is undefined{where} ({hole.reason})" if hole.is_shown else f"{hole.reason}{where}"
-        yield Gap(hole.left, hole.right, why)
-
-
-def reason(gaps: Sequence[Gap]) -> str:
-    return "; ".join(list(dict.fromkeys(gap.why for gap in gaps))[:_MOST_REASONS_SHOWN])
+    ordered = sorted(covering.gaps, key=lambda gap: (not gap.is_hole, distance(gap)))
+    text = "; ".join(list(dict.fromkeys(map(why, ordered)))[:_MOST_REASONS_SHOWN])
+    advice = _range_without_holes(covering)
+    return f"{text}. Leave that out, with a range such as 'for {advice}'" if advice else text
 
 
-def range_without_holes(layout: Layout) -> str | None:
+def _range_without_holes(covering: Covering) -> str | None:
     """A range to suggest, where only points and intervals without a value stand in the way."""
-    intervals = [goal for goal in layout.goals if goal.left != goal.right]
-    if not (layout.variable and intervals and layout.holes and all(hole.is_shown for hole in layout.holes)):
+    intervals = [shown.region for shown in covering.shown if shown.region.cells]
+    if len(covering.claim.variables) != 1 or not intervals or not all(gap.is_hole for gap in covering.gaps):
         return None
-    if all(hole.left == hole.right for hole in layout.holes):
-        text = " and ".join(f"{layout.variable} != {short_point(hole.left)}" for hole in layout.holes)
+    (name,) = covering.claim.variables
+    if all(name in gap.region.fixed for gap in covering.gaps):
+        text = " and ".join(dict.fromkeys(f"{name} != {short_point(gap.region.fixed[name])}" for gap in covering.gaps))
     else:
-        text = region_text(layout.variable, intervals[-1].left, intervals[-1].right)
+        text = region_text(intervals[-1], [name], covering.valuer.search.hypotheses(intervals[-1]))
     return None if "..." in text else text  # a point that is cut short cannot be typed
 
 
-def regions(variable: str, gaps: Sequence[Gap]) -> tuple[str, ...]:
-    """Neighbours are joined, and so is all that comes after the first few."""
-    runs: list[list[Gap]] = []
-    for gap in sorted(gaps, key=lambda gap: (_position(gap.left), gap.left != gap.right)):
-        if runs and (runs[-1][-1].right == gap.left or len(runs) == _MOST_REGIONS_SHOWN):
-            runs[-1].append(gap)
+def regions(covering: Covering) -> tuple[str, ...]:
+    """In one variable neighbours are joined, and so is all that comes after the first few."""
+    if len(covering.claim.variables) != 1:
+        texts = [text for gap in covering.gaps if (text := _text(gap, covering))]
+        return tuple(dict.fromkeys(texts))[:_MOST_REGIONS_SHOWN]
+    (name,) = covering.claim.variables
+    runs: list[Cell] = []
+    for cell in sorted(
+        (_cell(gap.region, name) for gap in covering.gaps), key=lambda c: (_position(c.low), c.low != c.high)
+    ):
+        if runs and (_position(cell.low) <= _position(runs[-1].high) or len(runs) == _MOST_REGIONS_SHOWN):
+            last = max(runs[-1], cell, key=lambda c: (_position(c.high), c.has_high))
+            runs[-1] = runs[-1]._replace(high=last.high, has_high=last.has_high)
         else:
-            runs.append([gap])
-    ends = ((run[0], run[-1]) for run in runs)
-    return tuple(region_text(variable, a.left, b.right, (a.left == a.right, b.left == b.right)) for a, b in ends)
+            runs.append(cell)
+    return tuple(cell_text(name, cell) for cell in runs)
+
+
+def _text(gap: Gap, covering: Covering) -> str:
+    return region_text(gap.region, covering.claim.variables, covering.valuer.search.hypotheses(gap.region))
+
+
+def _cell(region: Region, name: str) -> Cell:
+    return region.cells[name] if name in region.cells else Cell(region.fixed[name], region.fixed[name], True, True)
 
 
 def _position(point: Expr) -> float:
     with suppress(Undecided, OverflowError):
-        return float(point if constants.is_infinite(point) else constants.enclose(point).fractions()[0])
+        return point.infinity * float("inf") if point.infinity else float(enclose(point).fractions()[0])
     return float("inf")

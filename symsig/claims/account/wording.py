@@ -2,64 +2,74 @@
 
 from __future__ import annotations
 
-import sympy
-from sympy import Expr
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
-from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
-from symsig.certified.expressions.reals import Between
-from symsig.certified.expressions.stable_forms import x
-from symsig.certified.zeros import roots
+from symsig.errors import Undecided
 from symsig.numerals import decimals
-from symsig.values import expression_text
+from symsig.verify.algebra import calculus, printing
+from symsig.verify.algebra.expressions import Expr
+from symsig.verify.algebra.signs import Signs
+from symsig.verify.bounds.enclosures import enclose
+from symsig.verify.meaning.regions import Cell, Region
+from symsig.verify.rules import assumptions
 
 _LONGEST_FORMULA = 160
 
 
-def point_text(point: Expr, digits: int = 2000) -> str:
-    """Exact: a decimal where the point is one of at most `digits` digits."""
-    if constants.is_infinite(point):
-        return "inf" if point > 0 else "-inf"
-    if point.is_Rational and (numeral := decimals.terminating(int(point.p), int(point.q), digits)) is not None:
-        return str(numeral)
-    return expression_text(point)
+def relation(signs: Signs) -> str:
+    return assumptions.RELATION_OF.get(signs, "!=").replace("==", "=")
 
 
 def short_point(point: Expr) -> str:
     """Exact if that is short, and otherwise its first digits."""
-    text = point_text(point, 12)
-    if len(text) <= 24 or point.has(Between):
-        return text
-    return leading_digits(point)
+    value = point.rational
+    decimal = None if value is None else decimals.terminating(value.numerator, value.denominator, 12)
+    text = formula_text(point) if decimal is None else str(decimal)
+    return text if text and (len(text) <= 24 or point.variables) else leading_digits(point)
 
 
 def leading_digits(constant: Expr) -> str:
     """Up to twelve digits that are certain, cut off rather than rounded; or bounds, where there are none."""
-    enclosure = constants.enclose(constant)
-    size = abs(enclosure)
-    for digits in range(12, 0, -1) if enclosure.sign and enclosure.finite else ():
-        low, high = (decimals.rounded(end, digits, "down") for end in (size.lo, size.hi))
-        if low == high:
-            return f"{'-' * (enclosure.sign < 0)}{low}".replace("e", "...e") + "..." * ("e" not in str(low))
-    return Accuracy(3).unknown("", enclosure).text
+    with suppress(Undecided):
+        enclosure = enclose(constant, 76 if calculus.integrals(constant) else 128)
+        size = abs(enclosure)
+        for digits in range(12, 0, -1) if enclosure.sign and enclosure.finite else ():
+            low, high = (decimals.rounded(end, digits, "down") for end in (size.lo, size.hi))
+            if low == high:
+                return f"{'-' * (enclosure.sign < 0)}{low}".replace("e", "...e") + "..." * ("e" not in str(low))
+        return Accuracy(3).unknown("", enclosure).text
+    return "..."
 
 
-def region_text(variable: str, left: Expr, right: Expr, closed: tuple[bool, bool] = (False, False)) -> str:
-    if left == right:
-        return f"{variable} = {short_point(left)}"
-    low, high = short_point(left), short_point(right)
-    above, below = ("<=" if end else "<" for end in closed)
-    if constants.is_infinite(left):
-        return f"all {variable}" if constants.is_infinite(right) else f"{variable} {below} {high}"
-    if constants.is_infinite(right):
-        return f"{variable} {above.replace('<', '>')} {low}"
-    return f"{low} {above} {variable} {below} {high}"
-
-
-def formula_text(expr: Expr, variable: str = "x") -> str | None:
-    """None if it is too long to help."""
-    named = {root: sympy.Symbol(short_point(root)) for root in expr.atoms(roots.Root)}
-    if sympy.count_ops(expr) > _LONGEST_FORMULA:
+def formula_text(expr: Expr) -> str | None:
+    """None if it is too long to help. An isolated root stands as its first digits."""
+    sizes: dict[Expr, int] = {}
+    for part in expr.nodes(under_binders=True):
+        sizes[part] = 1 + (0 if part.op == "root" else sum(sizes[arg] for arg in part.args))
+    if sizes[expr] > _LONGEST_FORMULA:
         return None
-    text = expression_text(expr.xreplace({**named, x: sympy.Symbol(variable)}))
-    return text.replace("**", "^").replace("Switch", "sign") if len(text) <= _LONGEST_FORMULA else None
+    text = printing.text(expr)
+    for root in (part for part in sizes if part.op == "root"):
+        text = text.replace(printing.text(root), leading_digits(root))
+    return text if len(text) <= _LONGEST_FORMULA else None
+
+
+def cell_text(name: str, cell: Cell) -> str:
+    return (
+        f"{name} = {short_point(cell.low)}" if cell.low == cell.high else assumptions.cell_text(name, cell, short_point)
+    )
+
+
+def region_text(region: Region, names: Iterable[str], hypotheses: Mapping[Expr, Signs]) -> str:
+    places = [
+        f"{name} = {short_point(region.fixed[name])}" if name in region.fixed else cell_text(name, region.cells[name])
+        for name in names
+    ]
+    cases = [
+        f"{formula_text(expr) or 'an argument'} {relation(signs)} 0"
+        for expr, signs in hypotheses.items()
+        if expr.variables
+    ]
+    return ", ".join([*[place for place in places if not (cases and place.startswith("all "))], *cases])

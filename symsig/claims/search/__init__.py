@@ -1,1 +1,1 @@
-"""The search for a cover or a witness. Nothing here is trusted."""
+"""The search for a proof or a witness. Nothing here is trusted: the verifier checks whatever it proposes."""

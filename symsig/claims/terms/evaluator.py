@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,17 +12,17 @@ from sympy import Expr, S
 
 from symsig.activation import Activation
 from symsig.activation.pieces.cuts import Cutter, Known
+from symsig.activation.pieces.holes import NoValue
 from symsig.activation.reading.sources import Reading
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.reals import Between
 from symsig.certified.quantities.bivariate import Pair
-from symsig.claims.terms import cells, kernels, quantities
-from symsig.claims.terms.cells import Undefined
+from symsig.claims.terms import kernels, quantities
 from symsig.claims.terms.extremes import Extreme
-from symsig.claims.terms.quantities import Moment
+from symsig.claims.terms.quantities import ScaledAverage
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.request import LARGEST_POWER
-from symsig.errors import DomainError, InputError, Undecided
+from symsig.errors import DomainError, InputError, Undecided, Undefined
 from symsig.language.claims import EXTREMES, MOMENTS
 from symsig.language.magnitudes import check_magnitudes
 from symsig.syntax import terms
@@ -32,12 +33,12 @@ from symsig.syntax.traversal import children, map_children, walk
 _LARGEST = sympy.Integer(10) ** LARGEST_POWER
 
 
-class Evaluator:
-    """Without `use_forms`, no Gaussian average is replaced by its closed form."""
+class TermValues:
+    """By sympy, the closed forms and the engines. The verifier trusts none of it."""
 
-    def __init__(self, source: str, settings: Settings, use_forms: bool = True) -> None:
-        self.source, self.settings, self.use_forms = source, settings, use_forms
-        self.values: dict[Quantity | Mean, Expr] = {}
+    def __init__(self, source: str, settings: Settings) -> None:
+        self.source, self.settings = source, settings
+        self.values: dict[Term, Expr] = {}
         self.extremes: dict[Quantity, Extreme] = {}
 
     def value(self, term: Term, variables: Mapping[str, Expr] | None = None) -> Expr:
@@ -48,7 +49,10 @@ class Evaluator:
             return reduced.value
         if reduced != closed:
             check_magnitudes(reduced, self.source)
-        return cells.value_at(Cutter(self.source), reduced, S.Zero)
+        try:
+            return Cutter(self.source).value(reduced, S.Zero)
+        except NoValue as failure:
+            raise Undefined(failure.hole.reason) from None
 
     def reduced(self, term: Term) -> Term:
         """The term with its closed quantities worked out, and no infinity left below its top."""
@@ -59,10 +63,30 @@ class Evaluator:
                 self.values[term] = self._quantity(term)
             value = self.values[term]
             return Number(constants.fraction(value), span=term.span) if value.is_Rational else Known(value)
+        if isinstance(term, terms.Conditional) and any(isinstance(part, Quantity | Mean) for part in walk(term)):
+            return self._conditional(term)
         inner = map_children(term, self.reduced)
         if isinstance(inner, Quantity) or not any(map(_infinity, children(inner))):
             return inner
         return self._with_infinity(inner)
+
+    def _conditional(self, term: terms.Conditional) -> Term:
+        """A branch needs a value only where it is taken."""
+        if not free_variables(term.condition):
+            return self.reduced(term.then if constants.sign(self.value(term.condition)) else term.otherwise)
+
+        def branch(part: Term) -> Term:
+            with suppress(Undefined, DomainError):
+                return self._finite_part(self.reduced(part))
+            return terms.Quotient(Number(Fraction(0)), Number(Fraction(0)), span=part.span)
+
+        condition = self._finite_part(self.reduced(term.condition))
+        return replace(term, condition=condition, then=branch(term.then), otherwise=branch(term.otherwise))
+
+    def _finite_part(self, term: Term) -> Term:
+        if _infinity(term):
+            raise Undecided("an infinite quantity inside a term with a variable is not supported")
+        return term
 
     def _with_infinity(self, term: Term) -> Term:
         """The arithmetic of the extended reals, in which ∞ − ∞ and 0·∞ have no value."""
@@ -103,7 +127,7 @@ class Evaluator:
     def _quantity(self, node: Quantity | Mean) -> Expr:
         if isinstance(node, Mean) or node.name in MOMENTS:
             sigma = S.One if isinstance(node, Mean) else self._sigma(node.arguments[0])
-            return quantities.moment_value(self.moment(node), sigma, self.settings, self.use_forms)
+            return quantities.moment_value(self.moment(node), sigma, self.settings)
         if node.name == "kernel":
             return self._kernel(node)
         if any(isinstance(part, Known) and part.value.has(Between) for part in walk(node)):
@@ -122,7 +146,7 @@ class Evaluator:
             self.extremes[node] = found.within(low, high)
         return value
 
-    def moment(self, node: Quantity | Mean) -> Moment:
+    def moment(self, node: Quantity | Mean) -> ScaledAverage:
         """For a Gaussian quantity whose function and mean have no free variable."""
         if isinstance(node, Mean):
             body = substituted(self._finite(node.body), {"G": Name("x")})
@@ -153,7 +177,7 @@ class Evaluator:
             if node.function.argument == Name("x"):
                 g2 = replace(node, name="g2", function=node.function.function, arguments=node.arguments[:1])
                 return self._quantity(replace(g2, label=f"sqrt({node.label})")) ** 2
-        return kernels.kernel_value(node.label, *self.kernel_function(node), pair, self.settings, self.use_forms)
+        return kernels.kernel_value(node.label, *self.kernel_function(node), pair, self.settings)
 
     def _sigma(self, term: Term) -> Expr:
         sigma = self.value(term)

@@ -7,8 +7,6 @@ from sympy import Expr
 
 from symsig.activation import Activation
 from symsig.certified.expressions.accuracy import Accuracy
-from symsig.certified.expressions.opaque import inserted
-from symsig.certified.expressions.reals import Between, first_look
 from symsig.certified.quantities import special
 from symsig.certified.quantities.bivariate import Pair
 from symsig.claims.terms.measured import measure
@@ -16,7 +14,6 @@ from symsig.claims.terms.settings import Settings
 from symsig.coordinates.kernels import kernel_constant, kernel_form
 from symsig.coordinates.signature.specimens import enclosed_kernel
 from symsig.errors import Undecided
-from symsig.exact.integrals.kernel_rules import SYMBOLIC
 from symsig.values import Value
 
 
@@ -27,16 +24,9 @@ def symbolic_form(label: str, activation: Activation, order: int, settings: Sett
     return form.value
 
 
-def kernel_value(
-    label: str, activation: Activation, order: int, pair: Pair, settings: Settings, use_forms: bool
-) -> Expr:
+def kernel_value(label: str, activation: Activation, order: int, pair: Pair, settings: Settings) -> Expr:
     """That of φ (order 0) or φ′ (order 1)."""
-    if any(part.has(Between) for part in pair):
-        if first_look(1 - pair.c**2).weak_sign <= 0:
-            raise Undecided(f"the correlation in {label} is not shown to lie from -1 to 1")
-        form = symbolic_form(label, activation, order, settings)
-        return special.sealed(inserted(form, dict(zip(SYMBOLIC, pair, strict=True))))
-    if use_forms and (constant := kernel_constant(activation, order, pair, settings.engine)) is not None:
+    if (constant := kernel_constant(activation, order, pair, settings.engine)) is not None:
         return special.sealed(constant)
 
     def compute(accuracy: Accuracy) -> Value:

@@ -9,32 +9,26 @@ from sympy import Expr
 
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.reals import Real
-from symsig.certified.expressions.stable_forms import varies
 from symsig.certified.integrals.quadrature import Integrand
-from symsig.claims.terms.cells import Undefined
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.varying_variance import ScaledMean
-from symsig.errors import Undecided
+from symsig.errors import Undecided, Undefined
 from symsig.values import Value
 
 
 class Average(Real):
-    """E[h(mean + sigma·G)], which its maker has shown to be finite. If `sigma` has x in it, it has no enclosure."""
+    """E[h(mean + sigma·G)], which its maker has shown to be finite."""
 
-    __slots__ = ("scaled", "sigma")
+    __slots__ = ()
 
     def __new__(cls, label: str, scaled: ScaledMean, sigma: Expr, settings: Settings) -> Average:
         def compute(accuracy: Accuracy) -> Value:
-            if varies(sigma):
-                return accuracy.unknown("it depends on the variable")
             return scaled.values([Integrand((1,))], sigma, accuracy)[0]
 
         pieces = sympy.Tuple(*(sympy.Tuple(piece.left, piece.right, piece.phi) for piece in scaled.pieces))
-        constant = super().__new__(
+        return super().__new__(
             cls, label, _key(sympy.Tuple(pieces, scaled.mean, sigma), settings), compute, settings.most_bits
         )
-        constant.scaled, constant.sigma = scaled, sigma
-        return constant
 
 
 def _key(quantity: Expr, settings: Settings) -> Expr:

@@ -26,14 +26,13 @@ from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.piecewise import Piece
 from symsig.certified.quantities import gaussian, special
 from symsig.claims.terms import extremes
-from symsig.claims.terms.cells import Undefined
 from symsig.claims.terms.measured import Average, measure
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.confirmation import ACCURACY, SAMPLE_MEANS, SAMPLE_SIGMAS, confirm, sample_parameters
 from symsig.coordinates.signature import asymptotics, shape
 from symsig.coordinates.signature.compensation import compensation
 from symsig.coordinates.varying_variance import ScaledMean
-from symsig.errors import Undecided
+from symsig.errors import Undecided, Undefined
 from symsig.exact import shape_rules as exact_shape
 from symsig.exact.algebra.forms import MU, SIGMA, Form
 from symsig.exact.integrals import expectations, moments
@@ -47,7 +46,7 @@ _FIRST_ACCURACY = Accuracy(20)
 
 
 @dataclass(frozen=True)
-class Moment:
+class ScaledAverage:
     """The `root`-th root of an average, for any σ. `rule` derives its form at a σ and a mean, or raises `Undecided`."""
 
     label: str
@@ -87,17 +86,17 @@ class Moment:
         confirm(self.label, inserted(form**self.root, values), average)
 
 
-def moment_of(name: str, label: str, activation: Activation, mean: Expr, settings: Settings) -> Moment:
+def moment_of(name: str, label: str, activation: Activation, mean: Expr, settings: Settings) -> ScaledAverage:
     row = MOMENTS[name]
 
     def integrand(piece: Piece) -> Piece:
         return Piece(piece.left, piece.right, row.integrand(piece.phi, piece.dphi, x, mean, SIGMA))
 
     scaled = ScaledMean(tuple(map(integrand, activation.pieces)), mean, settings.engine)
-    return Moment(label, scaled, row.root, partial(moments.moment, activation.structure, name))
+    return ScaledAverage(label, scaled, row.root, partial(moments.moment, activation.structure, name))
 
 
-def mean_of(label: str, body: Term, source: str, settings: Settings) -> Moment:
+def mean_of(label: str, body: Term, source: str, settings: Settings) -> ScaledAverage:
     """`body` is a term in x. Single points at which it has no value do not matter."""
     cells = Cutter(source).intervals(body, -sympy.oo, sympy.oo)
     pieces = [cell for cell in cells if isinstance(cell, Piece)]
@@ -105,8 +104,12 @@ def mean_of(label: str, body: Term, source: str, settings: Settings) -> Moment:
         if shown := [hole for hole in holes if hole.is_shown]:
             raise Undefined(f"the term in {label} has no value on an interval: {shown[0].reason}")
         raise Undecided(holes[0].reason)
-    scaled = ScaledMean(tuple(pieces), S.Zero, settings.engine)
-    return Moment(label, scaled, 1, partial(expectations.expectation, pieces))
+    return average_of(label, pieces, S.Zero, settings)
+
+
+def average_of(label: str, pieces: list[Piece], mean: Expr, settings: Settings) -> ScaledAverage:
+    scaled = ScaledMean(tuple(pieces), mean, settings.engine)
+    return ScaledAverage(label, scaled, 1, partial(expectations.expectation, pieces))
 
 
 def _finite_form(form: Callable[[], Form], settings: Settings) -> Expr | None:
@@ -128,12 +131,12 @@ def _confirmed(form: Expr | None, constant: Expr) -> Expr | None:
     return None
 
 
-def moment_value(moment: Moment, sigma: Expr, settings: Settings, use_forms: bool) -> Expr:
+def moment_value(moment: ScaledAverage, sigma: Expr, settings: Settings) -> Expr:
     power = sympy.Rational(1, moment.root)
     label = moment.label if moment.root == 1 else f"({moment.label}^{moment.root})"
     average = Average(label, moment.scaled, sigma, settings)
     has_parameters = moment.has_parameters or sigma.has(Between)
-    if (use_forms or has_parameters) and (form := moment.closed_form(sigma, settings)) is not None:
+    if (form := moment.closed_form(sigma, settings)) is not None:
         return special.sealed(form)
     if has_parameters:
         raise Undecided(f"{moment.label} has no closed form in its parameters")

@@ -21,10 +21,11 @@ def evaluate(
     timeout: options.TimeoutOption = None,
     form: options.FormatOption = options.Format.TABLE,
     param: options.ParametersOption = None,
+    certificate: options.CertificateOption = None,
 ) -> None:
     """A certified value of a closed term, with its closed form if one is found.
 
-    The exit status is 2 for bad input, and 3 if the value is unknown.
+    The exit status is 2 for bad input, and 3 if the value is unknown, or gets no certificate when one is asked for.
     """
     parameters = options.assignments(param, "--param")
 
@@ -32,6 +33,9 @@ def evaluate(
 
     with progress_bar() as progress:
         progress("evaluating", 0)
-        result = claims.evaluate(term, digits, engine.value, against=against, parameters=parameters, timeout=timeout)
+        result = claims.evaluate(
+            term, digits, engine.value, against=against, parameters=parameters, timeout=timeout, certificate=certificate
+        )
     show(result, form)
-    raise typer.Exit(Status.UNKNOWN if result.kind == "unknown" else Status.DONE)
+    is_open = result.kind == "unknown" or (certificate is not None and not result.certificate)
+    raise typer.Exit(Status.UNKNOWN if is_open else Status.DONE)

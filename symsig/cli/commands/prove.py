@@ -6,7 +6,7 @@ import typer
 
 from symsig.cli import options
 from symsig.cli.command import Status
-from symsig.cli.output import progress_bar, show
+from symsig.cli.output import progress_bar, show, tell
 
 
 def prove(
@@ -18,6 +18,7 @@ def prove(
     timeout: options.TimeoutOption = None,
     form: options.FormatOption = options.Format.TABLE,
     param: options.ParametersOption = None,
+    certificate: options.CertificateOption = None,
 ) -> None:
     """Prove a claim, or refute it with a witness.
 
@@ -28,6 +29,16 @@ def prove(
     from symsig.api import claims
 
     with progress_bar() as progress:
-        result = claims.prove(claim, digits, engine.value, parameters=parameters, timeout=timeout, progress=progress)
+        result = claims.prove(
+            claim,
+            digits,
+            engine.value,
+            parameters=parameters,
+            timeout=timeout,
+            certificate=certificate,
+            progress=progress,
+        )
     show(result, form)
+    if certificate is not None and not result.certificate:
+        tell("note", "No certificate was written, since the claim was not decided.")
     raise typer.Exit({"proved": Status.DONE, "refuted": Status.REFUTED, "unknown": Status.UNKNOWN}[result.verdict])

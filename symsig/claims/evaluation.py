@@ -5,30 +5,34 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
 from fractions import Fraction
+from typing import TypeVar
 
-import sympy
 from sympy import Expr
 
 from symsig.activation.reading.sources import given_values
+from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions import constants
-from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.constants import rational
 from symsig.certified.expressions.reals import first_look
-from symsig.certified.quantities import special
-from symsig.claims.terms.cells import Undefined
-from symsig.claims.terms.evaluator import Evaluator
+from symsig.claims.decision import DecisionRecord, decide
+from symsig.claims.terms import point_masses
+from symsig.claims.terms.evaluator import TermValues
+from symsig.claims.terms.exact_values import value_of
 from symsig.claims.terms.extremes import Extreme, Place
 from symsig.claims.terms.settings import Settings
-from symsig.errors import InputError, Undecided
+from symsig.errors import InputError, Undecided, Undefined
 from symsig.language.claims import read_term
 from symsig.runtime.budget import Budget
 from symsig.syntax.lexing.characters import fold
 from symsig.syntax.parsing.expressions import decimal_value
 from symsig.syntax.terms import Term
 from symsig.values import Value
+from symsig.verify.certificates import Certificate
+from symsig.verify.meaning import direct
 
 _DECIMAL = re.compile(r"([-+]?)((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(?:\.\.\.|…)?")
 
@@ -57,37 +61,18 @@ class Agreement:
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation(Value):
+class EvaluationRecord(Value):
+    """With a `certificate`, the verifier has checked the two bounds, and taken the `assumed` statements on trust."""
+
     term: str = ""
     locations: tuple[Location, ...] = ()
     against: Agreement | None = None
+    notes: tuple[str, ...] = ()
+    assumed: tuple[str, ...] = ()
+    certificate: Certificate | None = field(default=None, compare=False)
 
 
-def value_of(constant: Expr, accuracy: Accuracy) -> Value:
-    """An exact constant to these digits. If its sign cannot be found, it is still enclosed."""
-    try:
-        opened = _simplest(constant).replace(lambda part: isinstance(part, special.Sealed), _content)
-        return special.exact_value(opened, accuracy)
-    except Undecided:
-        return accuracy.certified(constants.enclose(constant, accuracy.zero_bits))
-
-
-def _simplest(constant: Expr) -> Expr:
-    """A small fraction or the root of one, if identities reduce the constant to the one that its digits suggest."""
-    if not constant.is_Atom:
-        with suppress(Undecided):
-            enclosure = first_look(constant, 96)
-            for power in (1, 2) if enclosure.sign and enclosure.exponent < 40 else ():
-                guess = (abs(enclosure) ** power).middle.fractions()[0].limit_denominator(10**6)
-                if guess and not (abs(enclosure) ** power - guess).sign:
-                    simple = enclosure.sign * sympy.root(rational(guess), power)
-                    if constants.reduces_to_zero(constant - simple):
-                        return simple
-    return constant
-
-
-def _content(sealed: Expr) -> Expr:
-    return sealed.content
+Result = TypeVar("Result", bound=EvaluationRecord)
 
 
 def evaluate(
@@ -95,14 +80,16 @@ def evaluate(
     settings: Settings | None = None,
     parameters: Mapping[str, object] | None = None,
     against: object = None,
-) -> Evaluation:
+    kind: type[Result] = EvaluationRecord,  # type: ignore[assignment]
+) -> Result:
     """Raises `InputError` for a text that is no closed term."""
     text, term = read_term(source, given_values(parameters or {}))
     printed = None if against is None else _printed(against)
     settings = (settings or Settings.of()).fitted(f"{text} {printed}")
-    evaluator, accuracy = Evaluator(source if isinstance(source, str) else "", settings), settings.accuracy
+    evaluator, accuracy = TermValues(source if isinstance(source, str) else "", settings), settings.accuracy
     value = accuracy.unknown("nothing was computed")
     locations: list[Location] = []
+    notes: list[str] = []
     agreement = None
 
     def work() -> None:
@@ -111,11 +98,14 @@ def evaluate(
         if not constants.is_infinite(constant):
             with suppress(Undecided):
                 value = accuracy.unknown("", first_look(constant))
-        value = value_of(constant, accuracy)
+        found = value_of(constant, accuracy)
+        _guard(term, found, evaluator)
+        value = found
         if printed and not constants.is_infinite(constant):
             agreement = _agreement(printed, constant)
         for node, extreme in evaluator.extremes.items():
             locations.extend(_location(node.label, place, extreme, accuracy) for place in extreme.places)
+        notes.extend(point_masses.notes([term], evaluator))
 
     try:
         Budget(settings.seconds).attempt(work)
@@ -124,8 +114,34 @@ def evaluate(
     except (Undecided, RecursionError) as failure:
         if value.kind == "unknown":
             value = Value("unknown", value.lower, value.upper, reason=str(failure), digits=accuracy.digits)
-    known = {field.name: getattr(value, field.name) for field in fields(Value)}
-    return Evaluation(**known, term=text, locations=tuple(locations), against=agreement)
+    known = {own.name: getattr(value, own.name) for own in fields(Value)}
+    return kind(**known, term=text, locations=tuple(locations), against=agreement, notes=tuple(notes))
+
+
+def _guard(term: Term, value: Value, evaluator: TermValues) -> None:
+    """Raises `ArithmeticError`, a failure of symsig's own, if the value disagrees with the term as it was typed."""
+
+    def quantity(node: Term) -> Interval:
+        if node not in evaluator.values or constants.is_infinite(evaluator.values[node]):
+            raise Undecided("the quantity has no finite value")
+        return first_look(evaluator.values[node])
+
+    with suppress(Undecided):
+        if value.kind in ("exact", "certified"):
+            direct.enclosure(term, {}, quantity, evaluator.settings.accuracy.bits + 128).meet(enclosure_of(value))
+
+
+def certified(result: Result, settings: Settings) -> Result:
+    """With a certificate that the term lies between its bounds as they are printed, if the verifier can show that."""
+    bounds = Value.to_dict(result)
+    if result.kind not in ("exact", "certified", "infinite"):
+        return replace(result, notes=(*result.notes, f"There is no certificate, since the value is {result.kind}."))
+    decision: DecisionRecord = decide(f"{bounds['lower']} <= ({result.term}) <= {bounds['upper']}", settings)
+    if decision.verdict == "refuted":
+        raise ArithmeticError(f"the verifier refutes {decision.claim}: a bug in symsig")
+    if decision.verdict == "unknown":
+        return replace(result, notes=(*result.notes, f"There is no certificate: {decision.reason}."))
+    return replace(result, assumed=decision.assumed, certificate=decision.certificate)
 
 
 def _location(label: str, place: Place, extreme: Extreme, accuracy: Accuracy) -> Location:

@@ -1,1 +1,0 @@
-"""A claim as goals on regions, and the reasons that settle a region."""

@@ -1,0 +1,287 @@
+"""Bisection in one variable: which reasons to try on an interval, and where to cut it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import chain, islice
+
+from symsig.arithmetic.interval import COARSE
+from symsig.claims.search import points, zeros
+from symsig.claims.search.points import Counterexample, Point
+from symsig.claims.search.signs.goals import Goal, Prover, Unsettled
+from symsig.errors import Undecided
+from symsig.runtime.budget import limited
+from symsig.runtime.caches import remembered
+from symsig.verify.algebra import calculus
+from symsig.verify.algebra.expressions import Expr, number
+from symsig.verify.algebra.signs import ANY, NONZERO, NULL, Signs
+from symsig.verify.bounds.enclosures import Enclosures, enclose
+from symsig.verify.meaning.regions import Cell, Region
+from symsig.verify.rules import reasons, steps
+from symsig.verify.rules.steps import Proof, Step
+from symsig.verify.tails import approach, growth
+from symsig.verify.tails.asymptotes import Asymptote
+
+_PRECISIONS = (COARSE, 128, 256, 512, 1024, 4096)
+_PRECISIONS_OF_MEANS = (COARSE, 76, 100)
+_HIGHEST_CONTACT = 40
+_FURTHEST_WITHOUT_A_TAIL = 40  # bits
+_ZERO_SEARCHES = (5, 24)  # the bits of resolution at which an interval that stays open is searched for an exact zero
+_WORK_FOR_ZEROS = 3_000_000
+
+
+@dataclass(frozen=True)
+class _Box:
+    """`prec` gave a sign at one of its ends, and `contact` is the order of a zero that is near."""
+
+    cell: Cell
+    depth: int = 0
+    prec: int = COARSE
+    contact: int = 0
+    zero_searches: int = 0
+
+    @property
+    def is_bounded(self) -> bool:
+        return not (self.cell.low.infinity or self.cell.high.infinity)
+
+    @property
+    def resolution(self) -> int:
+        """The bits that it takes to tell the ends apart."""
+        low, high = points.bounds(self.cell)
+        return (
+            0
+            if low is None or high is None
+            else max(0, points.size(max(abs(low), abs(high))) - points.size(high - low))
+        )
+
+
+class Bisection:
+    """Works through the intervals, the widest first. It can be run again, with more of them."""
+
+    def __init__(self, goal: Goal, name: str, prover: Prover) -> None:
+        self.goal, self.name, self.prover = goal, name, prover
+        self.hypotheses = {e: s for e, s in prover.hypotheses(goal.region).items() if e.variables == {name}}
+        self.has_means = bool(calculus.integrals(goal.expr))
+        self.open = deque([_Box(goal.region.cells[name])])
+        self.abandoned: list[_Box] = []
+        self._intervals: dict[Expr, tuple[Expr, Proof]] = {}
+        self._points: dict[Expr, Proof | None] = {}
+        self._others: Point = next(points.samples(goal.region))
+
+    def run(self, count: int) -> Proof:
+        """Raises `Unsettled` unless that many intervals settle the goal."""
+        for _ in range(count):
+            if not self.open:
+                break
+            box = self.open[0]
+            if proof := self._settled(box):
+                self._intervals[box.cell.low] = box.cell.high, proof
+            elif halves := self._halves(box):
+                self.open += halves
+            else:
+                self.abandoned.append(box)
+            self.open.popleft()
+        if self.open or self.abandoned:
+            reason = "the budget of boxes was spent" if self.open else "no argument applies there"
+            raise Unsettled(reason, self.name, [box.cell for box in (*self.abandoned, *self.open)])
+        return self._proof()
+
+    def finish(self) -> Proof:
+        """Hands each interval that could not be cut to the search's last resort."""
+        while self.abandoned and not self.open:
+            with suppress(Undecided):
+                cell = self.abandoned[-1].cell
+                self._intervals[cell.low] = cell.high, self.prover.last_resort(self.goal.within(self.name, cell))
+                self.abandoned.pop()
+                continue
+            break
+        return self.run(0)
+
+    def _proof(self) -> Proof:
+        end, proof = self._intervals[self.goal.region.cells[self.name].low]
+        cuts, parts = [], list[Proof | None]([proof])
+        while end in self._points:
+            cuts.append(end)
+            parts += [self._points[end], self._intervals[end][1]]
+            end = self._intervals[end][0]
+        return Proof(steps.Split(self.name, tuple(cuts), tuple(parts))) if cuts else proof
+
+    def _settled(self, box: _Box) -> Proof | None:
+        region = self.goal.region.within(self.name, box.cell)
+        if step := self._reason(self.goal.expr, self.goal.allowed, region, box):
+            return Proof(step)
+        for expr, signs in self.hypotheses.items():
+            bare = replace(region, facts={other: s for other, s in region.facts.items() if other != expr})
+            if step := self._reason(expr, ANY - signs, bare, replace(box, contact=0, prec=COARSE)):
+                lemmas = () if isinstance(step, steps.Evident) else (steps.Fact(expr, ANY - signs, Proof(step)),)
+                if lemmas or region.is_excluded_by(expr):
+                    return Proof(steps.Absurd(expr), lemmas)
+        return None
+
+    def _reason(self, expr: Expr, allowed: Signs, region: Region, box: _Box) -> Step | None:
+        for step in self._steps(expr, box):
+            with suppress(Undecided):
+                if reasons.signs_by(step, expr, region) <= allowed:
+                    return step
+        return None
+
+    def _steps(self, expr: Expr, box: _Box) -> Iterator[Step]:
+        """The cheapest first."""
+        yield steps.Evident()
+        if calculus.has_varying_integral(expr):
+            is_narrow = box.is_bounded and (box.resolution > 0 or enclose(box.cell.high - box.cell.low).exponent < 0)
+            yield from (steps.Enclosure(order, box.prec) for order in ((1, 2) if is_narrow else (0,)))
+            return
+        prec = box.prec if self.has_means else -(-(box.prec + box.resolution) // 32) * 32
+        if prec > COARSE:
+            yield steps.Enclosure(0, prec)
+        for side in self._singular_sides(expr, box.cell):
+            if size := _tail_size(expr, self.name, box.cell.end(side), side):
+                yield steps.Tail(self.name, side, size)
+        if box.is_bounded:
+            for side in (-1, 1):
+                if order := contact(expr, self.name, box.cell.end(side)):
+                    yield steps.Touching(self.name, side, order, prec + (0 if self.has_means else 64))
+            yield steps.Enclosure(max(min(4 + box.depth // 8 * 2, 12), box.contact + 2, degree(expr) + 2), prec)
+
+    def _singular_sides(self, expr: Expr, cell: Cell) -> list[int]:
+        def is_singular(end: Expr) -> bool:
+            with suppress(Undecided):
+                return bool(end.infinity) or not Enclosures({self.name: enclose(end, 256)}, 256).is_smooth(expr)
+            return True
+
+        return [side for side in (-1, 1) if not cell.has_end(side) and is_singular(cell.end(side))]
+
+    def _halves(self, box: _Box) -> tuple[_Box, _Box] | None:
+        """None if cutting cannot help."""
+        ends = [end for end in box.cell[:2] if not end.infinity]
+        near = max([box.contact, *(contact(self.goal.expr, self.name, end) for end in ends)])
+        due = sum(box.is_bounded and box.resolution >= bits for bits in _ZERO_SEARCHES)
+        special = self._special_points(box) if due > box.zero_searches else iter(())
+        for point in islice(chain(special, self._middles(box)), 8):
+            with suppress(Undecided):
+                proof, prec = self._at(point)
+                self._points[point] = proof
+                prec = max(prec + 32 * (prec > COARSE and not self.has_means), box.prec if proof else COARSE)
+                lower = _Box(box.cell._replace(high=point, has_high=not proof), box.depth + 1, prec, near)
+                lower = replace(lower, zero_searches=max(due, box.zero_searches))
+                return lower, replace(lower, cell=box.cell._replace(low=point, has_low=False))
+        return None
+
+    def _at(self, point: Expr) -> tuple[Proof | None, int]:
+        """No proof for a point with a strict sign, which joins the interval before it; and the precision it took."""
+        goal, values = self.goal, {**self._others, self.name: point}
+        if all(points.exact_signs_at(expr, values) & signs for expr, signs in self.hypotheses.items()):
+            for index, prec in enumerate(_PRECISIONS_OF_MEANS if self.has_means else _PRECISIONS):
+                if (signs := goal.probe(values, prec)) <= goal.allowed - NULL:
+                    return None, prec
+                if signs == NULL or (index == 1 and points.exact_signs_at(goal.expr, values) == NULL):
+                    if 0 not in goal.allowed and points.is_inside(values, goal.region):
+                        raise Counterexample(values)
+                    break
+        region = goal.region.at(self.name, point)
+        return self.prover.aside(goal.inner(region.put(goal.expr), region=region)), COARSE
+
+    def _special_points(self, box: _Box) -> Iterator[Expr]:
+        """The exact points where the expression vanishes or is at its worst, and where a hypothesis ends."""
+        goal, inside = self.goal, box.cell._replace(has_low=False, has_high=False)
+        own = [root * side for root in goal.expr.nodes() if root.op == "root" for side in (1, -1)]
+        sources = [goal.expr] if goal.allowed == NONZERO else [calculus.derivative(goal.expr, self.name), goal.expr]
+
+        def found(source: Expr) -> list[Expr]:
+            with suppress(Undecided):
+                return limited(lambda: zeros.zeros(source, self.name, inside), 0.3, _WORK_FOR_ZEROS)
+            return []
+
+        for point in chain(own, chain.from_iterable(map(found, sources[: 1 + bool(self.hypotheses)]))):
+            signs = points.exact_signs_at(goal.expr, {self.name: point})
+            if points.is_in_cell(point, inside) and (signs == NULL or not signs & goal.allowed):
+                yield point
+        yield from chain.from_iterable(map(found, self.hypotheses))
+
+    def _middles(self, box: _Box) -> Iterator[Expr]:
+        """Where a tail starts to hold, or else a round number halfway, by size if the ends differ much in size."""
+        cell, expr = box.cell._replace(has_low=False, has_high=False), self.goal.expr
+        if cell.low.infinity and cell.high.infinity:
+            yield number(0)
+            return
+        for side in self._singular_sides(expr, box.cell):
+            with suppress(Undecided):
+                if size := _tail_size(expr, self.name, cell.end(side), side):
+                    yield self._tail_start(approach.asymptote(expr, self.name, cell.end(side), side, size), cell, side)
+        with suppress(Undecided):
+            middle = _middle(box)
+            size = abs(points.size(middle)) if middle else 0
+            is_too_far = size > (_FURTHEST_WITHOUT_A_TAIL if self.has_means or not box.is_bounded else 8192)
+            has_waves = any(part.op in ("sin", "cos") for part in expr.nodes())
+            is_endless = has_waves and not box.is_bounded and abs(middle) > 64
+            if not (is_too_far or is_endless or box.resolution > (40 if self.has_means else 4096)):
+                yield number(middle)
+
+    def _tail_start(self, asymptote: Asymptote, cell: Cell, side: int) -> Expr:
+        end, t = cell.end(side), asymptote.signed().start if asymptote.sign else asymptote.settled
+        while True:
+            point = number(side * (t + 1)) if end.infinity else end - Fraction(side, 2 * t)
+            if points.is_in_cell(point, cell):
+                return point
+            t = growth.later(t)
+
+
+def _middle(box: _Box) -> Fraction:
+    low, high = points.bounds(box.cell)
+    if (low is None or low < 0) and (high is None or high > 0):
+        return Fraction(0)
+    side = 1 if low is not None and low >= 0 else -1
+    near, far = abs((low if side > 0 else high) or Fraction(0)), high if side > 0 else low
+    if far is None:
+        return side * Fraction(2) ** (max(points.size(near), -2) * 9 // 8 + 2 if near else 0)
+    top = points.size(far)
+    bottom = points.size(near) if near else top - 2 * (box.depth - 16)
+    power = Fraction(2) ** ((top + max(bottom, 0 if top > 4 else bottom)) // 2)
+    if top - bottom > 4 and near < power < abs(far):
+        return side * power
+    return side * points.rounded(near + (abs(far) - near) * 3 / 8, near + (abs(far) - near) * 5 / 8)
+
+
+@remembered(256)
+def _tail_size(expr: Expr, name: str, end: Expr, side: int) -> int:
+    """The fewest terms with which the asymptote shows a sign, strict or else weak; or 0."""
+    weak = 0
+    for found in approach.asymptotes(expr, name, end, side):
+        if found.sign or found.is_zero:
+            return found.size
+        weak = weak or (found.size if not found.terms and found.rest.weak_sign else 0)
+        if found.size >= 4 and any(part.op in ("sin", "cos") for part in expr.nodes()) and end.infinity:
+            break
+    return weak
+
+
+@remembered(1024)
+def contact(expr: Expr, name: str, point: Expr) -> int:
+    """The number of derivatives, from the function itself on, that look like zero at a point."""
+    with suppress(Undecided):
+        for length, prec in ((1, COARSE), (5, 320), (_HIGHEST_CONTACT, 320)):
+            prec = COARSE if calculus.integrals(expr) else prec
+            series = Enclosures({name: enclose(point, prec)}, prec).series(expr, name, length)
+            if (order := next((k for k in range(length) if series[k].sign), None)) is not None:
+                return order
+    return 0
+
+
+@remembered(256)
+def degree(expr: Expr) -> int:
+    """Of the longest polynomial in it. A Taylor form of a higher order holds that polynomial exactly."""
+    degrees: dict[Expr, Fraction] = {}
+    for part in expr.nodes():
+        if part.op in ("sum", "product"):
+            inside = [
+                degrees[arg] * (n if part.op == "product" else 1) for arg, n in zip(part.args, part.data, strict=True)
+            ]
+            degrees[part] = max(inside) if part.op == "sum" else sum((d for d in inside if d > 0), Fraction(0))
+        else:
+            degrees[part] = Fraction(part.op == "variable")
+    return min(int(max(degrees.values())), 48)

@@ -1,0 +1,246 @@
+"""The order in which the ways to settle a sign are tried."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Protocol, TypeVar
+
+from symsig.arithmetic.interval import COARSE
+from symsig.claims.search import points
+from symsig.claims.search.points import Counterexample
+from symsig.claims.search.signs import boxes, means, rewritings
+from symsig.claims.search.signs.bisection import Bisection
+from symsig.claims.search.signs.goals import Goal, Prover, Unsettled
+from symsig.errors import Undecided
+from symsig.runtime.budget import limited
+from symsig.verify.algebra import calculus, normal_form
+from symsig.verify.algebra.expressions import Expr
+from symsig.verify.algebra.signs import ANY, NULL, Signs
+from symsig.verify.bounds.enclosures import SPARE
+from symsig.verify.meaning.regions import Open, Region, Unvalued
+from symsig.verify.rules import steps
+from symsig.verify.rules.steps import Lemma, Proof
+
+T = TypeVar("T")
+Strategy = Callable[[Goal, Prover], Iterator[Proof]]
+
+MOST_BOXES = 4000
+
+_FIRST_BOXES = 120  # before other forms of the expression are tried
+_BOXES_FOR_A_PART = 300
+_DEEPEST_NESTING = 5
+_WORK_FOR_A_STRATEGY = 6_000_000
+_MOST_LEMMAS = 200
+_MOST_BITS_OF_MEANS = 128  # a little over 35 digits, and some to spare
+_NO_IDENTITY = "no identity reduces the difference of the sides to 0"
+
+
+class Advisor(Protocol):
+    """The certified layer, as far as the search leans on it."""
+
+    def sign(self, goal: Goal) -> steps.Assumed:
+        """A step for a goal that the verifier cannot redo. Raises `Counterexample` or `Undecided`."""
+
+    def bits_for_sign(self, constant: Expr) -> int | None:
+        """The bits of its integrals that tell a constant from 0, if a moderate number do."""
+
+
+class SignSearch:
+    """An assumption is the last resort of an outermost goal. A search that `is_hasty` puts it before long work."""
+
+    def __init__(self, advisor: Advisor, is_hasty: bool) -> None:
+        self.advisor, self.is_hasty = advisor, is_hasty
+        self._shown: set[tuple[Expr, Signs]] = set()
+
+    def hypotheses(self, region: Region) -> dict[Expr, Signs]:
+        facts = (fact for fact in region.facts.items() if fact[1] != ANY and fact not in self._shown)
+        return {expr: signs for expr, signs in facts if not calculus.integrals(expr)}
+
+    def learned(self, before: Region, after: Region) -> Region:
+        """`after`, whose new facts have been shown, and so are no hypotheses."""
+        hypotheses = self.hypotheses(before)
+        self._shown.update(fact for fact in after.facts.items() if fact[0] not in hypotheses)
+        return after
+
+    def answer(self, question: Open | Unvalued, region: Region, nesting: int = 1) -> tuple[Lemma, Region]:
+        """A lemma that puts the sign in one of the classes. Raises `Counterexample` if it is seen to change class."""
+        if isinstance(question, Unvalued):
+            raise question
+        seen = rewritings.seen_signs(question.expr, region)
+        failure: Exception = Undecided("the sign changes")
+        for signs in sorted(
+            (signs for signs in question.classes if seen <= signs),
+            key=lambda s: bool(seen) == (s == NULL) or (not seen and 0 not in s),
+        ):
+            try:
+                proof = self.prove(Goal(question.expr, signs, region, nesting))
+                return steps.Fact(question.expr, signs, proof), self.learned(
+                    region, region.knowing(question.expr, signs)
+                )
+            except (Counterexample, Undecided) as raised:
+                failure = raised
+        raise failure
+
+    def supplied(
+        self, region: Region, task: Callable[[Region], T], nesting: int
+    ) -> tuple[tuple[Lemma, ...], Region, T]:
+        lemmas: list[Lemma] = []
+        for _ in range(_MOST_LEMMAS):
+            try:
+                return tuple(lemmas), region, task(region)
+            except Open as raised:
+                question = raised
+            try:
+                lemma, region = self.answer(question, region, nesting)
+            except Counterexample:
+                break
+            lemmas.append(lemma)
+        raise Undecided("a condition of a step was not shown")
+
+    def aside(self, goal: Goal) -> Proof:
+        with suppress(Counterexample):
+            return self.prove(goal)
+        raise Undecided("a part does not keep its sign")
+
+    def prove(self, goal: Goal) -> Proof:
+        lemmas, region, _ = self.supplied(goal.region, lambda at: at.require_value(goal.expr), goal.nesting)
+        proof = self._proof(replace(goal, region=region))
+        return Proof(proof.step, lemmas + proof.lemmas)
+
+    def _proof(self, goal: Goal) -> Proof:
+        region, hypotheses = goal.region, self.hypotheses(goal.region)
+        if region.signs(goal.expr) <= goal.allowed:
+            return Proof(steps.Evident())
+        if absurd := next(filter(region.is_excluded_by, hypotheses), None):
+            return Proof(steps.Absurd(absurd))
+        if goal.nesting > _DEEPEST_NESTING:
+            raise Undecided("the argument is nested too deeply")
+        names = set(goal.expr.variables)
+        for _ in hypotheses:
+            names |= {name for expr in hypotheses if expr.variables & names or not names for name in expr.variables}
+        has_means = bool(calculus.integrals(goal.expr))
+        if has_means and names and (proof := self._of_varying_means(goal)):
+            return proof
+        seen = [
+            goal.probe(point, COARSE if has_means else 128) for point in points.samples(region, 3 if has_means else 7)
+        ]
+        if 0 in goal.allowed and all(0 in signs for signs in seen) and (proof := self._as_identity(goal)):
+            return proof
+        if not names:
+            return self._of_constant(goal)
+        if goal.allowed == NULL and not hypotheses:
+            return self._without_identity(goal)
+        if proof := self._first(goal, [rewritings.by_period]):
+            return proof
+        if len(names) == 1 and not any(end.variables for end in region.cells[min(names)][:2]):
+            return self._in_one_variable(goal, min(names))
+        return self._in_several_variables(goal, sorted(names))
+
+    def _of_varying_means(self, goal: Goal) -> Proof | None:
+        others = () if goal.allowed == NULL else (rewritings.by_increasing_function, _by_slope_from_zero)
+        proof = self._first(goal, (self._by_averaging, *others))
+        if proof is None and self.is_hasty:
+            with suppress(Undecided):
+                return limited(lambda: Proof(self.advisor.sign(goal)), 0.5)
+        return proof
+
+    def _first(self, goal: Goal, strategies: Iterable[Strategy]) -> Proof | None:
+        for strategy in strategies:
+            with suppress(Undecided):
+                if proof := limited(partial(lambda s: next(s(goal, self), None), strategy), 0.4, _WORK_FOR_A_STRATEGY):
+                    return proof
+        return None
+
+    def _by_averaging(self, goal: Goal, prover: Prover) -> Iterator[Proof]:
+        return means.by_averaging(goal, prover, partial(self.answer, nesting=goal.nesting + 1))
+
+    def _as_identity(self, goal: Goal) -> Proof | None:
+        if normal_form.is_zero(goal.expr):
+            return Proof(steps.Identity())
+        strategies: list[Strategy] = [rewritings.by_operands, rewritings.by_increasing_function]
+        strategies += (
+            [self._by_averaging] if calculus.integrals(goal.expr) else [rewritings.by_other_forms, rewritings.by_slope]
+        )
+        with suppress(Counterexample):
+            return self._first(replace(goal, allowed=NULL), strategies)
+        return None
+
+    def _without_identity(self, goal: Goal) -> Proof:
+        """It may still fail by very little, or only far out."""
+        if calculus.integrals(goal.expr):
+            raise Undecided(_NO_IDENTITY)
+        for point in points.samples(goal.region, 3):
+            goal.probe(point, 4096)
+        for name in goal.expr.variables if len(goal.expr.variables) == 1 and not goal.nesting else ():
+            with suppress(Undecided):
+                Bisection(goal, name, self).run(8)
+        with suppress(Undecided):
+            return self._assumed(goal)
+        raise Undecided(_NO_IDENTITY)
+
+    def _of_constant(self, goal: Goal) -> Proof:
+        point, ladder = next(points.samples(goal.region)), [256, 1024, 8192]
+        if calculus.integrals(goal.expr):
+            bits = self.advisor.bits_for_sign(goal.expr)
+            ladder = [SPARE + bits + more for more in (4, 12) if bits + more <= _MOST_BITS_OF_MEANS] if bits else []
+        for prec in ladder:
+            if goal.probe(point, prec := max(prec, COARSE)) <= goal.allowed:
+                return Proof(steps.Enclosure(0, prec))
+        if proof := self._first(goal, (self._by_averaging, rewritings.by_operands)):
+            return proof
+        if 0 not in goal.allowed and self._as_identity(replace(goal, allowed=NULL)):
+            raise Counterexample(point)
+        with suppress(Undecided):
+            return self._assumed(goal)
+        raise Undecided(
+            _NO_IDENTITY if 0 in goal.allowed else "could not tell whether the difference of the sides is 0"
+        )
+
+    def _in_one_variable(self, goal: Goal, name: str) -> Proof:
+        bisection = Bisection(goal, name, self)
+        with suppress(Unsettled):
+            return bisection.run(_FIRST_BOXES // (4 if bisection.has_means else 1))
+        strategies = (rewritings.by_operands, rewritings.by_other_forms, rewritings.by_increasing_function)
+        if proof := self._first(
+            goal, (*strategies, *[rewritings.by_slope] * (bisection.has_means or not bisection.open))
+        ):
+            return proof
+        with suppress(Unsettled):
+            return bisection.run(_BOXES_FOR_A_PART if goal.nesting else MOST_BOXES)
+        return bisection.finish()
+
+    def _in_several_variables(self, goal: Goal, names: list[str]) -> Proof:
+        def by_boxes(count: int, goal: Goal, prover: Prover) -> Iterator[Proof]:
+            yield boxes.branch_and_bound(goal, names, prover, count)
+
+        strategies = (
+            rewritings.by_operands,
+            rewritings.by_known_parts,
+            partial(by_boxes, _FIRST_BOXES // 4),
+            rewritings.by_other_forms,
+            rewritings.by_abstraction,
+            rewritings.by_slope,
+            rewritings.by_increasing_function,
+        )
+        if proof := self._first(goal, strategies):
+            return proof
+        return boxes.branch_and_bound(goal, names, self, _BOXES_FOR_A_PART if goal.nesting else MOST_BOXES)
+
+    def last_resort(self, goal: Goal) -> Proof:
+        strategies = (rewritings.by_period, rewritings.by_operands, rewritings.by_other_forms, rewritings.by_slope)
+        return self._first(goal, strategies[: 4 if not goal.nesting else 2]) or self._assumed(goal)
+
+    def _assumed(self, goal: Goal) -> Proof:
+        if goal.nesting:
+            raise Undecided("no argument applies there")
+        return Proof(self.advisor.sign(goal))
+
+
+def _by_slope_from_zero(goal: Goal, prover: Prover) -> Iterator[Proof]:
+    """Bisection over a mean never gets past an end at which the expression vanishes."""
+    ends = ((name, end) for name in goal.expr.variables for end in goal.region.cells[name][:2] if not end.infinity)
+    if any(normal_form.is_zero(calculus.substituted(goal.expr, {name: end})) for name, end in ends):
+        yield from rewritings.by_slope(goal, prover)

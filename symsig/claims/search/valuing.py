@@ -1,0 +1,111 @@
+"""The lemma that gives a quantity its value: from its pieces if the verifier can follow that, and else as assumed."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import cast
+
+from symsig.claims.search import tilings, zeros
+from symsig.claims.search.assuming import Engines
+from symsig.claims.search.signs.rewritings import fresh_name
+from symsig.claims.search.signs.strategies import SignSearch
+from symsig.errors import Undecided
+from symsig.runtime.budget import limited
+from symsig.syntax import terms
+from symsig.syntax.scoping import free_variables, is_free
+from symsig.syntax.terms import Mean, Quantity, Term
+from symsig.syntax.traversal import children, walk
+from symsig.verify.algebra import calculus
+from symsig.verify.algebra.expressions import BOUND, ONE, ZERO, Expr, variable
+from symsig.verify.meaning.evaluator import Evaluator, sign_on
+from symsig.verify.meaning.regions import Key, Open, Region, Unvalued
+from symsig.verify.rules import assumptions, steps
+from symsig.verify.rules.quantities import Subject
+from symsig.verify.rules.steps import Lemma, Proof
+
+
+@dataclass(frozen=True)
+class Manner:
+    """With `closed`, means are integrated exactly where the verifier can. With `assumed`, the engines come first."""
+
+    closed: bool = True
+    assumed: bool = False
+    bits: int = 80
+
+
+class Valuer:
+    def __init__(self, search: SignSearch, engines: Engines, manner: Manner) -> None:
+        self.search, self.engines, self.manner = search, engines, manner
+        self.used_closed_form = False
+
+    def answer(self, question: Open | Unvalued, region: Region) -> tuple[Lemma, Region]:
+        """Raises `Open` or `Unvalued` for what has to be settled first."""
+        if isinstance(question, Open):
+            return self.search.answer(question, region)
+        lemma, valued = self._valued(question, region)
+        return lemma, self.search.learned(region, valued)
+
+    def _valued(self, question: Unvalued, region: Region) -> tuple[Lemma, Region]:
+        term, arguments = cast(Quantity | Mean, question.key[0]), question.key[1]
+        varies = any(argument.variables for argument in arguments)
+        if not varies and self.manner.assumed:
+            value = self.engines.value(term, arguments, region)
+            if not arguments or all(part.op != "given" for part in value.nodes()):
+                return self._given(question.key, value, region)
+        try:
+            return limited(lambda: self._from_pieces(term, arguments, region), 0.5)
+        except Undecided as failure:
+            if isinstance(failure, Open | Unvalued) or (varies and getattr(term, "name", "") != "kernel"):
+                raise
+        return self._given(question.key, self.engines.value(term, arguments, region), region)
+
+    def _given(self, key: Key, value: Expr, region: Region) -> tuple[Lemma, Region]:
+        term = cast(Quantity | Mean, key[0])
+        statement = assumptions.of_value(term, key[1], value, region)
+        return steps.Given(term.label, key[1], value, statement), region.valuing(key, value)
+
+    def _from_pieces(self, term: Quantity | Mean, arguments: tuple[Expr, ...], region: Region) -> tuple[Lemma, Region]:
+        name = fresh_name("z", region)
+        law = _law(term, dict(zip(free_variables(term), arguments, strict=True)), region)
+        subject = Subject(term, arguments, region, name, law)
+        if subject.is_mean:
+            law = subject.law  # σ has to be positive, whatever the function is
+        tiles = tilings.tiled(name, subject.cell, region, subject.function, self.answer)
+        regions = [tile.region for tile in tiles]
+        value = subject.value(regions, self.manner.closed)
+        if self.manner.assumed and calculus.has_varying_integral(value):
+            with suppress(Undecided):
+                return self._given((term, arguments), self.engines.closed_form(subject, regions), region)
+        self.used_closed_form |= subject.is_mean and value != subject.value(regions, False)
+        proofs = tuple(Proof(steps.Evident(), tile.lemmas) for tile in tiles)
+        tiling = steps.Tiling(name, tilings.points_of(tiles, name), proofs)
+        return steps.Valuation(term.label, arguments, tiling, *law, self.manner.closed), region.valuing(
+            (term, arguments), value
+        )
+
+
+def _law(term: Quantity | Mean, environment: dict[str, Expr], region: Region) -> tuple[Expr, Expr]:
+    """The shift and the positive scale of the first shift + scale·G in a mean that has a variable in it."""
+    if not isinstance(term, Mean):
+        return ZERO, ONE
+    evaluator = Evaluator(region, {**environment, "G": variable(BOUND)})
+    for part in filter(_is_affine, reversed(list(walk(term.body)))):
+        expr = evaluator.of(part)
+        if expr.variables - {BOUND} and (found := zeros.line(expr, BOUND)) and (side := sign_on(region, found[0])):
+            return found[1], found[0] * side
+    return ZERO, ONE
+
+
+def _is_affine(term: Term) -> bool:
+    """Whether it is a multiple of G, or a sum of one with something else."""
+    inside = [child for child in children(term) if is_free("G", child)]
+    if len(inside) != 1 or isinstance(term, Mean):
+        return term == terms.Name("G")
+    if isinstance(term, terms.Quotient):
+        return inside[0] is term.numerator and _is_multiple(inside[0])
+    return isinstance(term, terms.Sum | terms.Product | terms.Negation) and _is_multiple(inside[0])
+
+
+def _is_multiple(term: Term) -> bool:
+    return not isinstance(term, terms.Sum) and _is_affine(term)

@@ -1,0 +1,72 @@
+"""Where an expression vanishes: read off its form, or isolated by the certified layer."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from fractions import Fraction
+
+from symsig.certified.expressions.stable_forms import x
+from symsig.certified.zeros import roots
+from symsig.claims.search import points
+from symsig.claims.terms.surds import recognised
+from symsig.claims.terms.translation import Translator
+from symsig.errors import Undecided
+from symsig.verify.algebra import calculus, normal_form
+from symsig.verify.algebra.expressions import BOUND, ZERO, Expr, expanded, is_positive, variable
+from symsig.verify.algebra.functions import KEEPING_SIGN
+from symsig.verify.bounds.enclosures import enclose, isolated
+from symsig.verify.meaning.regions import Cell
+
+
+def plain_factors(expr: Expr) -> list[Expr]:
+    """Simpler expressions, which vanish where this one does."""
+    core = expr.primitive[1]
+    if core.op == "product":
+        return [factor for base, exponent in core.factors if exponent > 0 for factor in plain_factors(base)]
+    if core.op in KEEPING_SIGN or core.op == "log":
+        return plain_factors(core.args[0] - (1 if core.op == "log" else 0))
+    return [] if is_positive(core) or not core.variables else [core]
+
+
+def line(expr: Expr, name: str) -> tuple[Expr, Expr] | None:
+    """(a, b), if the expression is a·variable + b."""
+    is_polynomial = all(
+        name not in part.variables or part.op in ("sum", "product", "variable") for part in expr.nodes()
+    )
+    with suppress(Undecided):
+        if (
+            is_polynomial
+            and name in expr.variables
+            and name not in (slope := calculus.derivative(expr, name)).variables
+        ):
+            return slope, calculus.substituted(expr, {name: ZERO})
+    return None
+
+
+def solution(expr: Expr, name: str) -> Expr | None:
+    """The value of the variable at which the expression vanishes, if it is linear with a constant slope."""
+    found = line(expr, name)
+    if found and not found[0].variables and enclose(found[0]).sign:
+        return expanded(-found[1] / found[0])
+    return None
+
+
+def zeros(expr: Expr, name: str, cell: Cell) -> list[Expr]:
+    """In order, those inside the cell of an expression in one variable. Raises `Undecided` if there may be no last."""
+    translator = Translator()
+    function, low, high = (translator.to_sympy(part, {name: x}) for part in (expr, *cell[:2]))
+    found = [] if normal_form.is_zero(expr) else roots.zeros(function, low, high)
+    return [_as_zero(expr, name, cell, translator.from_sympy(recognised(zero), {})) for zero in found]
+
+
+def _as_zero(expr: Expr, name: str, cell: Cell, zero: Expr) -> Expr:
+    """In a form for which the verifier sees that it is one: a closed form, or a root of this very expression."""
+    if normal_form.is_zero(calculus.substituted(expr, {name: zero})):
+        return zero
+    for bits in (12, 24, 48, 96):
+        low, high = enclose(zero, 2 * bits + 32).fractions()
+        room = (abs(high) or Fraction(1)) / (1 << bits)
+        with suppress(Undecided):
+            bracket = points.rounded(low - 2 * room, low - room), points.rounded(high + room, high + 2 * room)
+            return isolated(calculus.substituted(expr, {name: variable(BOUND)}), *bracket)
+    return zero

@@ -1,0 +1,1 @@
+"""Enclosures of expressions: on boxes, at isolated roots, and under a Gaussian."""

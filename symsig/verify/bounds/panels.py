@@ -1,0 +1,128 @@
+"""A Gaussian integral as Taylor polynomials on panels, and a majorant on each tail.
+
+This shares only interval arithmetic and Taylor series with the engines, so it checks their values independently.
+Every panel encloses its share whatever its width. The choice of panels bears on the accuracy alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
+
+from symsig.arithmetic import elementary
+from symsig.arithmetic.interval import COARSE, ENTIRE, NONNEGATIVE, NOTHING, UNIT, ZERO, Indeterminate, Interval
+from symsig.verify.algebra.expressions import BOUND, Expr, variable
+from symsig.verify.algebra.functions import density
+from symsig.verify.bounds.majorants import majorant
+from symsig.verify.bounds.ranges import Ranges
+
+_DENSITY = density(variable(BOUND))
+_UNBOUNDED = -NOTHING
+
+End = Fraction | None  # None is infinite
+
+
+class _Panel(NamedTuple):
+    """`error` is the exponent of the part of its width that splitting could remove."""
+
+    low: End
+    high: End
+    value: Interval
+    error: int
+
+
+def integral(atom: Expr, ranges: Ranges, bits: int) -> Interval:
+    """Encloses it for all values of the other variables. It aims at `bits` bits of the integral of |integrand|."""
+    body, low, high = atom.args
+    ranges = ranges.within({BOUND: ranges.between(low, high)})
+    majorant(body, ranges)  # without one, the integral may not exist
+    first, last = (None if end.infinity else ranges.of(end) for end in (low, high))
+    if any(end is not None and not end.finite for end in (first, last)) or not _in_order(first, last):
+        return _crude(body, ranges, ranges.box[BOUND]) * UNIT
+
+    # Where an end is only known to lie in an interval, any part of that interval may be left out.
+    edges = sum((_crude(body, ranges, end) * UNIT for end in (first, last) if end is not None), ZERO)
+    start, stop = None if first is None else first.fractions()[1], None if last is None else last.fractions()[0]
+    cuts = [Fraction(g) for g in (-4, -2, 0, 2, 4) if (start is None or start < g) and (stop is None or g < stop)]
+    panels = [_panel(body, ranges, a, b, bits, NOTHING) for a, b in pairwise([start, *cuts, stop])]
+    for _ in range(8 * bits):
+        worst = max(panels, key=lambda panel: panel.error)
+        settled = (panel.value for panel in panels if panel.value.finite and panel.value.exponent > panel.error + 2)
+        size = max((value.exponent for value in settled), default=NOTHING)
+        if worst.error <= max(size - bits - 2, NOTHING):
+            break
+        panels.remove(worst)
+        panels += [_panel(body, ranges, a, b, bits, size) for a, b in _halves(worst.low, worst.high)]
+    return sum((panel.value for panel in panels), edges)
+
+
+def _in_order(first: Interval | None, last: Interval | None) -> bool:
+    return first is None or last is None or first.below(last)
+
+
+def _halves(low: End, high: End) -> Iterator[tuple[End, End]]:
+    if low is not None and high is not None:
+        middle = (low + high) / 2
+    else:
+        end = low or high or Fraction(0)
+        middle = end + (1 + abs(end) // 4) * (1 if high is None else -1)
+    yield from ((low, middle), (middle, high))
+
+
+def _panel(body: Expr, ranges: Ranges, low: End, high: End, bits: int, size: int) -> _Panel:
+    """A panel that is far smaller than 2**size gets fewer bits."""
+    ends = [ENTIRE if end is None else Interval.of(end, ranges.prec) for end in (low, high)]
+    span = Interval(ends[0].lo, ends[1].hi, ranges.prec)
+    value = error = _crude(body, ranges, span)
+    needed = bits - max(0, size - value.exponent) if value.finite else bits
+    if low is not None and high is not None and needed > 0:
+        order = 4 + needed // 3
+        with suppress(Indeterminate):
+            polynomial, rest = _taylor(body * _DENSITY, ranges, span, low, high, order)
+            value, error = value.meet(polynomial + rest), min(error, rest, key=_width)
+        if body.variables != {BOUND}:  # no split removes the width that comes from the other variables
+            at_middle = ranges.within({BOUND: span.middle}).of(body) * _mass(span, COARSE)
+            error = ZERO if _width(error) <= _width(at_middle) else error
+    return _Panel(low, high, value, _width(error))
+
+
+def _width(value: Interval) -> int:
+    return value.width_exponent if value.finite else _UNBOUNDED
+
+
+def _taylor(
+    integrand: Expr, ranges: Ranges, span: Interval, low: Fraction, high: Fraction, order: int
+) -> tuple[Interval, Interval]:
+    """∫ (g − m)ᵏ over m ± h is 2hᵏ⁺¹/(k + 1) for an even k, and 0 for an odd one. Lagrange's term has an even order."""
+    order += order % 2
+    half = Interval.of((high - low) / 2, ranges.prec)
+    last = ranges.within({BOUND: span.at(COARSE)}).series(integrand, BOUND, order + 1)[order]
+    centre = ranges.within({BOUND: Interval.of((low + high) / 2, ranges.prec)}).series(integrand, BOUND, order - 1)
+    polynomial = sum((centre[k] * half ** (k + 1) * Fraction(2, k + 1) for k in range(0, order, 2)), ZERO)
+    return polynomial, last * half ** (order + 1) * Fraction(2, order + 1)
+
+
+def _crude(body: Expr, ranges: Ranges, span: Interval) -> Interval:
+    """The range of the integrand times the mass of the span; on a tail, also the majorant's bound."""
+    piece = ranges.box[BOUND]
+    if span.below(piece) or piece.below(span):
+        return ZERO
+    inside = ranges.within({BOUND: span.meet(piece)})
+    value = inside.of(body) * _mass(span, ranges.prec)
+    if span.finite or not span.sign:
+        return value
+    tail = majorant(body, inside).tail(abs(span).lower)
+    return value.meet(tail.hull(-tail))
+
+
+def _mass(span: Interval, prec: int) -> Interval:
+    """On the negative side the mirror image is taken, where erfc does not cancel."""
+    span = -span if span.weak_sign < 0 else span
+    root = Interval.of(2, prec).sqrt()
+    low, high = (Interval(end, end, prec) for end in (span.lo, span.hi))
+    above = elementary.erfc(low / root) if span.lo != ENTIRE.lo else Interval.of(2)
+    beyond = elementary.erfc(high / root) if span.hi != ENTIRE.hi else ZERO
+    return ((above - beyond) / 2).meet(NONNEGATIVE)

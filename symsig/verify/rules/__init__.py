@@ -1,0 +1,1 @@
+"""The steps of a proof, and the argument that the verifier carries out for each."""

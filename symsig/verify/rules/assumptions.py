@@ -1,0 +1,53 @@
+"""What a step that the verifier cannot redo asserts, in words. The result names each such statement."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from symsig.syntax.scoping import free_variables
+from symsig.syntax.terms import Mean, Quantity
+from symsig.verify.algebra.expressions import Expr, variable
+from symsig.verify.algebra.printing import rational_text, text
+from symsig.verify.algebra.signs import RELATIONS, Signs
+from symsig.verify.meaning.regions import Cell, Region
+
+RELATION_OF = {signs: relation for relation, signs in RELATIONS.items()}
+
+
+def of_sign(expr: Expr, signs: Signs, region: Region) -> str:
+    """It is asserted on the cells of its variables, wherever the expression has a value."""
+    return f"{text(expr)} {RELATION_OF[signs]} 0{_scope([expr], region)}"
+
+
+def subject_of(term: Quantity | Mean, arguments: Sequence[Expr]) -> str:
+    pairs = zip(free_variables(term), arguments, strict=True)
+    places = [f"{name} = {text(argument)}" for name, argument in pairs if argument != variable(name)]
+    return f"({term.label} at {', '.join(places)})" if places else term.label
+
+
+def of_value(term: Quantity | Mean, arguments: Sequence[Expr], value: Expr, region: Region) -> str:
+    subject = subject_of(term, arguments)
+    if value.op == "given" and value.data[0] == subject:
+        return f"{subject} lies in {_bounds(value)}"
+    return f"{subject} = {text(value)}{_scope([value, *arguments], region)}"
+
+
+def cell_text(name: str, cell: Cell, show: Callable[[Expr], str] = text) -> str:
+    above, below = ("<=" if cell.has_end(side) else "<" for side in (-1, 1))
+    if cell.low.infinity:
+        return f"all {name}" if cell.high.infinity else f"{name} {below} {show(cell.high)}"
+    if cell.high.infinity:
+        return f"{name} {above.replace('<', '>')} {show(cell.low)}"
+    return f"{show(cell.low)} {above} {name} {below} {show(cell.high)}"
+
+
+def _scope(exprs: list[Expr], region: Region) -> str:
+    names = frozenset().union(*(expr.variables for expr in exprs))
+    cells = [cell_text(name, cell) for name, cell in region.cells.items() if name in names]
+    given = {part for expr in exprs for part in expr.nodes(under_binders=True) if part.op == "given"}
+    numbers = sorted(f"{part.data[0]} in {_bounds(part)}" for part in given)
+    return (f" for {', '.join(cells)}" if cells else "") + (f", with {', '.join(numbers)}" if numbers else "")
+
+
+def _bounds(given: Expr) -> str:
+    return f"[{rational_text(given.data[1])}, {rational_text(given.data[2])}]"
