@@ -83,7 +83,8 @@ class Engines:
 
     def _with_averages(self, expr: Expr, symbols: Mapping[str, sympy.Expr]) -> sympy.Expr:
         for atom in calculus.integrals(expr):
-            mean = varying_means.scaled_mean(*atom.args, BOUND, self.translator, self.values.settings)
+            body, low, high = atom.args
+            mean = varying_means.scaled_mean(body, low, high, BOUND, self.translator, self.values.settings)
             self.translator.originals[atom] = Average(printing.text(atom), mean, sympy.S.One, self.values.settings)
         return self.translator.to_sympy(expr, symbols)
 
