@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import sympy
@@ -16,7 +16,8 @@ from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import Switch
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.piecewise import Piece
-from symsig.certified.quantities.bivariate import Pair, along_line
+from symsig.certified.quantities.bivariate import Function, Pair, along_line
+from symsig.certified.quantities.gaussian import Stretch
 from symsig.certified.quantities.special import exact_value
 from symsig.coordinates.confirmation import ACCURACY, confirm
 from symsig.coordinates.signature.specimens import KERNELS, Specimen, as_function, enclosed_kernel
@@ -53,15 +54,9 @@ def kernel_constant(activation: Activation, order: int, pair: Pair, engine: Engi
     """A short closed form that an enclosure has confirmed. Raises `Mismatch` if the enclosure refutes it."""
     with suppress(Undecided, RecursionError):
         is_ordinary = constants.compare(pair.sigma1**2 + pair.sigma2**2, S(_WIDEST**2)) <= 0
-        if pair.is_degenerate:
+        if pair.is_degenerate or pair.c == 0:
             function = as_function(activation, order)
-            parts = along_line(function, function, constants.sign(pair.c) * pair.sigma2 / pair.sigma1)
-            products = [Piece(p.left, p.right, sympy.Mul(*(f.expr for f in p.curve.functions))) for p in parts]
-            constant = average_constant(activation, products, pair.sigma1)
-        elif pair.c == 0:
-            pieces = moments.integrands(activation.structure, "g1" if order else "m1")
-            means = [average_constant(activation, pieces, sigma) for sigma in pair[:2]]
-            constant = None if None in means else sympy.Mul(*means)
+            constant = product_constant((activation, activation), (function, function), pair)
         elif (form := kernel_form(activation, order, engine)) is not None and not _has_base(form.formula):
             constant = _if_short(in_tails(inserted(form.formula, dict(zip(SYMBOLIC, pair, strict=True)))))
             if not is_ordinary or constants.compare(1 - pair.c**2, _CLOSEST) < 0:
@@ -84,6 +79,21 @@ def kernel_form(activation: Activation, order: int, engine: Engine) -> Form | No
             Specimen(activation, {}, Gaussian(S.Zero, S.One), engine).confirm_kernel(order, form, SYMBOLIC)
             return form
     return None
+
+
+def product_constant(sources: Sequence[Activation], factors: Sequence[Function], pair: Pair) -> Expr | None:
+    """As `average_constant`, for E[f(u)·g(v)] at a correlation of −1, 0 or 1. Each factor is made from its source."""
+    if pair.is_degenerate:
+        if moments.abbreviated(sources[1].structure, NO_FACTS)[1]:
+            return None
+        parts = along_line(factors[0], factors[1], constants.sign(pair.c) * pair.sigma2 / pair.sigma1)
+        return average_constant(sources[0], _pieces(parts), pair.sigma1)
+    means = list(map(average_constant, sources, map(_pieces, factors), pair[:2]))
+    return None if None in means else sympy.Mul(*means)
+
+
+def _pieces(stretches: Iterable[Stretch]) -> list[Piece]:
+    return [Piece(part.left, part.right, sympy.Mul(*(f.expr for f in part.curve.functions))) for part in stretches]
 
 
 def average_constant(activation: Activation, pieces: Sequence[Piece], sigma: Expr) -> Expr | None:

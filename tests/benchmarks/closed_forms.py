@@ -64,7 +64,7 @@ def main():
     print("{:12}{:8}{:9.2f}{:9}{:9.2f}{:7}{:9}{:9.2f}".format("all", *totals))
     print(f"sympy's time over symsig's: {totals[6] / totals[1]:.1f}")
     return (
-        totals[0] >= 42 and all(row[2] == 4 for row in rows[:9]) and all(max(row[1], row[3]) < SECONDS for row in rows)
+        totals[0] >= 45 and all(row[2] == 4 for row in rows[:9]) and all(max(row[1], row[3]) < SECONDS for row in rows)
     )
 
 

@@ -63,3 +63,23 @@ def test_a_divergent_mean_is_undefined_only_if_both_signs_diverge(gate, c, expec
 def test_a_mean_on_the_border_of_divergence_is_not_called_undefined():
     """The negative part is the integral of about 1/x², so the mean is +∞."""
     assert symsig.gated("sign(x)*exp(x^2)", c="sqrt(1/2)").mean.kind in ("infinite", "unknown")
+
+
+def test_a_function_on_the_value_branch_matches_the_arc_cosine_kernels():
+    """Cho and Saul's integrals of degrees 0, 1 and 2, and their derivatives in c, at the angle π/3."""
+    unit, angle = symsig.gated("reglu", 2, "1/2", 12, sigma_value=3, value="relu"), mp.pi / 3
+    rest, sine = mp.pi - angle, mp.sin(angle)
+    first, second = (sine + rest / 2) / (2 * mp.pi), (3 * sine / 2 + 3 * rest / 2) / (2 * mp.pi)
+    mixed = (rest + sine / 2) / (2 * mp.pi)  # E[v²; u > 0, v > 0]
+    expected = {"mean": 6 * first, "second_moment": 36 * second, "variance": 36 * (second - first**2)}
+    expected |= {"value_gain": 4 * mixed, "gate_gain": 9 * mixed, "input_gain": 72 * mixed + 36 * first}
+    for name, number in expected.items():
+        check_encloses(unit.values[name], number, 12)
+
+
+def test_a_clamped_value_branch_takes_its_own_parameters_and_may_be_exact():
+    unit = symsig.gated("relu(x - b)", value="clip(x, -k, k) + 1", parameters={"b": 0, "k": 1})
+    assert unit.second_moment.kind == "exact" and unit.to_data()["value_function"] == "clip(x, -1, 1) + 1"
+    check_encloses(unit.second_moment, 1 - mp.npdf(1), 15)
+    with pytest.raises(symsig.InputError, match="no such parameter"):
+        symsig.gated("reglu", value="tanh", parameters={"k": 1})

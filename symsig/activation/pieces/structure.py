@@ -82,10 +82,10 @@ def structure_of(
     return Structure(tuple(pieces), tuple(Breakpoint(before, after, value) for (before, after), value in neighbours))
 
 
-def structure_almost_everywhere(term: Term, source: str) -> Structure:
+def structure_almost_everywhere(term: Term, source: str, oracle: Oracle | None = None) -> Structure:
     """For an integrand, which may lack a value at single points. It is given the value 0 at its breakpoints."""
     pieces = []
-    for cell in Cutter(source).intervals(term, -sympy.oo, sympy.oo):
+    for cell in Cutter(source, oracle).intervals(term, -sympy.oo, sympy.oo):
         if isinstance(cell, Hole):
             raise no_value(cell, source, term.span) if cell.is_shown else Undecided(cell.reason)
         pieces.append(cell)

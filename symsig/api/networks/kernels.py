@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 
 from symsig.api.networks import settings
 from symsig.api.networks.fixed_points import activation_of
+from symsig.api.networks.solutions import has_parameter
 from symsig.api.signatures import Act, Numeric, Progress, several
 from symsig.certified.expressions import constants
 from symsig.certified.quantities.bivariate import Pair
@@ -17,10 +18,12 @@ from symsig.dynamics.covariance import curvature
 from symsig.dynamics.covariance.centred_means import CentredMeans
 from symsig.dynamics.covariance.correlation_map import CorrelationMap, KernelPoint
 from symsig.dynamics.covariance.gated import gate_of, gated_moments
+from symsig.dynamics.covariance.gated_pair import GatedPair
 from symsig.dynamics.covariance.limiting_correlation import fixed_correlation
 from symsig.errors import InputError
 from symsig.report.networks.kernels import GatedUnit, Kernels, Setting
 from symsig.runtime.precision import own_precision
+from symsig.syntax.terms import Name
 from symsig.values import Value
 
 HIGHEST_DEGREE = 100
@@ -185,15 +188,24 @@ def gated(
     engine: str = "auto",
     *,
     sigma_value: Numeric = None,
+    value: Act | None = None,
     parameters: Parameters = None,
     timeout: float | None = None,
 ) -> GatedUnit:
     """The moments and gradient gains of a·φ(b). `act` is glu, reglu, geglu, swiglu, bilinear, or any gate φ.
 
     b has the deviation `sigma`, and a too unless `sigma_value` is given. c is their correlation: 1 for equal branches.
+    With a function ψ as `value`, the unit is ψ(a)·φ(b). Each of the `parameters` goes to the functions that have it.
     """
-    gate, value, correlation = _pair(sigma, sigma_value, c, ("sigma", "sigma_value"))
-    means = _means(gate_of(act) if isinstance(act, str) else act, digits, engine, parameters, timeout)
+    gate_sigma, value_sigma, correlation = _pair(sigma, sigma_value, c, ("sigma", "sigma_value"))
+    gate, branches = gate_of(act) if isinstance(act, str) else act, Pair(value_sigma, gate_sigma, correlation)
+    given = dict(parameters or {})
+    of_value = {name: number for name, number in given.items() if has_parameter(value, name)}
+    of_gate = {name: number for name, number in given.items() if name not in of_value or has_parameter(gate, name)}
+    means = _means(gate, digits, engine, of_gate, timeout)
     setting = _setting(means)._replace(activation=act.strip() if isinstance(act, str) else means.activation.source)
-    branches = Pair(value, gate, correlation)
-    return GatedUnit(**vars(gated_moments(means, branches)), setting=setting, branches=branches)
+    function = None if value is None else activation_of(value, of_value)
+    if function is None or function.reading.term == Name("x"):
+        return GatedUnit(**vars(gated_moments(means, branches)), setting=setting, branches=branches)
+    found = GatedPair(means, function, branches).moments()
+    return GatedUnit(**vars(found), setting=setting, branches=branches, value_function=function.formula)

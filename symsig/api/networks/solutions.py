@@ -53,7 +53,7 @@ def solve(
         raise InputError(f"{name} has both a start and a fixed value. Keep one.")
     values: dict[str, object] = dict(zip(fixed, (parameters or {}).values(), strict=True))
     values |= {name: Name(name) for name in first}
-    own = {name: value for name, value in values.items() if _is_parameter(act, name)}
+    own = {name: value for name, value in values.items() if has_parameter(act, name)}
     reading = None if act is None else act.reading if isinstance(act, Activation) else read(act, own)
 
     law = []
@@ -99,12 +99,12 @@ def activation_and_equations(texts: Sequence[str]) -> tuple[str | None, Sequence
     return (None, texts) if is_equation(texts[0]) else (texts[0], texts[1:])
 
 
-def _is_parameter(act: Act | None, name: str) -> bool:
+def has_parameter(act: Act | None, name: str) -> bool:
     """Whether the activation takes a value under this name, be it one that has a default."""
     if act is None or isinstance(act, Activation):
         return False
     try:
-        read(act, {name: Name(name)})
+        read(act, {name: 1})
     except InputError as refusal:
         return not isinstance(refusal, UnusedValue)
     return True

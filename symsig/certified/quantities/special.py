@@ -1,7 +1,7 @@
 """The special functions in closed forms, and enclosures of constants that hold them.
 
-They are Owen's T, the polylogarithm, the normal distribution function Φ, ζ at whole numbers, Euler's γ, and the real
-part of a complex constant. Each prints as text that `sympy.sympify` reads and can evaluate.
+They are Owen's T, the polylogarithm, the normal distribution function Φ, Dawson's function, Ei, ζ at whole numbers,
+Euler's γ, and the real part of a complex constant. Each prints as text that `sympy.sympify` reads and can evaluate.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from operator import add, mul
 from typing import Any
 
@@ -94,6 +94,23 @@ class Polylog(_Special):
         return sympy.polylog(*self.args, evaluate=False)
 
 
+class Dawson(_Special):
+    """F(z) = exp(−z²)·∫₀ᶻ exp(t²) dt, for a real z. Unlike erfi, it is bounded."""
+
+    @classmethod
+    def eval(cls, z: Expr) -> Expr | None:
+        return S.Zero if z == 0 else -cls(-z) if z.could_extract_minus_sign() else None
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return 1 - 2 * self.args[0] * self
+
+    def spelled_out(self) -> Expr:
+        return sympy.sqrt(sympy.pi) * sympy.exp(-(self.args[0] ** 2)) * sympy.erfi(self.args[0], evaluate=False) / 2
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"({printer._print(self.spelled_out())})"
+
+
 class Re(_Special):
     """The real part, where every symbol is real."""
 
@@ -151,7 +168,7 @@ def sealed(constant: Expr) -> Expr:
     """The same real constant, in a form that `constants.enclose`, `sign` and `compare` accept."""
     if constant.func is Phi or constant.func in PLAIN:
         return sealed(in_sympy(constant))
-    if constant.func in (OwenT, Polylog, Re, sympy.zeta) or constant is sympy.EulerGamma:
+    if constant.func in (OwenT, Polylog, Re, sympy.zeta, *_REAL) or constant is sympy.EulerGamma:
         return Sealed(constant)
     arguments = tuple(map(sealed, constant.args))
     return constant if arguments == constant.args else opaque.applied(constant.func, *arguments)
@@ -174,6 +191,11 @@ def _owen(h: Expr, a: Expr, prec: int) -> Interval:
     return tally.total * constants.enclose(a * sympy.exp(-(h**2) / 2) / (2 * sympy.pi), prec)
 
 
+_REAL: dict[type, Callable[[Callable[[int], Interval], int], Interval]] = {
+    Dawson: summation.dawson,
+    sympy.Ei: summation.exponential_integral,
+}
+
 _COMPLEX: dict[type, Callable[[Box], Box]] = {
     sympy.exp: boxes.exp,
     sympy.log: boxes.log,
@@ -189,6 +211,8 @@ def _box(constant: Expr, prec: int) -> Box:
         return Box(ZERO, ONE.at(prec))
     if constant is sympy.EulerGamma:
         return Box(summation.euler_gamma(prec))
+    if constant.func in _REAL:
+        return Box(_REAL[constant.func](partial(constants.enclose, sealed(parts[0])), prec))
     if constant.func is OwenT:
         return Box(_owen(sealed(parts[0]), sealed(parts[1]), prec))
     if constant.func is sympy.zeta and len(parts) == 1 and parts[0].is_Integer and parts[0] > 1:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 import mpmath
@@ -12,8 +13,10 @@ from symsig.arithmetic.interval import ONE, ZERO, Interval
 from symsig.certified.expressions import boxes
 from symsig.certified.expressions.boxes import Box
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
 _LARGEST_NORM = 1600  # of an argument of erf; the series has a few times this many terms
+_FAR = 4  # times the precision; from here on an asymptotic series is used
 
 
 def _blurred(z: Box, bound: Interval) -> Box:
@@ -60,6 +63,7 @@ def zeta(order: int, prec: int) -> Interval:
     return (total + Interval.within(0)).shifted(-prec) / (1 - Fraction(2, 2**order))
 
 
+@remembered(16)
 def euler_gamma(prec: int) -> Interval:
     """γ = Σ (−1)ᵏ⁺¹·nᵏ/(k·k!) − log n − E₁(n), where 0 < E₁(n) < e⁻ⁿ. Past k = 6n the terms add up to below 2⁻ⁿ."""
     n, total, term = prec, ZERO, -ONE.at(3 * prec)
@@ -67,6 +71,59 @@ def euler_gamma(prec: int) -> Interval:
         term *= Fraction(-n, k)
         total += term / k
     return total - elementary.log(Interval.of(n, prec)) + Interval.within(1 - n)
+
+
+def dawson(argument: Callable[[int], Interval], prec: int) -> Interval:
+    """F(z) = exp(−z²)·Σ z²ⁿ⁺¹/(n!·(2n + 1)), or far out ∫₀ᵘ e⁻ˢ·(1 − s/u)^(−1/2) ds/(2z) for u = z².
+
+    `argument` encloses z to a number of bits.
+    """
+    z = argument(prec + 2 * prec.bit_length() + 16)
+    if Interval.of(_FAR * prec).below(square := z**2):
+        return _asymptotic(square, Fraction(1, 2), prec) / (2 * z)
+    return z * elementary.exp(-square) * (1 + _exponential_series(square, lambda n: 2 * n + 1, prec))
+
+
+def exponential_integral(argument: Callable[[int], Interval], prec: int) -> Interval:
+    """Ei(u) = γ + log|u| + Σ uⁿ/(n·n!), or far out eᵘ/u times the principal value of ∫₀^∞ e⁻ˢ/(1 − s/u) ds."""
+    size = max(0, argument(prec).exponent)
+    if Interval.of(_FAR * prec).below(abs(u := argument(prec + size + 16))):
+        return _asymptotic(u, Fraction(0), prec) * elementary.exp(u) / u
+    if u.sign <= 0:  # terms near e^|u| cancel to about e^−|u|
+        prec += 3 * _bound(u)
+    u = argument(prec + 2 * size + 16)
+    return euler_gamma(prec) + elementary.log(abs(u)) + _exponential_series(u, lambda n: n, prec)
+
+
+def _bound(u: Interval) -> int:
+    if u.exponent > 24:
+        raise Undecided("the argument of a special function could not be enclosed closely")
+    return math.ceil(abs(u).fractions()[1])
+
+
+def _exponential_series(u: Interval, divisor: Callable[[int], int], prec: int) -> Interval:
+    """Σ uⁿ/(n!·divisor(n)) from n = 1, for divisors of 1 or more. From n >= 2|u| on, uⁿ/n! halves at each step."""
+    total, term, n, settled = ZERO, u, 1, 2 * _bound(u)
+    while n < settled or term.exponent > -prec:
+        total += term / divisor(n)
+        n += 1
+        term = term * u / n
+    return total + Interval.within(term.exponent + 1)
+
+
+def _asymptotic(u: Interval, lag: Fraction, prec: int) -> Interval:
+    """Either integral of e⁻ˢ·(1 − s/u)^(lag − 1), for |u| > 4·prec, as the sum over k < n = prec of cₖ·k!/uᵏ.
+
+    The binomial coefficients cₖ are at most 1. So for s < |u|/2, and for all s if u < 0, the series errs by at most
+    2·|s/u|ⁿ, whose integral is 2·n!/|u|ⁿ <= 2·4⁻ⁿ. Beyond |u|/2 the terms add up to at most 4·exp(−|u|/2), and the
+    integral itself, its pole paired off about s = u, to at most (2|u| + 2)·exp(−|u|/2).
+    """
+    total, term = ZERO, ONE.at(prec + 16)
+    for k in range(1, prec + 1):
+        total += term
+        term = term * (k - lag) / u
+    beyond = (abs(u) * 2 + 6) * elementary.exp(-abs(u) / 2)
+    return total + Interval.within(max(1 - 2 * prec, beyond.exponent) + 1)
 
 
 def polylog(order: int, z: Box, prec: int) -> Box:

@@ -11,7 +11,11 @@ from symsig.cli.output import show, tell
 
 def derive(
     act: Annotated[
-        str, typer.Argument(metavar="ACT", help='A name, such as gelu, or a formula in x, such as "max(x, alpha*x)".')
+        str,
+        typer.Argument(
+            metavar="ACT",
+            help='A name, such as gelu; a formula in x, such as "max(x, alpha*x)"; or a mean: "E[elu(sigma*G)^4]".',
+        ),
     ],
     mean: Annotated[str, typer.Option(metavar="M", help="The mean of the Gaussian input: a number, or mu.")] = "0",
     sigma: Annotated[str, typer.Option(metavar="S", help="Its standard deviation: a number, or sigma.")] = "sigma",
@@ -25,6 +29,9 @@ def derive(
     kernel: Annotated[
         bool, typer.Option("--kernel", help="Show the kernels of phi and phi' even if they are long, or not found.")
     ] = False,
+    hermite: Annotated[
+        int | None, typer.Option(metavar="N", help="Add the Hermite coefficients up to the degree N.")
+    ] = None,
     engine: options.EngineOption = options.Engine.AUTO,
     timeout: Annotated[
         float | None,
@@ -51,6 +58,7 @@ def derive(
         parameters=parameters,
         steps=steps,
         kernel=kernel,
+        hermite=hermite,
         engine=engine.value,
         timeout=timeout,
     )

@@ -24,13 +24,17 @@ def gated(
     sigma_value: Annotated[
         str | None, typer.Option(metavar="S", show_default="the same", help="That of the value branch a.")
     ] = None,
+    value: Annotated[
+        str | None,
+        typer.Option(metavar="ACT", show_default="x", help='A function psi on the value branch: "clip(x, -7, 7) + 1".'),
+    ] = None,
     digits: options.DigitsOption = 15,
     engine: options.EngineOption = options.Engine.AUTO,
     timeout: options.TimeoutOption = None,
     form: options.FormatOption = options.Format.TABLE,
     param: options.ParametersOption = None,
 ) -> None:
-    """The mean, second moment and gradient gains of a gated unit a*phi(b).
+    """The mean, second moment and gradient gains of a gated unit a*phi(b), or psi(a)*phi(b).
 
     The exit status is 2 for bad input, and 3 if something is unknown.
     """
@@ -39,7 +43,15 @@ def gated(
     from symsig.api.networks import kernels
 
     result = kernels.gated(
-        act, sigma, c, digits, engine.value, sigma_value=sigma_value, parameters=parameters, timeout=timeout
+        act,
+        sigma,
+        c,
+        digits,
+        engine.value,
+        sigma_value=sigma_value,
+        value=value,
+        parameters=parameters,
+        timeout=timeout,
     )
     show(result, form)
     raise typer.Exit(Status.DONE if result.is_decided else Status.UNKNOWN)

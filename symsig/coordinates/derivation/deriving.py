@@ -29,7 +29,7 @@ from symsig.coordinates.signature.specimens import Specimen, at_values, certifie
 from symsig.errors import DomainError, Undecided
 from symsig.exact.algebra import brief_forms, cases
 from symsig.exact.algebra.cases import Case
-from symsig.exact.algebra.facts import Facts, Split
+from symsig.exact.algebra.facts import EVERY_RULE, Facts, Split
 from symsig.exact.algebra.forms import MU, Form, NoClosedForm, Step
 from symsig.exact.algebra.tidy import tidy
 from symsig.exact.integrals import asymptotic_series, kernel_rules, moments, reduction
@@ -65,7 +65,7 @@ class Deriver:
         raise Undecided("no values of the parameters were found at which to confirm this case")
 
     def _by_cases(
-        self, work: Callable[[Structure, Facts], T], failed: Callable[[str], T], agree: Callable[[T, T, Facts], bool]
+        self, work: Callable[[Structure, Facts], T], failed: Callable[[str], T], is_same: Callable[[T, T, Facts], bool]
     ) -> list[tuple[sympy.Basic, T]]:
         """The outcome in each case in which φ is defined. A single case needs no condition."""
 
@@ -83,9 +83,9 @@ class Deriver:
         def same(first: Case[T | None], second: Case[T | None]) -> bool:
             if first.outcome is None or second.outcome is None:
                 return first.outcome is second.outcome
-            return agree(first.outcome, second.outcome, second.facts)
+            return is_same(first.outcome, second.outcome, second.facts)
 
-        found = cases.explore(outcome, lambda failure: failed(str(failure)), same)
+        found = cases.explore(outcome, lambda failure: failed(str(failure)), same, EVERY_RULE)
         kept = [(case.condition, case.outcome) for case in found if case.outcome is not None]
         return [(sympy.true, kept[0][1])] if len(kept) == 1 else kept
 
@@ -107,7 +107,7 @@ class Deriver:
         return sympy.Or(*(case.condition for case in found if case.outcome))
 
     def _answers(self, work: Callable[[Structure, Facts], Answer]) -> tuple[Answer, ...]:
-        found = self._by_cases(work, lambda reason: Answer("unknown", reason=reason), _agree)
+        found = self._by_cases(work, lambda reason: Answer("unknown", reason=reason), agree)
         return tuple(replace(answer, condition=sympy.And(case, answer.condition)) for case, answer in found)
 
     def _named(self, form: Form) -> Form:
@@ -138,27 +138,21 @@ class Deriver:
                         rows.append((point.value, sympy.Le(x, point.point)))
             rows = [row for row, following in pairwise((*rows, (None, None))) if row[0] != following[0]]
             formula = sympy.Piecewise(*rows, evaluate=False) if len(rows) > 1 else rows[0][0]
-            return Answer(_kind(formula), self._named(Form(formula, names=names)).formula)
+            return Answer(kind_of(formula), self._named(Form(formula, names=names)).formula)
 
         return self._answers(work)
 
     def quantity(self, name: str) -> tuple[Answer, ...]:
         return self._answers(partial(self._quantity, name))
 
-    def _moment(self, name: str, structure: Structure, facts: Facts) -> Form:
-        try:
-            return moments.moment(structure, name, self.law.sigma, self.law.mean, facts)
-        except Split:
-            raise
-        except NoClosedForm:
-            if (found := end_limits.divergence(moments.integrands(structure, name), facts)) is None:
-                raise
-        return Form(found, steps=(Step("envelope", "The integral diverges, whatever sigma and the mean are."),))
-
     def _quantity(self, name: str, structure: Structure, facts: Facts) -> Answer:
         is_number = not self.parameters and (name in SHAPES or not (self.law.sigma + self.law.mean).free_symbols)
         try:
-            form = SHAPES[name](structure, facts) if name in SHAPES else self._moment(name, structure, facts)
+            form = (
+                SHAPES[name](structure, facts)
+                if name in SHAPES
+                else mean_or_divergence(structure, name, self.law, facts)
+            )
         except Split:
             raise
         except Undecided as failure:
@@ -166,11 +160,13 @@ class Deriver:
         try:
             value = self._specimen(facts).confirm(name, form)
         except Undecided as failure:
+            if is_number and facts.integrates_poles:
+                return self._quantity(name, structure, replace(facts, integrates_poles=False))
             return Answer("unknown", reason=str(failure))
         form = self._named(form)
         reason = value.reason if value.kind in ("infinite", "undefined") and not self.parameters else None
         number = value if is_number else None
-        return Answer(_kind(form.formula), form.formula, sympy.And(*form.conditions), reason, number, form.steps)
+        return Answer(kind_of(form.formula), form.formula, sympy.And(*form.conditions), reason, number, form.steps)
 
     def _without_form(self, name: str, structure: Structure, facts: Facts, reason: str, is_number: bool) -> Answer:
         answer = Answer("none", reason=reason, steps=(Step("no rule", f"{reason[0].upper()}{reason[1:]}."),))
@@ -181,7 +177,7 @@ class Deriver:
             sign = 1 if value.upper is not None and value.upper > 0 else -1
             formula = {"infinite": sign * sympy.oo, "undefined": sympy.nan}.get(value.kind, value.exact)
             step = Step("envelope", f"The enclosures show it: {value.reason or 'the value is'}", formula)
-            return Answer(_kind(formula), formula, reason=value.reason, value=value, steps=(step,))
+            return Answer(kind_of(formula), formula, reason=value.reason, value=value, steps=(step,))
         if name not in SHAPES:
             with suppress(Undecided):
                 form = reduction.reduced(structure, name, self.law.sigma, self.law.mean, facts)
@@ -194,20 +190,33 @@ class Deriver:
 
     def kernel(self, order: int, pair: Pair, allows_owen: bool) -> tuple[Answer, ...]:
         """That of φ or φ′, for inputs with mean zero."""
+        return self._confirmed(
+            lambda structure, facts: kernel_rules.kernel(structure, order, pair, facts, allows_owen),
+            lambda specimen, form: specimen.confirm_kernel(order, form, pair),
+        )
 
+    def hermite(self, degree: int) -> tuple[Answer, ...]:
+        return self._confirmed(
+            lambda structure, facts: moments.hermite(structure, degree, self.law.sigma, self.law.mean, facts),
+            lambda specimen, form: specimen.confirm_hermite(degree, form),
+        )
+
+    def _confirmed(
+        self, rule: Callable[[Structure, Facts], Form], check: Callable[[Specimen, Form], None]
+    ) -> tuple[Answer, ...]:
         def work(structure: Structure, facts: Facts) -> Answer:
             try:
-                form = kernel_rules.kernel(structure, order, pair, facts, allows_owen)
+                form = rule(structure, facts)
             except Split:
                 raise
             except Undecided as failure:
                 return Answer("none", reason=str(failure))
             try:
-                self._specimen(facts).confirm_kernel(order, form, pair)
+                check(self._specimen(facts), form)
             except Undecided as failure:
                 return Answer("unknown", reason=str(failure))
             form = self._named(form)
-            return Answer(_kind(form.formula), form.formula, sympy.And(*form.conditions), steps=form.steps)
+            return Answer(kind_of(form.formula), form.formula, sympy.And(*form.conditions), steps=form.steps)
 
         return self._answers(work)
 
@@ -215,7 +224,7 @@ class Deriver:
         """The Gaussian coordinates that have no closed form."""
         for name in GAUSSIAN_COORDINATES:
             try:
-                self._moment(name, structure, facts)
+                mean_or_divergence(structure, name, self.law, facts)
             except Split:
                 raise
             except Undecided:
@@ -237,11 +246,11 @@ class Deriver:
         return [replace(each, condition=sympy.And(case, each.condition)) for case, many in found for each in many]
 
     def expansions(self, name: str, limit: Expr, count: int) -> list[AsymptoticSeries]:
-        """Nothing where the coordinate has a closed form."""
+        """Nothing where the coordinate has a closed form, but for that of a rational piece, which cancels near 0."""
         blank = AsymptoticSeries(_subject(name), limit)
 
         def work(structure: Structure, facts: Facts) -> list[AsymptoticSeries]:
-            if name not in self._open(structure, facts):
+            if name not in self._open(structure, replace(facts, integrates_poles=False)):
                 return []
             try:
                 stretches = moments.integrands(structure, name)
@@ -263,12 +272,24 @@ class Deriver:
         return [replace(each, condition=case) for case, many in found for each in many]
 
 
+def mean_or_divergence(structure: Structure, name: str, law: Gaussian, facts: Facts) -> Form:
+    """A Gaussian coordinate in closed form, or ±∞ or nan. Raises `NoClosedForm`."""
+    try:
+        return moments.moment(structure, name, law.sigma, law.mean, facts)
+    except Split:
+        raise
+    except NoClosedForm:
+        if (found := end_limits.divergence(moments.integrands(structure, name), facts)) is None:
+            raise
+    return Form(found, steps=(Step("envelope", "The integral diverges, whatever sigma and the mean are."),))
+
+
 def _subject(name: str) -> Expr:
     """The coordinate as a symbol, to the power that makes it an expectation."""
     return sympy.Symbol(name) ** MOMENTS[name].root
 
 
-def _kind(formula: Expr) -> Kind:
+def kind_of(formula: Expr) -> Kind:
     if formula is sympy.nan or constants.is_infinite(formula):
         return "undefined" if formula is sympy.nan else "infinite"
     return "implicit" if formula.has(constants.Implicit) else "closed"
@@ -282,7 +303,7 @@ def _has_value(point: Breakpoint, phi: Expr, facts: Facts) -> bool:
     return False
 
 
-def _agree(first: Answer, second: Answer, facts: Facts) -> bool:
+def agree(first: Answer, second: Answer, facts: Facts) -> bool:
     """Whether the first answer, with the parameters that the second's case fixes, is the second."""
     fixed = dict(facts.fixed)
     if first.formula is None or second.formula is None:

@@ -45,8 +45,9 @@ Record = TypeVar("Record", bound=DerivationRecord)
 
 FUNCTIONS = ("phi", "dphi", "d2phi")
 MOST_TERMS = 12
+HIGHEST_DEGREE = 24
 
-_SECONDS = 20
+SECONDS = 20
 _SHARE = 1 / 3  # of the work that is left, the most that one step may take
 _WORK_FOR_AN_EQUATION = 2_000_000
 _SPELLINGS = {SIGMA: ("sigma", "σ", "\\sigma"), MU: ("mu", "μ", "\\mu", "symbolic")}
@@ -61,6 +62,7 @@ def derivation(
     sigma: object = None,
     parameters: Mapping[str, object] | None = None,
     kernel: bool = False,
+    hermite: int | None = None,
     engine: str = "auto",
     timeout: float | None = None,
 ) -> Record:
@@ -69,14 +71,19 @@ def derivation(
         isinstance(series, bool) or not isinstance(series, numbers.Integral) or not 0 <= series <= MOST_TERMS
     ):
         raise InputError(f"series is the number of terms. Type a whole number from 1 to {MOST_TERMS}.")
-    free_sigma, free_mean = sigma is None or _is_symbol(sigma, SIGMA), _is_symbol(mean, MU)
+    if hermite is not None and (
+        isinstance(hermite, bool) or not isinstance(hermite, numbers.Integral) or not 0 <= hermite <= HIGHEST_DEGREE
+    ):
+        raise InputError(f"hermite is the highest degree. Type a whole number from 0 to {HIGHEST_DEGREE}.")
+    degrees = range(0 if hermite is None else int(hermite) + 1)
+    free_sigma, free_mean = sigma is None or is_symbol(sigma, SIGMA), is_symbol(mean, MU)
     if series and not free_sigma:
         raise InputError("A series is in powers of sigma. Leave out either the series or the value of sigma.")
     request = Request.of(1 if free_sigma else sigma, 0 if free_mean else mean, engine=engine, timeout=timeout)
     law = Gaussian(MU if free_mean else request.law.mean, SIGMA if free_sigma else request.law.sigma)
     if kernel and law.mean != 0:
         raise InputError("The kernels are those of inputs with mean zero. Leave out either the kernel or the mean.")
-    budget = Budget(_SECONDS + 10 * (series or 0) if timeout is None else request.seconds)
+    budget = Budget(SECONDS + 10 * (series or 0) + 2 * len(degrees) if timeout is None else request.seconds)
 
     if isinstance(act, Activation) and parameters:
         raise InputError("An Activation already has all its values. Leave out the parameters.")
@@ -88,13 +95,15 @@ def derivation(
                 f"Rename it in the formula, or give it a value with --param {symbol}=1."
             )
     activation = act if isinstance(act, Activation) else None if reading.free else Activation(reading)
-    found = _derived(kind, Deriver(reading, activation, law, request.engine), int(series or 0), kernel, budget)
+    found = _derived(kind, Deriver(reading, activation, law, request.engine), int(series or 0), kernel, degrees, budget)
     if (general := _general_reading(act, parameters)) is None:
         return found
-    return replace(found, general=_derived(kind, Deriver(general, None, law, request.engine), 0, kernel, budget))
+    return replace(
+        found, general=_derived(kind, Deriver(general, None, law, request.engine), 0, kernel, degrees, budget)
+    )
 
 
-def _is_symbol(given: object, symbol: sympy.Symbol) -> bool:
+def is_symbol(given: object, symbol: sympy.Symbol) -> bool:
     spelled = given.name if isinstance(given, sympy.Symbol) else given
     return isinstance(spelled, str) and fold(spelled).strip().lower() in _SPELLINGS[symbol]
 
@@ -106,7 +115,9 @@ def _general_reading(act: object, parameters: Mapping[str, object] | None) -> Re
     return read(entry.formula) if entry and entry.parameters else None
 
 
-def _derived(kind: type[Record], deriver: Deriver, terms: int, wants_kernels: bool, budget: Budget) -> Record:
+def _derived(
+    kind: type[Record], deriver: Deriver, terms: int, wants_kernels: bool, degrees: range, budget: Budget
+) -> Record:
     notes = []
 
     def attempt(work: Callable[[], T], failed: Callable[[str], T]) -> T:
@@ -132,6 +143,7 @@ def _derived(kind: type[Record], deriver: Deriver, terms: int, wants_kernels: bo
         )
     answers = {name: attempt(partial(deriver.function, order), unknown) for order, name in enumerate(FUNCTIONS)}
     answers |= {name: attempt(partial(deriver.quantity, name), unknown) for name in (*COORDINATES, "lipschitz")}
+    answers |= {f"hermite_{n}": attempt(partial(deriver.hermite, n), unknown) for n in degrees}
     relations: list[LinearIdentity] = attempt(deriver.relations, partial(noted, "Relations are", []))
     series: list[AsymptoticSeries] = []
     for name, limit in product(GAUSSIAN_COORDINATES if terms else (), (sympy.S.Zero, sympy.oo)):
@@ -151,7 +163,7 @@ def _derived(kind: type[Record], deriver: Deriver, terms: int, wants_kernels: bo
         tuple(relations), tuple(series), tuple(deriver.definitions.values()), tuple(notes),
         pair=tuple(pair) if shows_kernels else (),
     )  # fmt: skip
-    return _published(record, budget)
+    return published(record, budget)
 
 
 def _pair(sigma: Expr, taken: Sequence[str]) -> Pair:
@@ -187,7 +199,7 @@ def _fresh(letter: str, wanted: int, taken: Iterable[str]) -> Iterator[sympy.Sym
     return (sympy.Symbol(name) for name in names if name not in taken)
 
 
-def _published(record: Record, budget: Budget) -> Record:
+def published(record: Record, budget: Budget) -> Record:
     """With a name for each root and each unnamed number, and with symbols that carry no assumptions."""
     atoms: dict[Expr, None] = {}
 

@@ -97,7 +97,7 @@ class DerivationRecord:
     """`quantities` holds phi, dphi, d2phi, the nine coordinates and lipschitz. `domain` restricts the parameters.
 
     For a catalogue name with default values, `general` is the derivation with those parameters left free. With a `pair`
-    (σ₁, σ₂, c), the quantities include kernel and derivative_kernel.
+    (σ₁, σ₂, c), the quantities include kernel and derivative_kernel. Hermite coefficients are hermite_0 and so on.
     """
 
     activation: str

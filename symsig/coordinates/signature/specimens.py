@@ -18,7 +18,7 @@ from symsig.activation.reading.sources import Reading
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
-from symsig.certified.expressions.opaque import inserted
+from symsig.certified.expressions.opaque import inserted, sqrt
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Gaussian
@@ -112,7 +112,7 @@ class Specimen:
 
     def _place(self, conditions: Sequence[sympy.Rel]) -> tuple[Values, Gaussian]:
         for sigma, mean in product(SAMPLE_SIGMAS, SAMPLE_MEANS):
-            values = {**self.values, SIGMA: sigma, MU: mean}
+            values = {SIGMA: sigma, MU: mean, **self.values}
             if holds(conditions, values):
                 return values, Gaussian(inserted(self.law.mean, values), inserted(self.law.sigma, values))
         raise Undecided("no point was found at which the formula could be confirmed")
@@ -143,6 +143,14 @@ class Specimen:
         *_, value = enclosed_kernel(self.activation, order, place, ACCURACY, self.engine)
         derived = inserted(inserted(form.formula, dict(form.names)), values)
         confirm(self._subject(KERNELS[order], values), derived, value)
+
+    def confirm_hermite(self, degree: int, form: Form) -> None:
+        values, law = self._place(form.conditions)
+        weight = tuple(sympy.hermite_prob_poly(degree, polys=True).all_coeffs()[::-1])
+        parts, integrand = gaussian_values.stretches(self.activation), Integrand((1, 0), weight)
+        value = dict(gaussian.expectations(parts, [integrand], law, ACCURACY, self.engine))[0]
+        derived = inserted(inserted(form.formula, dict(form.names)), values) * sqrt(sympy.factorial(degree))
+        confirm(self._subject(f"Hermite coefficient {degree}", values), derived, value)
 
     def confirm_reduced(self, name: str, form: Form) -> None:
         """For a closed part plus multiples of `Expected`."""

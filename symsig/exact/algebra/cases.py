@@ -50,9 +50,12 @@ def _relation(subject: Expr, signs: Signs) -> sympy.Basic:
 
 
 def explore(
-    work: Callable[[Facts], T], failed: Callable[[NoClosedForm], T], agree: Callable[[Case[T], Case[T]], bool]
+    work: Callable[[Facts], T],
+    failed: Callable[[NoClosedForm], T],
+    agree: Callable[[Case[T], Case[T]], bool],
+    given: Facts = NO_FACTS,
 ) -> list[Case[T]]:
-    """Cases that cover all values of the parameters. `agree(a, b)` says whether a's outcome also holds in case b."""
+    """Cases that cover all that `given` allows. `agree(a, b)` says whether a's outcome also holds in case b."""
     counter = count()
 
     def below(facts: Facts) -> list[Case[T]]:
@@ -76,7 +79,7 @@ def explore(
             for signs, case in _joined(found, agree)
         ]
 
-    return below(NO_FACTS)
+    return below(given)
 
 
 def _joined(

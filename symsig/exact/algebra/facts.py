@@ -47,13 +47,16 @@ class Facts:
     """A case: expressions with their strict signs, and parameters that are `fixed` in terms of the others.
 
     The symbols in `names` are no parameters, but short names of constants. Without `isolates`, the caller has no
-    use for a result with a root in it, so none is searched for on an unbounded interval.
+    use for a result with a root in it, so none is searched for on an unbounded interval. Only with
+    `integrates_poles` are rational functions integrated: their forms cancel badly for a narrow Gaussian, so they serve
+    a reader better than they serve an evaluation.
     """
 
     signs: tuple[tuple[Expr, int], ...] = ()
     fixed: tuple[tuple[sympy.Symbol, Expr], ...] = ()
     names: tuple[tuple[sympy.Symbol, Expr], ...] = ()
     isolates: bool = True
+    integrates_poles: bool = False
 
     def assuming(self, subject: Expr, sign: int) -> Facts:
         """Raises `NoClosedForm` for an equation that no parameter can be taken from."""
@@ -63,9 +66,10 @@ class Facts:
             slope = priced.diff(subject, symbol)
             if not slope.has(symbol) and self.known(slope):
                 solved = {symbol: priced.expand(symbol - subject / slope)}
-                return Facts(
-                    tuple((priced.factor(inserted(expr, solved)), sign) for expr, sign in self.signs),
-                    (*((name, inserted(value, solved)) for name, value in self.fixed), *solved.items()),
+                return replace(
+                    self,
+                    signs=tuple((priced.factor(inserted(expr, solved)), sign) for expr, sign in self.signs),
+                    fixed=(*((name, inserted(value, solved)) for name, value in self.fixed), *solved.items()),
                 )
         raise NoClosedForm(f"the equation {subject} = 0 could not be solved for a parameter")
 
@@ -93,6 +97,8 @@ class Facts:
                     self.sign(subject.args[0])
                 elif subject.func is sympy.log:
                     self.sign(subject.args[0] - 1)
+                elif (exponent := _against_level(subject)) is not None:
+                    self.sign(exponent)
                 elif subject != factor:
                     self.sign(subject)
                 elif not subject.has(x, MU) and not any(symbol.is_positive for symbol in subject.free_symbols):
@@ -136,6 +142,7 @@ class Facts:
 
 
 NO_FACTS = Facts()
+EVERY_RULE = Facts(integrates_poles=True)
 
 
 @remembered(1 << 10)
@@ -160,6 +167,8 @@ def _by_structure(expr: Expr, facts: Facts) -> Signs:
         return POSITIVE
     if expr.func is sympy.log:
         return facts.possible(expr.args[0] - 1)
+    if (exponent := _against_level(expr)) is not None:
+        return facts.possible(exponent)
     if not (expr.is_Add or expr.is_Mul or expr.is_Pow or expr.func in (*_SIGN_KEEPING, sympy.Abs)):
         return ANY
     parts = [facts.possible(part) for part in expr.args]
@@ -175,8 +184,27 @@ def _by_structure(expr: Expr, facts: Facts) -> Signs:
     return parts[0]
 
 
+def _against_level(expr: Expr) -> Expr | None:
+    """For p·exp(u) − q·exp(v) with positive constants p and q, the simpler u − v + log(p/q), which has its sign."""
+    if not (expr.is_Add and len(expr.args) == 2):
+        return None
+    levels = {}
+    for term in expr.args:
+        scale, growth = term.as_independent(*expr.free_symbols, as_Add=False)
+        if growth != 1 and growth.func is not sympy.exp:
+            return None
+        if sign := constants.sign(sealed(scale)):
+            levels[sign] = sign * scale, S.Zero if growth == 1 else growth.args[0]
+    if len(levels) < 2:
+        return None
+    return levels[1][1] - levels[-1][1] + opaque.log(levels[1][0] / levels[-1][0])
+
+
 def _consistent(expr: Expr, signs: Signs, facts: Facts) -> Iterator[int]:
-    """The signs that z3 does not exclude. What is not a polynomial is an unknown real to it."""
+    """The signs that z3 does not exclude. What is not a polynomial is an unknown real to it.
+
+    It is told on which side of their value at 0 the functions lie that pass it only there.
+    """
     import z3
 
     spend(10_000)
@@ -200,6 +228,9 @@ def _consistent(expr: Expr, signs: Signs, facts: Facts) -> Iterator[int]:
                 solver.add(low <= unknown, unknown <= high)
             elif _by_structure(part, NO_FACTS) == POSITIVE:
                 solver.add(unknown > 0)
+            if part.free_symbols and (part.func is sympy.exp or part.func in _SIGN_KEEPING):
+                inner, level = translated(part.args[0]), int(part.func is sympy.exp)
+                solver.add((inner > 0) == (unknown > level), (inner < 0) == (unknown < level))
         return unknowns[part]
 
     for subject, sign in facts.signs:

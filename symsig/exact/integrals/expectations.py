@@ -1,4 +1,4 @@
-"""E[f(Z)] for a piecewise analytic f: by the Gaussian rules, and by symmetry about the mean where they do not apply."""
+"""E[f(Z)] for a piecewise analytic f: by the rules for its pieces, and by symmetry about the mean where none apply."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from symsig.exact.algebra.forms import SIGMA, Form, NoClosedForm, Step, distinct
 from symsig.exact.algebra.summands import is_covered, summands
 from symsig.exact.algebra.tidy import tidy
 from symsig.exact.integrals.gaussian_rules import Integrator
+from symsig.exact.integrals.rational_rules import RationalIntegral, parted
 from symsig.exact.pieces import end_limits
 
 
@@ -24,19 +25,20 @@ def expectation(pieces: Iterable[Piece], sigma: Expr = SIGMA, mean: Expr = S.Zer
     integrator = Integrator(facts)
 
     def integrated(parts: Iterable[Piece], centre: Expr) -> Iterator[Expr]:
-        for left, right, expr in parts:
-            for kernel, polynomial in summands(expr).items():
-                yield integrator.expectation(kernel, polynomial, (left, right), (centre, sigma))
+        for piece in parts:
+            covered, rational = (piece.phi, S.Zero) if is_covered(piece.phi) else _parted(piece.phi)
+            for kernel, polynomial in summands(covered).items():
+                yield integrator.expectation(kernel, polynomial, (piece.left, piece.right), (centre, sigma))
+            if rational != 0:
+                yield RationalIntegral(integrator, piece.holding(rational), centre, sigma).value()
 
     direct: list[Piece] = []
     others: list[Piece] = []
     for piece in pieces:
         (direct if is_covered(piece.phi) else others).append(piece)
-    if others and mean.free_symbols:
-        raise NoClosedForm(f"no rule integrates {shortened(others[0].phi)}, and symmetry needs a known mean")
-    halves = Piecewise(others, facts.compare).folded(mean)
-    if not all(is_covered(half.phi) for half in halves):
-        raise NoClosedForm("no rule integrates it, and symmetry leaves a part that none does")
+    halves = _halves(others, mean, facts)
+    if halves is None:
+        direct, others, halves = direct + others, [], []
     for left, right, expr in others:
         end_limits.require_integrable(expr, left, right, facts)
 
@@ -44,8 +46,36 @@ def expectation(pieces: Iterable[Piece], sigma: Expr = SIGMA, mean: Expr = S.Zer
         if expr != 0:
             integrator.steps.append(Step("piece", f"On {interval_text(left, right)} the integrand is", expr))
     for left, right, expr in halves:
-        even = sympy.Add(*(k.at(x) * c * x**n for k, p in summands(expr).items() for n, c in enumerate(p)))
         text = f"The integral converges, so it may be folded at the mean m. On {interval_text(left, right)},"
-        integrator.steps.append(Step("symmetry", f"{text} f(m + x) + f(m − x) =", tidy(even)))
+        integrator.steps.append(Step("symmetry", f"{text} f(m + x) + f(m − x) =", _written(expr)))
     total = sympy.Add(*integrated(direct, mean), *integrated(halves, S.Zero))
     return Form(tidy(total), tuple(dict.fromkeys(integrator.conditions)), distinct(integrator.steps))
+
+
+def _halves(pieces: list[Piece], mean: Expr, facts: Facts) -> list[Piece] | None:
+    """The pieces folded at the mean, or None if they are rational and folding does not rid them of their poles."""
+    is_rational = facts.integrates_poles and all(parted(piece.phi) for piece in pieces)
+    if pieces and mean.free_symbols:
+        if is_rational:
+            return None
+        raise NoClosedForm(f"no rule integrates {shortened(pieces[0].phi)}, and symmetry needs a known mean")
+    halves = list(Piecewise(pieces, facts.compare).folded(mean))
+    if all(is_covered(half.phi) for half in halves):
+        return halves
+    if is_rational:
+        return None
+    if facts.integrates_poles and all(parted(half.phi) for half in halves):
+        return halves
+    raise NoClosedForm("no rule integrates it, and symmetry leaves a part that none does")
+
+
+def _parted(expr: Expr) -> tuple[Expr, Expr]:
+    if (parts := parted(expr)) is None:
+        raise NoClosedForm(f"no rule integrates {shortened(expr)}")
+    return parts
+
+
+def _written(expr: Expr) -> Expr:
+    if not is_covered(expr):
+        return expr
+    return tidy(sympy.Add(*(k.at(x) * c * x**n for k, p in summands(expr).items() for n, c in enumerate(p))))

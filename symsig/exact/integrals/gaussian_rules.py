@@ -84,7 +84,7 @@ class Integrator:
         if self.facts.sign(rate.coeff(I, 0)) or self.facts.sign(rate.coeff(I)):
             q = [S.Zero] * (len(polynomial) + 1)
             for n in reversed(range(len(polynomial))):
-                q[n] = simple((polynomial[n] - (n + 1) * q[n + 1]) * _inverse(rate))
+                q[n] = simple((polynomial[n] - (n + 1) * q[n + 1]) * inverse_of(rate))
         else:
             q = [S.Zero, *(coefficient / (n + 1) for n, coefficient in enumerate(polynomial))]
         self.steps.append(_PARTS)
@@ -180,9 +180,11 @@ class Integrator:
         return sympy.Add(*sectors) - (1 - S(agreement)) / 4
 
 
-def _inverse(number: Expr) -> Expr:
-    real, imaginary = number.coeff(I, 0), number.coeff(I)
-    return (real - I * imaginary) / (real**2 + imaginary**2)
+def inverse_of(number: Expr) -> Expr:
+    """With a real denominator, for a polynomial in i."""
+    expanded = priced.expand(number)
+    real, imaginary = expanded.coeff(I, 0), expanded.coeff(I)
+    return 1 / simple(real) if imaginary == 0 else (real - I * imaginary) / simple(real**2 + imaginary**2)
 
 
 def _polynomial(coefficients: Sequence[Expr], point: Expr) -> Expr:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy
@@ -81,6 +82,28 @@ def moment(structure: Structure, name: str, sigma: Expr = SIGMA, mean: Expr = S.
     return replace(form, names=names)
 
 
+def hermite(structure: Structure, degree: int, sigma: Expr, mean: Expr, facts: Facts) -> Form:
+    """E[φ(mean + σG)·Heₙ(G)]/√n!. By parts, a continuous φ gives σ·E[φ′·Heₙ₋₁]/√n! too. Raises `NoClosedForm`."""
+    structure, names = abbreviated(structure, facts)
+
+    def against(name: str, n: int) -> Form:
+        weight = sympy.hermite_prob_poly(n, x).xreplace({x: (x - mean) / sigma}) * sigma ** (degree - n)
+        return expectation((p.holding(weight * p.phi) for p in integrands(structure, name)), sigma, mean, facts)
+
+    try:
+        form = against("m1", degree)
+    except Split:
+        raise
+    except NoClosedForm:
+        if not degree or any(jump != 0 for _, jump in _jumps(structure, facts)):
+            raise
+        form = against("g1", degree - 1)
+        form = replace(
+            form, steps=(Step("Stein's identity", "E[φ·Heₙ] = σ·E[φ′·Heₙ₋₁], as φ has no jump."), *form.steps)
+        )
+    return replace(form, formula=form.formula / opaque.sqrt(sympy.factorial(degree)), names=names)
+
+
 def root(expr: Expr, degree: int) -> Expr:
     """Left to itself, sympy would look for factors of a constant under the root, and for its sign."""
     if degree > 1 and expr.is_Add and not expr.free_symbols:
@@ -97,19 +120,22 @@ def stein_remainder(structure: Structure, sigma: Expr, mean: Expr, facts: Facts)
 
     Raises `NoClosedForm` unless all three integrals are shown to converge.
     """
+    bell = sigma * sympy.exp(-((x - mean) ** 2) / (2 * sigma**2)) / sympy.sqrt(2 * sympy.pi)
+    return tidy(sympy.Add(*(jump * opaque.inserted(bell, {x: point}) for point, jump in _jumps(structure, facts))))
+
+
+def _jumps(structure: Structure, facts: Facts) -> Iterator[tuple[Expr, Expr]]:
+    """Each breakpoint at which φ may jump, and by how much. Raises `NoClosedForm` unless φ and φ′ are integrable."""
     for piece in structure.pieces:
         for function in (piece.phi, piece.dphi):
             end_limits.require_integrable(function, piece.left, piece.right, facts)
-    terms = []
     for before, after in zip(structure.pieces, structure.pieces[1:], strict=False):
         point = before.right
         jump = end_limits.limit(after.phi, End(point, -1), facts) - end_limits.limit(before.phi, End(point, 1), facts)
         if jump is sympy.nan or is_infinite(jump):
             raise NoClosedForm("φ has no finite limits at a breakpoint")
-        if not jump.free_symbols and facts.known(jump) == 0:
-            continue
-        terms.append(jump * sigma * sympy.exp(-((point - mean) ** 2) / (2 * sigma**2)) / sympy.sqrt(2 * sympy.pi))
-    return tidy(sympy.Add(*terms))
+        if jump.free_symbols or facts.known(jump) != 0:
+            yield point, jump
 
 
 def _by_stein(structure: Structure, name: str, sigma: Expr, mean: Expr, facts: Facts) -> Form | None:

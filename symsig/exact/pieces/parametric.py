@@ -12,8 +12,9 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, oo
 
+from symsig.activation.pieces.cuts import Cutter
 from symsig.activation.pieces.oracle import Numbers, Oracle, Span
-from symsig.activation.pieces.structure import Structure, structure_of
+from symsig.activation.pieces.structure import Structure, structure_almost_everywhere, structure_of
 from symsig.certified.expressions import opaque, priced
 from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import x
@@ -34,6 +35,16 @@ def parameter(name: str) -> sympy.Symbol:
 def structure_in(term: Term, facts: Facts) -> Structure:
     """Raises `DomainError` if the core term lacks a value somewhere in this case."""
     return structure_of(term, "", oracle=_InCase(facts))
+
+
+def integrand_in(term: Term, source: str, facts: Facts) -> Structure:
+    """The same for a term that may lack a value at single points."""
+    return structure_almost_everywhere(term, source, _InCase(facts))
+
+
+def value_in(term: Term, facts: Facts) -> Expr:
+    """Of a core term without an x."""
+    return Cutter("", _InCase(facts)).value(term, sympy.S.Zero)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import sympy
 
 from symsig.certified.expressions.stable_forms import x
-from symsig.certified.quantities.special import OwenT, Phi, Polylog
+from symsig.certified.quantities.special import Dawson, OwenT, Phi, Polylog
 from symsig.coordinates.derivation.record import Answer, AsymptoticSeries, Definition, DerivationRecord, QuantityRecord
 from symsig.report.formats.formulas import joined, shown
 from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
@@ -26,16 +26,18 @@ _LABELS = {
 _LEGEND = {
     Phi: "Phi is the standard normal distribution function.",
     OwenT: "owens_t(h, a), or T(h, a), is Owen's T function.",
+    Dawson: "dawson(z), or F(z), is Dawson's function exp(-z^2)*integral of exp(t^2) from 0 to z.",
+    sympy.Ei: "Ei is the exponential integral.",
     Polylog: "Li2 is the dilogarithm, and Li3, ... the higher polylogarithms.",
 }
 
 
-def blocks(derivation: DerivationRecord, steps: bool) -> list[Block]:
+def blocks(derivation: DerivationRecord, steps: bool, subject: str = "activation") -> list[Block]:
     law = joined("N(", shown(derivation.mean), ", ", shown(derivation.sigma**2), ")")
-    facts = [("formula", Formula(derivation.formula)), ("input Z", law)]
+    facts = [("formula", Formula(derivation.formula)), ("input Z" if subject == "activation" else "G", law)]
     if derivation.domain != sympy.true:
         facts.append(("defined for", shown(derivation.domain)))
-    found: list[Block] = [Table(("activation", Formula(derivation.activation)), tuple(facts))]
+    found: list[Block] = [Table((subject, Formula(derivation.activation)), tuple(facts))]
     found += _body(derivation, "quantity", derivation.quantities.values())
     if derivation.series:
         rows = ((shown(s.subject), _limit(s), _condition(s.condition), expansion(s)) for s in derivation.series)
@@ -66,6 +68,8 @@ def _body(derivation: DerivationRecord, heading: str, quantities: Iterable[Quant
 
 
 def _label(name: str) -> Formula:
+    if name.startswith("hermite_"):
+        return Formula(name, f"h_{{{name.partition('_')[2]}}}")
     return _LABELS.get(name) or shown(sympy.Symbol(name))
 
 
@@ -180,7 +184,10 @@ def _legend(derivation: DerivationRecord) -> Iterator[str]:
     formulas = [answer.formula for answer in answers if answer.formula is not None]
     formulas += [term for series in derivation.series for term in series.terms]
     yield from (text for function, text in _LEGEND.items() if any(formula.has(function) for formula in formulas))
-    if any(isinstance(answer.formula, sympy.Piecewise) for answer in derivation.quantities["phi"].answers):
+    if "hermite_0" in derivation.quantities:
+        yield "hermite_n is E[phi(Z)*He_n(G)]/sqrt(n!), where G is Z in standard units."
+    phi = derivation.quantities.get("phi")
+    if phi and any(isinstance(answer.formula, sympy.Piecewise) for answer in phi.answers):
         yield "Derivatives are taken between the breakpoints. tv includes the jumps of phi'."
     if any(answer.condition.free_symbols & (derivation.sigma + derivation.mean).free_symbols for answer in answers):
         yield "A condition on sigma or mu says where a formula holds. Elsewhere, give them values."

@@ -162,6 +162,11 @@ class Derivation(Report, record.DerivationRecord):
         return self.kernels.get("derivative_kernel")
 
     @property
+    def hermite(self) -> tuple[Quantity, ...]:
+        """The Hermite coefficients from degree 0 on, if they were asked for."""
+        return tuple(self.quantity(name) for name in self.quantities if name.startswith("hermite_"))
+
+    @property
     def unknown(self) -> tuple[str, ...]:
         """The quantities on which the work stopped. One that merely has no closed form is not among them."""
         return tuple(name for name, each in self.quantities.items() if any(a.kind == "unknown" for a in each.answers))
@@ -201,6 +206,7 @@ class Derivation(Report, record.DerivationRecord):
             "coordinates": {name: quantity.to_data() for name, quantity in self.coordinates.items()},
             "properties": {"lipschitz": self.lipschitz.to_data()},
             "kernels": {name: quantity.to_data() for name, quantity in self.kernels.items()},
+            "hermite": [quantity.to_data() for quantity in self.hermite],
             "relations": [
                 {
                     "left": readable(r.left),
@@ -211,14 +217,17 @@ class Derivation(Report, record.DerivationRecord):
                 for r in self.relations
             ],
             "series": list(map(_series_data, self.series)),
-            "names": {
-                str(each.symbol): {
-                    "constant": readable(each.constant),
-                    "equation": each.equation and readable(sympy.Eq(*each.equation, evaluate=False)),
-                    "value": each.value.to_dict(),
-                }
-                for each in self.definitions
-            },
+            "names": self._names_data(),
             "notes": list(self.notes),
             "general": self.general and self.general.to_data(),
+        }
+
+    def _names_data(self) -> dict[str, object]:
+        return {
+            str(each.symbol): {
+                "constant": readable(each.constant),
+                "equation": each.equation and readable(sympy.Eq(*each.equation, evaluate=False)),
+                "value": each.value.to_dict(),
+            }
+            for each in self.definitions
         }

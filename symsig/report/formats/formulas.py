@@ -14,7 +14,7 @@ from sympy.printing.str import StrPrinter
 
 from symsig.certified.expressions.opaque import Opaque
 from symsig.certified.expressions.stable_forms import Sigmoid, Softplus, Switch, x
-from symsig.certified.quantities.special import OwenT, Phi, Polylog, Re, in_sympy
+from symsig.certified.quantities.special import Dawson, OwenT, Phi, Polylog, Re, in_sympy
 from symsig.exact.integrals.reduction import Expected
 from symsig.report.formats.tables import Formula
 from symsig.runtime.precision import own_precision
@@ -26,10 +26,14 @@ _Z = sympy.Symbol("Z")
 class _Root(sympy.Function):
     """A square root that sympy leaves in one piece."""
 
+    is_number = False  # or sympy would try at length to evaluate whatever holds one, to sort a sum
+
 
 _NAMES = {
     Phi: ("Phi", r"\Phi"),
     OwenT: ("owens_t", "T"),
+    Dawson: ("dawson", "F"),
+    sympy.Ei: ("Ei", None),
     Re: ("Re", r"\operatorname{Re}"),
     Sigmoid: ("sigmoid", r"\operatorname{sigmoid}"),
     Softplus: ("softplus", r"\operatorname{softplus}"),

@@ -152,6 +152,8 @@ class GatedUnit(Report, GatedMoments):
 
     setting: Setting
     branches: Pair
+    value_function: str = "x"
+    """The formula of the function psi on the value branch."""
 
     @property
     def _inputs(self) -> dict[str, str]:
@@ -167,16 +169,23 @@ class GatedUnit(Report, GatedMoments):
         return all(value.kind != "unknown" for value in self.values.values())
 
     def blocks(self) -> list[Block]:
-        rows = (((name, _MEANINGS[name]), value) for name, value in self.values.items())
+        is_plain = self.value_function == "x"
+        meanings = _MEANINGS if is_plain else {**_MEANINGS, "mean": "E[y], for y = psi(a)*phi(b)"}
+        rows = (((name, meanings[name]), value) for name, value in self.values.items())
         law = "The gate b has the deviation sigma, the value a has sigma_value, and c is their correlation."
-        heading = _heading(self.setting, self._inputs, "gate phi")
+        heading = _heading(
+            self.setting,
+            self._inputs if is_plain else {**self._inputs, "value psi": Formula(self.value_function)},
+            "gate phi",
+        )
         return [heading, _table(("quantity", "meaning"), rows), *_notes(self.values.items(), law)]
 
     def records(self) -> Table:
         inputs = {"activation": self.setting.activation, **self._inputs}
+        inputs |= {} if self.value_function == "x" else {"value_function": self.value_function}
         rows = ((*inputs.values(), name, *value_cells(value)) for name, value in self.values.items())
         return Table((*inputs, "quantity", *_VALUE_HEADER), tuple(rows))
 
     def to_data(self) -> dict[str, object]:
         values = {name: value.to_dict() for name, value in self.values.items()}
-        return {**self.setting._asdict(), **self._inputs, **values}
+        return {**self.setting._asdict(), **self._inputs, "value_function": self.value_function, **values}

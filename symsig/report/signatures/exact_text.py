@@ -14,7 +14,7 @@ from symsig.arithmetic.table import TYPED
 _CONSTANTS = MappingProxyType({name: getattr(sympy, name) for name in ("pi", "E", "I", "EulerGamma", "oo")})
 _FUNCTIONS = (
     *(row.name for row in TYPED),
-    *("erfi", "polylog", "zeta", "re", "im", "Abs", "sign", "Max", "Min"),
+    *("erfi", "Ei", "polylog", "zeta", "re", "im", "Abs", "sign", "Max", "Min"),
     *("tan", "cot", "sec", "csc", "acos", "acot", "coth", "sech", "csch", "acosh", "atanh", "acoth"),
 )
 _MOST_BITS = 1 << 20  # of a power of rational numbers, multiplied out
