@@ -52,7 +52,8 @@ class Families:
             return self._mean(substituted(node.body, {"G": _X}))
         name, function, arguments = _SHAPE_NAMES.get(node.name, node.name), node.function, self._values(node)
         if name == "kernel":
-            return self._kernel(function, Pair(*map(self._deviation, arguments[:2]), arguments[2]))
+            first, second = map(self._deviation, arguments[:2])
+            return self._kernel(function, Pair(first, second, arguments[2]))
         if name not in MOMENTS and name not in SHAPES:
             raise Undecided(f"{node.name} is not supported in an equation")
         if name in SHAPES and arguments:

@@ -24,6 +24,7 @@ from sympy import Expr, S
 from symsig.activation import Activation
 from symsig.activation.reading.sources import read
 from symsig.certified.expressions import constants
+from symsig.certified.expressions.accuracy import enclosure_of
 from symsig.coordinates.request import Request
 from symsig.dynamics.design.contraction import Equations
 from symsig.dynamics.design.shaping_starts import LayerTargets
@@ -238,4 +239,4 @@ def _with_numbers(function: str, values: Mapping[str, Value]) -> str | None:
 
 
 def _number(value: Value) -> str:
-    return "0" if value.lower <= 0 <= value.upper else value.text
+    return value.text if enclosure_of(value).sign else "0"

@@ -13,7 +13,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from symsig.activation.pieces.structure import Structure
 from symsig.dynamics.design.float_search import FloatSearch
@@ -134,7 +134,7 @@ class LayerTargets:
         ]
 
 
-def _changes_sign(values: Array) -> Array:
+def _changes_sign(values: Array) -> NDArray[np.bool_]:
     """For each cell, whether its corners have both signs."""
     corners = np.stack([values[:-1, :-1], values[1:, :-1], values[:-1, 1:], values[1:, 1:]])
     return np.asarray((corners.min(axis=0) < 0) & (corners.max(axis=0) > 0))

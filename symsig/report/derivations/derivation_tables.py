@@ -179,7 +179,7 @@ def _steps(derivation: DerivationRecord) -> Iterator[tuple[str, ...]]:
 
 
 def _legend(derivation: DerivationRecord) -> Iterator[str]:
-    records = [derivation] if derivation.general is None else [derivation, derivation.general]
+    records: list[DerivationRecord] = [derivation] if derivation.general is None else [derivation, derivation.general]
     answers = [answer for record in records for quantity in record.quantities.values() for answer in quantity.answers]
     formulas = [answer.formula for answer in answers if answer.formula is not None]
     formulas += [term for series in derivation.series for term in series.terms]
