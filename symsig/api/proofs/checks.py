@@ -8,10 +8,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from symsig.checker.elaboration.scripts import BLOCKS
 from symsig.checker.replay.library import SECONDS_PER_BLOCK, Library
 from symsig.checker.replay.loading import PlacedBlock
 from symsig.checker.replay.outcomes import Outcome
-from symsig.checker.replay.shipped import SUFFIX, scripts_in, shipped_folder
+from symsig.checker.replay.shipped import SUFFIX, homes, scripts_in, shipped_folder
 from symsig.errors import InputError
 from symsig.report.proofs.checks import Checks
 from symsig.runtime.precision import own_precision
@@ -47,7 +48,7 @@ def check(
     library = Library(seconds_per_block(timeout))
     names = [only] if isinstance(only, str) else list(only)
     given = [file for item in files for file in ([item] if isinstance(item, str | os.PathLike) else item)]
-    entries = _chosen([entry for path in _scripts(given) for entry in library.load(path).entries], names)
+    entries = _chosen([entry for path in _scripts(given, names) for entry in library.load(path).entries], names)
     if activation is not None:
         from symsig.api.proofs.instances import instantiated
         from symsig.claims import Settings
@@ -71,7 +72,11 @@ def seconds_per_block(timeout: float | None) -> float:
     return SECONDS_PER_BLOCK if timeout is None else float(timeout)
 
 
-def _scripts(files: list[File]) -> list[Path]:
+def _scripts(files: list[File], names: list[str]) -> list[Path]:
+    """Of the shipped scripts, only those that have the chosen blocks are read."""
+    shipped = homes(*BLOCKS)
+    if names and not files and all(name in shipped for name in names):
+        return sorted({shipped[name] for name in names}, key=lambda path: path.name)
     paths: list[Path] = []
     for path in map(Path, files or [shipped_folder()]):
         found = scripts_in(path) if os.path.isdir(path) else [path]

@@ -15,6 +15,7 @@ from symsig.checker.tactics.context import UNSETTLED, Context
 from symsig.checker.tactics.derived_rules import UNIVERSAL, generalized, is_integrability, negated, pushed_in, witnessed
 from symsig.checker.tactics.matching import atoms, instances
 
+_MANY_FACTS = 36
 _CONNECTIVES = ("implies", "iff", "or", "not")
 
 
@@ -102,6 +103,10 @@ class Prover(Context):
         raise Refused("a value has to be given for 'exists', by witness(...) or 'take'")
 
     def _by_arithmetic(self, goal: Node) -> Theorem:
+        if len(self.cited) > _MANY_FACTS:  # a step of a long block seldom needs them all
+            nearby = replace(self, cited=_nearest(goal, self.cited), setbacks=[])
+            if found := nearby.attempt(partial(nearby._by_arithmetic, goal)):
+                return found
         facts = self._ground_facts(goal)
         return arith(goal, facts + means.background(self, [goal, *(fact.conclusion for fact in facts)]))
 
@@ -111,6 +116,16 @@ class Prover(Context):
         universal = [fact for fact in facts if fact.conclusion.op == "all"]
         facts += [instance for fact in universal for instance in instances(fact, ground, self.variables)]
         return _needed(goal, facts, self.hand)
+
+
+def _nearest(goal: Node, facts: Sequence[Theorem]) -> tuple[Theorem, ...]:
+    """The first facts, the last ones, and of those between, the last that share the goal's rarest parts."""
+    count = _MANY_FACTS // 6
+    parts = [part.key for part in (*atoms([goal]), *goal.variables)]
+    keys = [normal(fact.conclusion).key for fact in facts]
+    sharing = [[index for index, key in enumerate(keys) if part in key] for part in sorted(parts)]
+    related = [index for indices in sorted(filter(None, sharing), key=len)[:4] for index in indices[-count // 2 :]]
+    return tuple(facts[index] for index in sorted({*range(count), *related, *range(len(facts) - count, len(facts))}))
 
 
 def _opaque(formula: Node) -> Iterator[Node]:
