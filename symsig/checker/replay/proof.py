@@ -19,7 +19,7 @@ from symsig.checker.replay.folding import Folder, uses_in
 from symsig.checker.replay.logbook import AUTO, SORRY, LeftToDo, Logbook, admitted
 from symsig.checker.replay.outcomes import Failure, Found
 from symsig.checker.tactics import derived_rules
-from symsig.checker.tactics.auto import finder
+from symsig.checker.tactics.auto import finder, spelling
 from symsig.checker.tactics.context import UNSETTLED
 from symsig.checker.tactics.prover import Prover
 from symsig.checker.tactics.reasons import Lookup, Reasons, existence
@@ -132,10 +132,9 @@ def by_auto(state: State, number: int, step: str | None = None) -> Theorem:
     logbook = state.logbook
     logbook.has_auto = True
     theorem, found = finder.found(state.prover, state.goal, state.named, logbook.shelves)
-    steps = [each for each in found if each.startswith("have ")]
-    reasons = tuple(each for each in found if each not in steps)
+    steps, reasons = spelling.parted(found)
     if step and reasons:
-        steps.append(f"{step} by {', '.join(reasons)}")
+        steps = tuple(spelling.as_steps(step, found))
     new = tuple(each for each in steps if not any(each in earlier.steps for earlier in logbook.found))
     if new or not step:
         logbook.found.append(Found(number, None if step else reasons, new))

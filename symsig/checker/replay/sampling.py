@@ -28,7 +28,8 @@ _SIZES = (1 / 64, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 10, 50)
 _POINTS = np.array([0, *_SIZES, *(-size for size in _SIZES)])
 _FAR = np.array([1e6, 1.3e6 + 1])
 _NODES_PER_GAUSSIAN = (1, 512, 48, 16, 12)  # by the number of Gaussians
-_ROUNDING, _QUADRATURE = 1e-9, 2e-3  # the relative errors to allow for
+# The relative errors to allow for. Only with the first do equal floats count as equal numbers: tanh(50) is not 1.
+_ROUNDING, _SATURATION, _QUADRATURE = 1e-12, 1e-9, 2e-3
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,9 @@ class Sample:
         args = formula.args
         match formula.op:
             case op if op in COMPARISONS:
-                is_rough = any(part.op == "mean" for part in formula.walk())
-                return _compared(op, self._value(args[0]), self._value(args[1]), _QUADRATURE if is_rough else _ROUNDING)
+                ops = {part.op for part in formula.walk()}
+                error = _QUADRATURE if "mean" in ops else _SATURATION if "known" in ops else _ROUNDING
+                return _compared(op, self._value(args[0]), self._value(args[1]), error)
             case "not":
                 return 1 - self.truth(args[0])
             case "and":

@@ -17,14 +17,15 @@ from numpy.typing import NDArray
 from symsig.checker.elaboration.printing import opened, shown_name
 from symsig.checker.elaboration.reminders import bare
 from symsig.checker.elaboration.scripts import STATEMENT, STEPS, ScriptBlock, ScriptLine, read_script
-from symsig.checker.kernel.nodes import Node, Refused, substituted
+from symsig.checker.kernel.nodes import FALSE, GaveUp, Node, Refused, substituted
+from symsig.checker.kernel.solver import DoesNotFollow, require_entailed
 from symsig.checker.replay import blocks
 from symsig.checker.replay.loading import PlacedBlock
 from symsig.checker.replay.logbook import AUTO, Logbook
 from symsig.checker.replay.outcomes import Failure, Outcome
 from symsig.checker.replay.sampling import OPEN, Floats, Sample
 from symsig.checker.tactics.context import UNSETTLED
-from symsig.errors import InputError, Undecided
+from symsig.errors import InputError
 from symsig.language.names.catalogue import entries
 from symsig.runtime.budget import Budget, spend
 
@@ -114,9 +115,9 @@ def _lines(kind: str, *texts: str) -> tuple[ScriptLine, ...]:
 def _sifted(entry: PlacedBlock, seconds: float, is_example: bool) -> Iterator[_Trial]:
     """At most one trial for each choice of the functions, and only a few that are clear."""
     budget, clear = Budget(seconds), 0
-    with suppress(Failure, Undecided):
+    with suppress(Failure, Refused, RecursionError, *UNSETTLED):
         header = budget.attempt(lambda: blocks.read_header(Logbook(entry.block), entry.definitions))
-        sieve = _Sieve.of(header, is_example)
+        sieve = budget.attempt(lambda: _Sieve.of(header, is_example))
         for functions in _choices([parameter.name for parameter, _ in header.parameters if parameter.is_function]):
             if trial := budget.attempt(sieve.trying(functions)):
                 yield trial
@@ -138,6 +139,15 @@ def _simplest_first(size: int, length: int) -> Iterator[tuple[int, ...]]:
         yield ()
     for largest in range(size if length else 0):
         yield from (each for each in product(range(largest + 1), repeat=length) if largest in each)
+
+
+def _from_z3(hypotheses: Sequence[Node], conclusion: Node, variables: Sequence[Node]) -> Iterator[tuple[Fraction, ...]]:
+    """The numbers at which z3 sees the conclusion fail, if it has rational ones."""
+    with suppress(GaveUp, ValueError):
+        try:
+            require_entailed(conclusion, hypotheses, effort=2)
+        except DoesNotFollow as failure:
+            yield tuple(Fraction(failure.model.get(variable, "1")) for variable in variables)
 
 
 @dataclass(frozen=True)
@@ -162,11 +172,12 @@ class _Sieve:
         pool = list(dict.fromkeys([*_NUMBERS[:5], *near[:6], *_NUMBERS]))
         indices = islice(_simplest_first(len(pool), len(reals) + len(places)), _MOST_ROWS)
         rows = tuple(tuple(pool[index] for index in row) for row in indices)
+        rows += tuple(_from_z3(header.statement.hypotheses, FALSE if is_example else conclusion, [*reals, *places]))
         return cls(header, None if is_example else conclusion, tuple(reals), tuple(places), rows)
 
     def trying(self, functions: Mapping[str, str]) -> Callable[[], _Trial | None]:
         def trial() -> _Trial | None:
-            with suppress(Refused, InputError, RecursionError, *UNSETTLED):
+            with suppress(Refused, InputError, OverflowError, RecursionError, *UNSETTLED):
                 return self._best(functions)
             return None
 
@@ -185,7 +196,7 @@ class _Sieve:
 
         rows = np.arange(len(table))
         for condition in (*self.header.statement.hypotheses, self.header.statement.definedness):
-            rows = rows[truth(condition, rows) >= OPEN] if len(rows) else rows
+            rows = rows[truth(condition, rows) > 0] if len(rows) else rows
         if not len(rows):
             return None
         truths = np.zeros(1) if self.conclusion is None else truth(self.conclusion, rows)

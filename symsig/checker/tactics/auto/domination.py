@@ -9,7 +9,7 @@ from symsig.checker.kernel.normal import normal
 from symsig.checker.tactics import functions
 from symsig.checker.tactics.auto import in_hand, pointwise
 from symsig.checker.tactics.auto.hints import Hint, Searcher
-from symsig.checker.tactics.auto.spelling import call, spelled
+from symsig.checker.tactics.auto.spelling import as_steps, call, spelled
 from symsig.checker.tactics.matching import atoms
 
 _MOST_SINGLE_BOUNDS = 4
@@ -31,8 +31,8 @@ def _dominated(searcher: Searcher, f: Node, g: Node) -> Hint | None:
     """`dominated` is a reason for no other goal, so it is given as a whole step."""
     helper, bound = searcher.aside(), make("all", make("<=", abs(f(X)), g(X)))
     theorem = helper.attempt(lambda: functions.dominated(helper, f, g, helper.prove(bound)))
-    reasons = ", ".join([*dict.fromkeys(helper.used), call("dominated", g)])
-    return searcher.known(theorem, (f"have {spelled(theorem.conclusion)} by {reasons}",)) if theorem else None
+    steps = as_steps(f"have {spelled(f)} is tame", [*helper.used, call("dominated", g)])
+    return searcher.known(theorem, tuple(steps)) if theorem else None
 
 
 def _dropping(gap: Node, values: Sequence[Node]) -> Node:

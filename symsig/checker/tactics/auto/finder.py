@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -13,8 +14,10 @@ from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.nodes import (
     AVERAGING,
     EXP,
+    ONE,
     ZERO,
     G,
+    GaveUp,
     Node,
     Refused,
     X,
@@ -25,10 +28,10 @@ from symsig.checker.kernel.nodes import (
 )
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.tactics import functions
-from symsig.checker.tactics.auto import domination, gaussian_laws, in_hand, lemmas, pointwise, slopes
+from symsig.checker.tactics.auto import domination, gaussian_laws, in_hand, inductions, lemmas, pointwise, slopes
 from symsig.checker.tactics.auto.hints import Hint, Searcher, needed
 from symsig.checker.tactics.auto.lemmas import Lemma, Shelf, Use
-from symsig.checker.tactics.auto.spelling import call
+from symsig.checker.tactics.auto.spelling import as_steps, call, spelled
 from symsig.checker.tactics.context import UNSETTLED
 from symsig.checker.tactics.derived_rules import negated, parts, witnessed
 from symsig.checker.tactics.matching import atoms
@@ -59,8 +62,8 @@ class NotFound(Refused):
 
 def found(
     prover: Prover, goal: Node, named: Mapping[str, Theorem], shelves: Sequence[Shelf]
-) -> tuple[Theorem, tuple[str, ...]]:
-    """A proof of the goal, and its reasons. One that starts with `have` is a step to put before."""
+) -> tuple[Theorem, list[str]]:
+    """A proof of the goal, and the reasons and steps that give it in a script."""
     cited = {fact.conclusion for fact in prover.cited}
     labels = {part: (name,) for name, fact in named.items() for part in conjuncts(fact.conclusion)}
     finder = Finder(
@@ -82,7 +85,7 @@ def found(
         raise Undecided("auto finds no proof within its share of work") from None
     except Refused:
         raise NotFound from None
-    return theorem, tuple(dict.fromkeys(filter(None, finder.used)))
+    return theorem, finder.used
 
 
 @dataclass(frozen=True)
@@ -127,18 +130,23 @@ class Finder(Searcher):
 
     def _by_structure(self, goal: Node) -> Theorem:
         before = len(self.used)
+        if self.is_aside and goal.op == "all":
+            theorem = replace(self, is_aside=False)._by_structure(goal)
+            self.used[before:] = self.used[before:] and as_steps(f"have {spelled(goal)}", self.used[before:])
+            return theorem
         try:
             return super()._by_structure(goal)
         except (Refused, *UNSETTLED):
             del self.used[before:]
-            if self.depth and (theorem := self._first(goal, self._for_a_property(goal))):
-                return theorem
+            if self.depth and (proof := self._first(goal, self._for_a_property(goal))):
+                return proof
             raise
 
     def _existence(self, goal: Node, universal: Node) -> Theorem:
         if self.depth and universal.op == "all" and not self.witnesses:
             variables = sorted((leaf for leaf in goal.variables if leaf.sort == "r"), key=lambda leaf: leaf.key)
-            for guess in (ZERO, *(number(size * sign) for size in (1, 2, 10) for sign in (1, -1)), *variables):
+            near = [normal(variable + step) for variable in variables for step in (ZERO, ONE, -ONE)]
+            for guess in (ZERO, *(number(size * sign) for size in (1, 2, 10) for sign in (1, -1)), *near):
                 helper = self.aside()
                 if proof := helper.attempt(partial(helper.prove, negated(universal(guess)))):
                     self.used.extend([*helper.used, call("witness", guess)])
@@ -172,12 +180,16 @@ class Finder(Searcher):
         yield base
         if not self.depth:
             return
+        if self.facts_about("all"):
+            yield base + in_hand.instances(self, atoms([goal, *(hint.fact for hint in base)]))
         has_means = any(atom.op == "mean" for atom in self._atoms(goal, base))
         yield from [self._extended(goal, base)] if has_means else []
         yield from self._by_numbers(goal)
         yield from self._for_means(goal, base) if has_means and self.depth == _DEPTH else []
         for shelf in self.shelves[:1]:
             yield from self._by_lemmas(goal, base, shelf())
+        if self.depth == _DEPTH:
+            yield list(inductions.hints(replace(self, depth_aside=1), goal))
         if self.depth > 1:
             yield [*base, *slopes.mean_values(replace(self, depth_aside=2 * (self.depth == _DEPTH)), goal)]
         for shelf in self.shelves[1:]:
@@ -279,7 +291,9 @@ class Finder(Searcher):
     def _asking(self, source: Source, mean: Node) -> list[Hint]:
         key = (source, mean, self.hand)
         if key not in self.asked:
-            self.asked[key] = list(filter(None, source(self, mean))) if pointwise.factors_of(mean) else []
+            self.asked[key] = []
+            with suppress(Refused, GaveUp):
+                self.asked[key] += filter(None, source(self, mean)) if pointwise.factors_of(mean) else ()
         return self.asked[key]
 
 

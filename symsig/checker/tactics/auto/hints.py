@@ -16,10 +16,10 @@ from symsig.checker.tactics.auto.spelling import call
 from symsig.checker.tactics.context import UNSETTLED
 from symsig.checker.tactics.prover import Prover
 from symsig.checker.tactics.rules import RULES
-from symsig.runtime.budget import spend
+from symsig.runtime.budget import OutOfWork, limited, spend
 
-# The work of one question to z3: a fixed part, a part for each character of its formulas, and more if z3 gives up.
-_QUESTION, _CHARACTER, _GIVING_UP = 2_000, 2, 60_000
+# The work of one question to z3: a fixed part, a unit for a few characters of its formulas, and more if z3 gives up.
+_QUESTION, _CHARACTERS, _GIVING_UP = 3_000, 4, 60_000
 _EFFORT = 2  # how many of z3's methods a question gets
 
 
@@ -44,13 +44,15 @@ class Hint:
 class Searcher(Prover):
     """A prover that writes into `used` the reasons of what it proves.
 
-    `labels` has the reasons of the facts in hand, and `names` those of them that take values.
+    `labels` has the reasons of the facts in hand, and `names` those of them that take values. A searcher that
+    `is_aside` proves a side condition, whose variables the step cannot name.
     """
 
     labels: Mapping[Node, tuple[str, ...]] = field(default_factory=dict)
     names: frozenset[str] = frozenset()
+    is_aside: bool = False
     used: list[str] = field(default_factory=list)
-    routines: dict[Node, tuple[Theorem, ...]] = field(default_factory=dict)
+    routines: dict[tuple[object, ...], tuple[Theorem, ...]] = field(default_factory=dict)
 
     @property
     @abstractmethod
@@ -59,7 +61,7 @@ class Searcher(Prover):
 
     def aside(self) -> Self:
         """The shallow searcher, with a record of its own."""
-        return replace(self.shallow, used=[], setbacks=[])
+        return replace(self.shallow, used=[], setbacks=[], is_aside=True)
 
     def holds(self, goal: Node) -> bool:
         return self.hint("", lambda helper: helper.prove(goal)) is not None
@@ -78,11 +80,12 @@ class Searcher(Prover):
         return Hint(theorem.conclusion, reasons, lambda: theorem, self.routine(theorem.conclusion))
 
     def routine(self, formula: Node) -> tuple[Theorem, ...]:
-        if formula not in self.routines:
-            spend(20 * len(formula.key))
+        key = (formula, *(fact for fact in self.hand if not fact.conclusion.is_plain))
+        if key not in self.routines:
+            spend(3 * len(formula.key))
             helper = self.aside()
-            self.routines[formula] = tuple(means.background(helper, [formula])) if _is_open(formula) else ()
-        return self.routines[formula]
+            self.routines[key] = tuple(means.background(helper, [formula])) if _is_open(formula) else ()
+        return self.routines[key]
 
 
 def _is_open(formula: Node) -> bool:
@@ -93,7 +96,7 @@ def _is_open(formula: Node) -> bool:
 def follows(goal: Node, facts: Iterable[Node]) -> bool:
     """Whether z3 sees it with little effort."""
     distinct = list(dict.fromkeys(facts))
-    spend(_QUESTION + _CHARACTER * sum(len(formula.key) for formula in (goal, *distinct)))
+    spend(_QUESTION + sum(len(formula.key) for formula in (goal, *distinct)) / _CHARACTERS)
     try:
         require_entailed(goal, distinct, _EFFORT)
     except Refused:
@@ -105,7 +108,7 @@ def follows(goal: Node, facts: Iterable[Node]) -> bool:
 
 
 def needed(goal: Node, given: Sequence[Theorem], hints: Sequence[Hint]) -> list[Hint] | None:
-    """Some of the hints that imply the goal, with none to spare and the early ones preferred. None if all do not."""
+    """Some of the hints that imply the goal, as few as the work allows and the early ones first. None if all do not."""
 
     def suffice(chosen: Sequence[Hint]) -> bool:
         return follows(goal, [*(fact.conclusion for fact in given), *(f for hint in chosen for f in hint.formulas)])
@@ -120,4 +123,9 @@ def needed(goal: Node, given: Sequence[Theorem], hints: Sequence[Hint]) -> list[
         late = trimmed(kept + early, late, True)
         return trimmed(kept + late, early, bool(late)) + late
 
-    return trimmed([], list(hints), True) if suffice(hints) else None
+    if not suffice(hints):
+        return None
+    try:
+        return limited(lambda: trimmed([], list(hints), True), share=0.5)
+    except OutOfWork:
+        return list(hints)

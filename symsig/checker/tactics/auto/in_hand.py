@@ -10,7 +10,7 @@ from symsig.checker.kernel.logic import Theorem
 from symsig.checker.kernel.nodes import ZERO, Node, Refused
 from symsig.checker.kernel.normal import normal
 from symsig.checker.tactics.auto.hints import Hint, Searcher, follows
-from symsig.checker.tactics.auto.spelling import call
+from symsig.checker.tactics.auto.spelling import as_steps, call, spelled
 from symsig.checker.tactics.derived_rules import detached
 from symsig.checker.tactics.matching import atoms
 from symsig.runtime.budget import spend
@@ -44,8 +44,11 @@ def instances(searcher: Searcher, ground: Sequence[Node]) -> list[Hint]:
                 ranked.append((len(new) - len(own & present), values, instance))
         for _, values, instance in sorted(ranked, key=lambda each: each[0])[:_MOST_KEPT]:
             reasons = searcher.labels.get(fact.conclusion, ())
-            is_name = len(reasons) == 1 and reasons[0] in searcher.names
-            found.append(searcher.known(instance, (call(reasons[0], *values),) if is_name else reasons))
+            if len(reasons) == 1 and reasons[0] in searcher.names:
+                reasons = (call(reasons[0], *values),)
+            elif set(values) == {ZERO}:  # no step would try it by itself
+                reasons = tuple(as_steps(f"have {spelled(instance.conclusion)}", reasons))
+            found.append(searcher.known(instance, reasons))
     return found
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, product
@@ -11,7 +12,7 @@ from symsig.checker.elaboration.printing import shown_name
 from symsig.checker.elaboration.scope import Template, derivatives_in
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem
-from symsig.checker.kernel.nodes import ONE, ZERO, Node, Refused, X, curve, substituted
+from symsig.checker.kernel.nodes import ONE, ZERO, GaveUp, Node, Refused, X, curve, substituted
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.tactics import functions
 from symsig.checker.tactics.auto.hints import Hint, Searcher
@@ -53,14 +54,12 @@ Shelf = Callable[[], Sequence[Lemma]]
 
 @dataclass(frozen=True)
 class Use:
-    """A lemma with values for all its unknowns."""
+    """A lemma with values for all its unknowns. `body` is its conclusion at those of its leading quantifiers."""
 
     lemma: Lemma
     values: Values
-
-    @cached_property
-    def statement(self) -> Node:
-        return substituted(self.lemma.pattern, self.values)
+    statement: Node
+    body: Node
 
 
 def _as_value(variable: Node) -> Node:
@@ -75,7 +74,7 @@ def about(searcher: Searcher, lemmas: Iterable[Lemma], ground: Sequence[Node]) -
         triggers = sorted(atoms([body]), key=lambda atom: -len(unknowns(atom)))
         starts = _triggered(triggers, ground, {}) if unknowns(body) else [{}] if present & set(triggers) else []
         for use in _completed(searcher, lemma, (values for values in starts if values or not unknowns(body)), ground):
-            own = set(atoms([substituted(body, use.values)]))
+            own = set(atoms([use.body]))
             if own & present:
                 ranked.append((len(own - present) - 3 * len(own & present), use))
     return [use for _, use in sorted(ranked, key=lambda each: each[0])]
@@ -115,12 +114,13 @@ def _completed(searcher: Searcher, lemma: Lemma, starts: Iterable[Values], groun
     hypotheses = [part for part in conjuncts(lemma.pattern.args[0]) if part.op != "tame"]
     hypotheses.sort(key=lambda part: part.is_plain)
     seen = set()
-    for start in islice(starts, 2 * _MOST_MATCHES):
-        for values in islice(_from_hand(searcher, hypotheses, start), 2):
-            for guess in _guessed(searcher, lemma, values, ground):
-                if (key := frozenset((name, normal(value)) for name, value in guess.items())) not in seen:
-                    seen.add(key)
-                    yield Use(lemma, guess)
+    with suppress(Refused, GaveUp):  # a value that the lemma cannot take, such as a function without a derivative
+        for start in islice(starts, 2 * _MOST_MATCHES):
+            for values in islice(_from_hand(searcher, hypotheses, start), 2):
+                for guess in _guessed(searcher, lemma, values, ground):
+                    if (key := frozenset((name, normal(value)) for name, value in guess.items())) not in seen:
+                        seen.add(key)
+                        yield Use(lemma, guess, substituted(lemma.pattern, guess), substituted(lemma.opened[0], guess))
 
 
 def _from_hand(searcher: Searcher, hypotheses: Sequence[Node], values: Values) -> Iterator[Values]:
@@ -154,9 +154,10 @@ def _guessed(searcher: Searcher, lemma: Lemma, values: Values, ground: Sequence[
 
 def hint_of(searcher: Searcher, use: Use, is_opened: bool) -> Hint | None:
     """The conclusion of a use, if its hypotheses can be proved. It `is_opened` at the values of its quantifiers."""
-    helper = replace(searcher, used=[], setbacks=[])
+    helper = replace(searcher, used=[], setbacks=[], is_aside=True)
     try:
-        hypotheses, fact = use.statement.args
+        hypotheses, fact = use.statement.args[0], use.body if is_opened else use.statement.args[1]
+        reason = _spelled(searcher, use)
         premises = [helper.prove(part) for part in sorted(conjuncts(hypotheses), key=lambda part: not part.is_plain)]
     except (Refused, *UNSETTLED):
         return None
@@ -169,9 +170,7 @@ def hint_of(searcher: Searcher, use: Use, is_opened: bool) -> Hint | None:
             theorem = logic.specialize(theorem, value)
         return theorem
 
-    for value in places:
-        fact = fact(value)
-    return Hint(fact, (*helper.used, _spelled(searcher, use)), proof, searcher.routine(fact))
+    return Hint(fact, (*helper.used, reason), proof, searcher.routine(fact))
 
 
 def _spelled(searcher: Searcher, use: Use) -> str:

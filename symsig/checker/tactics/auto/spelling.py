@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from symsig.checker.elaboration.printing import text
 from symsig.checker.kernel.nodes import COMPARISONS, ZERO, Node, make
 from symsig.checker.kernel.normal import normal
@@ -12,6 +14,19 @@ _ORDER_OF_FACTORS = ("number", "pi", "variable", "gaussian", "bound")
 def call(name: str, *arguments: Node | str) -> str:
     texts = [argument if isinstance(argument, str) else spelled(argument) for argument in arguments]
     return f"{name}({', '.join(texts)})" if texts else name
+
+
+def as_steps(lead: str, found: Iterable[str]) -> list[str]:
+    """The steps among what was found, then one that starts with `lead` and has the rest as its reasons."""
+    steps, reasons = parted(found)
+    return [*steps, f"{lead} by {', '.join(reasons)}" if reasons else lead]
+
+
+def parted(found: Iterable[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The whole steps, which go before the line, and the reasons."""
+    distinct = list(dict.fromkeys(filter(None, found)))
+    steps = tuple(each for each in distinct if each.startswith("have "))
+    return steps, tuple(each for each in distinct if each not in steps)
 
 
 def spelled(node: Node) -> str:
