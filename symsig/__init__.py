@@ -52,6 +52,7 @@ __all__ = [
     "signature",
     "solve",
     "sweep",
+    "theorems",
     "to_numpy",
     "verify",
 ]
@@ -67,6 +68,7 @@ _HOMES = MappingProxyType(
         "affine": "symsig.api.affine_maps",
         "audit": "symsig.api.proofs.audits",
         "check": "symsig.api.proofs.checks",
+        "theorems": "symsig.api.proofs.theorems",
         "clear_caches": "symsig.runtime.caches",
         "compare": "symsig.api.signatures",
         "critical": "symsig.api.networks.fixed_points",
@@ -117,6 +119,7 @@ if TYPE_CHECKING:
     from symsig.api.parallel.batches import batch
     from symsig.api.proofs.audits import audit
     from symsig.api.proofs.checks import check
+    from symsig.api.proofs.theorems import theorems
     from symsig.api.signatures import compare, signature
     from symsig.report.claims import Decision, Evaluation
     from symsig.report.derivations.derived import Derivation

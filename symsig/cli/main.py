@@ -26,6 +26,7 @@ from symsig.cli.commands.prove import prove
 from symsig.cli.commands.recursion import recursion
 from symsig.cli.commands.signature import signature
 from symsig.cli.commands.solve import solve
+from symsig.cli.commands.theorems import theorems
 from symsig.cli.commands.verify import verify
 
 app = typer.Typer(cls=Program, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -36,6 +37,7 @@ app.command("literal", cls=FormulaCommand)(literal)
 app.command("prove", cls=FormulaCommand)(prove)
 app.command("verify", cls=Command)(verify)
 app.command("check", cls=Command)(check)
+app.command("theorems", cls=FormulaCommand)(theorems)
 app.command("audit", cls=Command)(audit)
 app.command("propagate", cls=FormulaCommand)(propagate)
 app.command("critical", cls=FormulaCommand)(critical)
