@@ -49,6 +49,7 @@ __all__ = [
     "propagate",
     "prove",
     "recursion",
+    "shape",
     "signature",
     "solve",
     "sweep",
@@ -94,6 +95,7 @@ _HOMES = MappingProxyType(
         "load": "symsig.api.loading",
         "loads": "symsig.api.loading",
         "to_numpy": "symsig.api.arrays",
+        "shape": "symsig.api.networks.shapings",
         "solve": "symsig.api.networks.solutions",
         "recursion": "symsig.api.networks.fixed_points",
         "plot": "symsig.api.networks.plots",
@@ -114,6 +116,7 @@ if TYPE_CHECKING:
     from symsig.api.networks.fixed_points import critical, gains, propagate, recursion
     from symsig.api.networks.kernels import correlation_map, gated, hermite, hessian_bounds, kernel, kernels
     from symsig.api.networks.plots import plot
+    from symsig.api.networks.shapings import shape
     from symsig.api.networks.solutions import solve
     from symsig.api.networks.sweeps import sweep
     from symsig.api.parallel.batches import batch

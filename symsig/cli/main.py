@@ -24,6 +24,7 @@ from symsig.cli.commands.plot import PlotCommand, plot
 from symsig.cli.commands.propagate import propagate
 from symsig.cli.commands.prove import prove
 from symsig.cli.commands.recursion import recursion
+from symsig.cli.commands.shape import shape
 from symsig.cli.commands.signature import signature
 from symsig.cli.commands.solve import solve
 from symsig.cli.commands.theorems import theorems
@@ -45,6 +46,7 @@ app.command("depth", cls=FormulaCommand)(depth)
 app.command("kernel", cls=FormulaCommand)(kernel)
 app.command("gated", cls=FormulaCommand)(gated)
 app.command("recursion", cls=FormulaCommand)(recursion)
+app.command("shape", cls=FormulaCommand)(shape)
 app.command("solve", cls=FormulaCommand)(solve)
 app.command("plot", cls=PlotCommand)(plot)
 app.command("derive", cls=FormulaCommand)(derive)

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 from symsig.cli.main import app
 from tests import transcripts
 
-PAGES = ("networks.md", "depth.md", "network-kernels.md", "plots.md")
+PAGES = ("networks.md", "depth.md", "network-kernels.md", "shaping.md", "plots.md")
 
 
 def run(line):

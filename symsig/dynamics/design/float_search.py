@@ -1,7 +1,7 @@
 """Points at which a square system nearly holds, in floating point. Nothing rests on them but where a proof starts.
 
 Newton's method follows a narrow, curved valley in a few steps, since it lets the residuals grow on the way. Powell's
-dogleg never lets them grow, and so is safer far from a solution. Each succeeds where the other does not.
+dogleg never lets them grow, and so is safer far from a solution; each of its steps is bent to follow the valley.
 """
 
 from __future__ import annotations
@@ -75,10 +75,10 @@ class FloatSearch:
                 if is_settled:
                     return point + full
                 step = _dogleg_step(slopes / scales, values, full * scales, radius) / scales
-                gain, length = -1.0, float(norm(step * scales))
+                gain, length, expected = -1.0, float(norm(step * scales)), values + slopes @ step
                 with suppress(_Lost):
-                    following = self._at(point + step)
-                    gain = float((norm(values) - norm(following)) / (norm(values) - norm(values + slopes @ step)))
+                    step, following = self._bent(point, step, expected, slopes, scales)
+                    gain = float((norm(values) - norm(following)) / (norm(values) - norm(expected)))
                 radius = max(radius, 2 * length) if gain > 0.5 else radius if gain > 0.1 else length / 2
                 stalls = 0 if gain > 0 and norm(following) < 0.99 * norm(values) else stalls + 1
                 if stalls > _HALVINGS:
@@ -88,6 +88,18 @@ class FloatSearch:
                     slopes = self._jacobian(point, values)
                     scales = np.maximum(scales, norm(slopes, axis=0))
         return self.newton(point)
+
+    def _bent(self, point: Array, step: Array, expected: Array, slopes: Array, scales: Array) -> tuple[Array, Array]:
+        """The step and the residuals after it, corrected for what the linear model missed if that helps."""
+        found, scaled = self._at(point + step), slopes / scales
+        damping = norm(found - expected) / norm(step * scales)  # keeps the correction below half the step
+        damped = np.vstack([scaled, damping * np.eye(len(step))])
+        if np.isfinite(damped).all():
+            correction = np.linalg.lstsq(damped, np.append(expected - found, 0 * step), rcond=None)[0] / scales
+            with suppress(_Lost):
+                if norm(other := self._at(point + step + correction)) < norm(found):
+                    return step + correction, other
+        return step, found
 
     def _at(self, point: Array) -> Array:
         spend(500)

@@ -74,7 +74,7 @@ class LayerTargets:
         scales = _GRIDS[1][0]
         misses = self._outcomes(scales, shift, _COARSE)[0].c_miss
         search = FloatSearch(lambda point: self._misses(0, [point[0], shift])[:1])
-        for index in np.flatnonzero((misses[:-1] < 0) & (misses[1:] >= 0)):
+        for index in np.flatnonzero(misses[:-1] * misses[1:] <= 0):
             if (found := search.newton(np.log(scales[index + 1 : index + 2]))) is not None:
                 return self._start(0, found[0], shift)
         return None
