@@ -30,20 +30,25 @@ def failures_reported() -> Iterator[None]:
     """Ends with a status of its own for a failure. Python, Typer and rich would each end with 1, which is a verdict."""
     try:
         yield
-    except (typer.Exit, typer.TyperException):
-        raise
     except SystemExit as ending:
         if not isinstance(ending.__context__, BrokenPipeError):
             raise
         _drop_unwritten()
         sys.exit(Status.CLOSED_PIPE)
-    except Exception as failure:  # noqa: BLE001 - this is the last place to catch it
+    except Exception as failure:
+        if isinstance(failure, typer.Exit) or _is_wrong_usage(failure):
+            raise
         is_closed_pipe = isinstance(failure, BrokenPipeError)
         with suppress(OSError):
             if not is_closed_pipe:
                 _tell_of(failure)
         _drop_unwritten()
         sys.exit(Status.CLOSED_PIPE if is_closed_pipe else Status.FAILED)
+
+
+def _is_wrong_usage(failure: Exception) -> bool:
+    """Typer reports these itself. Their class is the base of `BadParameter`, and has no public name."""
+    return isinstance(failure, typer.BadParameter.__bases__)
 
 
 def _tell_of(failure: Exception) -> None:
