@@ -69,7 +69,7 @@ def _next(slope: Sequence[Scalar], factor: Sequence[Scalar], k: int) -> Scalar:
     return total / k if k > 1 else total
 
 
-class Known(Protocol):
+class Operations(Protocol):
     """What a recurrence may use: the functions of a scalar, those of a series, and the scalar 2/√π."""
 
     @property
@@ -81,14 +81,14 @@ class Known(Protocol):
     def __getitem__(self, name: str, /) -> Callable[[Series], Series]: ...
 
 
-Recurrence = Callable[[Known, Series, Scalar], list[Scalar]]
+Recurrence = Callable[[Operations, Series, Scalar], list[Scalar]]
 """The coefficients of f(u), from u and the first of them."""
 
 
-def antiderivative_of(derivative: Callable[[Known, Series], Series]) -> Recurrence:
+def antiderivative_of(derivative: Callable[[Operations, Series], Series]) -> Recurrence:
     """For a function whose derivative is made of other functions."""
 
-    def recurrence(known: Known, u: Series, value: Scalar) -> list[Scalar]:
+    def recurrence(known: Operations, u: Series, value: Scalar) -> list[Scalar]:
         factor, slope = derivative(known, Series(u.terms[: u.length - 1], u.length - 1)), u.derivative()
         padded = [factor[k] for k in range(u.length - 1)]
         return [value, *(_next(slope, padded, k) for k in range(1, u.length))]
@@ -99,7 +99,7 @@ def antiderivative_of(derivative: Callable[[Known, Series], Series]) -> Recurren
 def with_partner(name: str, own_sign: int, partner_sign: int) -> Recurrence:
     """For f′ = own_sign·g and g′ = partner_sign·f, where g is the function of that name."""
 
-    def recurrence(known: Known, u: Series, value: Scalar) -> list[Scalar]:
+    def recurrence(known: Operations, u: Series, value: Scalar) -> list[Scalar]:
         slope, terms, partner = u.derivative(), [value], [known.scalar[name](u[0])]
         for k in range(1, u.length):
             own, other = _next(slope, partner, k), _next(slope, terms, k)
@@ -110,7 +110,7 @@ def with_partner(name: str, own_sign: int, partner_sign: int) -> Recurrence:
     return recurrence
 
 
-def inverse(known: Known, u: Series, value: Scalar) -> list[Scalar]:
+def inverse(known: Operations, u: Series, value: Scalar) -> list[Scalar]:
     """u·y = 1."""
     terms = [value]
     for k in range(1, u.length):
@@ -118,7 +118,7 @@ def inverse(known: Known, u: Series, value: Scalar) -> list[Scalar]:
     return terms
 
 
-def root(known: Known, u: Series, value: Scalar) -> list[Scalar]:
+def root(known: Operations, u: Series, value: Scalar) -> list[Scalar]:
     """y·y = u."""
     terms, half_inverse = [value], known.scalar["inverse"](value * 2)
     for k in range(1, u.length):
@@ -126,14 +126,14 @@ def root(known: Known, u: Series, value: Scalar) -> list[Scalar]:
     return terms
 
 
-def exponential(known: Known, u: Series, value: Scalar) -> list[Scalar]:
+def exponential(known: Operations, u: Series, value: Scalar) -> list[Scalar]:
     slope, terms = u.derivative(), [value]
     for k in range(1, u.length):
         terms.append(_next(slope, terms, k))
     return terms
 
 
-def sigmoid(known: Known, u: Series, value: Scalar) -> list[Scalar]:
+def sigmoid(known: Operations, u: Series, value: Scalar) -> list[Scalar]:
     """s′(u) = s(u)·s(−u)."""
     slope, terms, mirrored, product = u.derivative(), [value], [known.scalar["sigmoid"](-u[0])], []
     for k in range(1, u.length):
@@ -143,11 +143,11 @@ def sigmoid(known: Known, u: Series, value: Scalar) -> list[Scalar]:
     return terms
 
 
-def tanh(known: Known, u: Series, value: Scalar) -> list[Scalar]:
+def tanh(known: Operations, u: Series, value: Scalar) -> list[Scalar]:
     return _tanh_and_sech(u, [value], [known.scalar["sech"](u[0])])[0]
 
 
-def sech(known: Known, u: Series, value: Scalar) -> list[Scalar]:
+def sech(known: Operations, u: Series, value: Scalar) -> list[Scalar]:
     return _tanh_and_sech(u, [known.scalar["tanh"](u[0])], [value])[1]
 
 
@@ -162,7 +162,7 @@ def _tanh_and_sech(u: Series, tanh: list[Scalar], sech: list[Scalar]) -> tuple[l
     return tanh, sech
 
 
-def switch(known: Known, u: Series, value: Scalar) -> list[Scalar]:
+def switch(known: Operations, u: Series, value: Scalar) -> list[Scalar]:
     if not u[0].sign:
         raise Indeterminate("a kink may lie in the region")
     return [value]

@@ -116,7 +116,7 @@ class Smooth:
             return failure.with_traceback(None)
 
     def _expanded(self, variable: Envelope) -> Envelope:
-        return self._real_program.run(variable, variable.constant, expansion.Functions())[0]
+        return self._real_program.run(variable, variable.constant, expansion.EnvelopeFunctions())[0]
 
     def envelopes(self, end: End) -> Iterator[Envelope]:
         """Ever finer envelopes, for a caller who stops at the first that is enough."""

@@ -72,7 +72,7 @@ def _drop_unwritten() -> None:
                 os.dup2(nowhere.fileno(), stream.fileno())
 
 
-class Program(TyperGroup):
+class CommandGroup(TyperGroup):
     """The group of all commands. No failure in one of them, or in writing the help, gets past it."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from symsig import __version__
-from symsig.cli.command import Command, FormulaCommand, Program, failures_reported
+from symsig.cli.command import Command, CommandGroup, FormulaCommand, failures_reported
 from symsig.cli.commands.atlas import atlas
 from symsig.cli.commands.audit import audit
 from symsig.cli.commands.catalogue import catalogue
@@ -30,7 +30,7 @@ from symsig.cli.commands.solve import solve
 from symsig.cli.commands.theorems import theorems
 from symsig.cli.commands.verify import verify
 
-app = typer.Typer(cls=Program, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(cls=CommandGroup, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("signature", cls=FormulaCommand)(signature)
 app.command("list", cls=Command)(catalogue)
 app.command("eval", cls=FormulaCommand)(evaluate)

@@ -18,7 +18,7 @@ from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.reals import Between, is_number
 from symsig.certified.quantities.special import sealed
 from symsig.errors import Undecided
-from symsig.exact.algebra.forms import Mismatch, require_overlap
+from symsig.exact.algebra.forms import Disagreement, require_overlap
 from symsig.values import Value
 
 ACCURACY = Accuracy(15)
@@ -34,17 +34,17 @@ _BITS = 96
 def confirm(subject: str, derived: Expr | Interval, certified: Value, power: int = 1) -> None:
     """Returns only if `derived` agrees with this power of the certified value. It may be ±∞, or nan for "no value".
 
-    Raises `Undecided` if the two cannot be compared, and `Mismatch` if they differ.
+    Raises `Undecided` if the two cannot be compared, and `Disagreement` if they differ.
     """
     if certified.kind == "unknown":
         raise Undecided(f"a formula was found, but no enclosure to confirm it: {certified.reason}")
     if not is_number(certified):
         if derived is not (sympy.nan if certified.kind == "undefined" else sympy.S(float(certified)) ** power):
-            raise Mismatch(subject, derived, certified)
+            raise Disagreement(subject, derived, certified)
         return
     if not isinstance(derived, Interval):
         if derived is sympy.nan or constants.is_infinite(derived):
-            raise Mismatch(subject, derived, certified)
+            raise Disagreement(subject, derived, certified)
         derived = narrow_enclosure(derived)
     require_overlap(derived, enclosure_of(certified) ** power, subject)
 

@@ -29,7 +29,7 @@ class Crossing(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Moments:
+class MomentGrid:
     """M, M′ and G on a geometric grid of q, which ends where M is no longer finite."""
 
     q: Array
@@ -38,10 +38,10 @@ class Moments:
     gain: Array
 
     @staticmethod
-    def of(activation: Activation, reach: float) -> Moments:
+    def of(activation: Activation, reach: float) -> MomentGrid:
         found = sweep(activation, np.sqrt(q := np.geomspace(_LEAST, max(reach, USUAL_REACH), _POINTS)))
         kept = np.logical_and.accumulate(np.isfinite(found.m2))
-        return Moments(q[kept], found.m2[kept], (found.m2_prime / (2 * found.sigma))[kept], found.g2[kept] ** 2)
+        return MomentGrid(q[kept], found.m2[kept], (found.m2_prime / (2 * found.sigma))[kept], found.g2[kept] ** 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class VarianceCurve:
 
 
 @np.errstate(all="ignore")
-def crossings(activation: Activation, moments: Moments, sigma_w: float, sigma_b: float) -> list[Crossing] | None:
+def crossings(activation: Activation, moments: MomentGrid, sigma_w: float, sigma_b: float) -> list[Crossing] | None:
     """Where f(q) − q changes sign, and q = 0 if that is fixed. None if f is the identity."""
     excess = sigma_w**2 * moments.square + sigma_b**2 - moments.q
     is_signed = np.abs(excess) > _NOISE * moments.q
@@ -92,7 +92,7 @@ class CriticalLine:
 
     @staticmethod
     @np.errstate(all="ignore")
-    def of(moments: Moments) -> CriticalLine:
+    def of(moments: MomentGrid) -> CriticalLine:
         bias = moments.q - moments.square / moments.gain
         bias = np.where(np.abs(bias) < _NOISE * moments.q, 0, bias)
         exists = (moments.gain > 0) & (bias >= 0)
@@ -118,7 +118,7 @@ class PhaseDiagram:
 
 
 @np.errstate(all="ignore")
-def usual_weight(moments: Moments, highest_bias: float) -> float:
+def usual_weight(moments: MomentGrid, highest_bias: float) -> float:
     """A σ_w well past the start of the critical line; without one, past the gain that keeps q = 1."""
     line = CriticalLine.of(moments)
     shown = line.sigma_w[np.isfinite(line.sigma_w) & (line.sigma_b <= highest_bias)]
@@ -130,7 +130,7 @@ def usual_weight(moments: Moments, highest_bias: float) -> float:
 
 @np.errstate(all="ignore")
 def phase_diagram(
-    moments: Moments, weights: tuple[float, float], biases: tuple[float, float], has_jump: bool
+    moments: MomentGrid, weights: tuple[float, float], biases: tuple[float, float], has_jump: bool
 ) -> PhaseDiagram:
     sigma_w, sigma_b = (np.linspace(max(low, high / 2000), high, _CELLS) for low, high in (weights, biases))
     chi = np.full((_CELLS, _CELLS), np.nan)

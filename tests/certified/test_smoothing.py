@@ -9,7 +9,7 @@ import pytest
 from mpmath import libmp
 
 from symsig.arithmetic.interval import ZERO
-from symsig.certified.quantities.approximants import Approximant, Segment
+from symsig.certified.quantities.approximants import Approximant, PolynomialMeasure
 from symsig.certified.quantities.smoothing import paired
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(24)
@@ -21,7 +21,9 @@ def random_measure(chance, size):
     for _ in range(chance.randint(1, 3)):
         right = left + Fraction(chance.randint(10, 30), chance.choice([1, 10, 30, 10_000]))
         least = chance.choice([-size, 1])  # with one sign, errors do not cancel
-        segments.append(Segment(left, right, tuple(chance.randint(least, size) for _ in range(chance.randint(1, 12)))))
+        segments.append(
+            PolynomialMeasure(left, right, tuple(chance.randint(least, size) for _ in range(chance.randint(1, 12))))
+        )
         left = right + chance.choice([0, Fraction(4, 3)])
     return Approximant(tuple(segments), chance.randint(-9, 9), ZERO)
 

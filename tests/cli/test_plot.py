@@ -52,7 +52,7 @@ def test_the_variance_map_shows_gelus_two_fixed_points_and_relus_line():
 
 
 def test_the_critical_line_of_tanh_parts_its_phases():
-    diagram = phases.phase_diagram(phases.Moments.of(symsig.Activation("tanh"), 1), (1, 1.5), (0.3, 1), False)
+    diagram = phases.phase_diagram(phases.MomentGrid.of(symsig.Activation("tanh"), 1), (1, 1.5), (0.3, 1), False)
     assert np.interp(0.3, diagram.line.sigma_b, diagram.line.sigma_w) == pytest.approx(1.39558397515, rel=1e-4)
     assert diagram.chi[0, -1] == pytest.approx(1.06098126414, rel=1e-4)
     assert np.array_equal(diagram.chi[0] > 1, diagram.sigma_w > 1.39558397515)

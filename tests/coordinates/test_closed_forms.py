@@ -9,7 +9,7 @@ import sympy
 from symsig import derive, signature
 from symsig.coordinates.signature.closed_forms import SHAPES
 from symsig.exact.algebra import rational
-from symsig.exact.algebra.forms import Form, Mismatch
+from symsig.exact.algebra.forms import Disagreement, Form
 from symsig.exact.integrals import moments
 
 mp = mpmath.mp.clone()
@@ -77,16 +77,16 @@ def test_a_wrong_moment_is_a_loud_error(monkeypatch):
 
     monkeypatch.setattr(moments, "moment", slightly_wrong)
     for act, sigma in (("5*relu(x)", 1), ("7*relu(x)", 1000)):
-        with pytest.raises(Mismatch):
+        with pytest.raises(Disagreement):
             value(act, "m2", sigma)
-    with pytest.raises(Mismatch):
+    with pytest.raises(Disagreement):
         derive("max(x, a*x)")
 
 
 @pytest.mark.parametrize("wrong", [sympy.S(3), sympy.oo, sympy.nan])
 def test_a_wrong_variation_is_a_loud_error(monkeypatch, wrong):
     monkeypatch.setitem(SHAPES, "tv", lambda *_: Form(wrong))
-    with pytest.raises(Mismatch):
+    with pytest.raises(Disagreement):
         derive("tanh")
-    with pytest.raises(Mismatch):
+    with pytest.raises(Disagreement):
         signature(f"tanh(x) + {len(str(wrong))}")

@@ -12,7 +12,7 @@ from symsig.coordinates import kernels
 from symsig.coordinates.confirmation import confirm, sample_parameters
 from symsig.coordinates.varying_variance import ScaledMean
 from symsig.errors import Undecided
-from symsig.exact.algebra.forms import Mismatch
+from symsig.exact.algebra.forms import Disagreement
 from symsig.exact.integrals import expectations, kernel_rules, moments
 
 ACCURACY = Accuracy(15)
@@ -43,7 +43,7 @@ def test_a_rule_that_adds_one_is_a_loud_error(monkeypatch, module, rule, job):
         return replace(form, formula=form.formula + 1)
 
     monkeypatch.setattr(module, rule, wrong)
-    with pytest.raises(Mismatch):
+    with pytest.raises(Disagreement):
         job()
 
 
@@ -68,7 +68,7 @@ def test_a_number_an_infinity_and_no_value_each_agree_only_with_themselves(deriv
     if derived is truth:
         assert confirm("it", derived, ACCURACY.exact(truth)) is None
     else:
-        with pytest.raises(Mismatch):
+        with pytest.raises(Disagreement):
             confirm("it", derived, ACCURACY.exact(truth))
 
 

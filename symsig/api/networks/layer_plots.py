@@ -75,7 +75,9 @@ class Networks:
         if not self.wiring.has_usual_gains:
             return S.One
         weight, bias = as_float(self._step(activation).gain) ** 0.5, as_float(self.sigma_b)
-        found = phases.crossings(activation, phases.Moments.of(activation, 100 * (weight**2 + bias**2)), weight, bias)
+        found = phases.crossings(
+            activation, phases.MomentGrid.of(activation, 100 * (weight**2 + bias**2)), weight, bias
+        )
         return next((Rational(f"{point.q:.6g}") for point in found or () if point.is_stable and point.q), S.One)
 
     @property

@@ -213,7 +213,9 @@ class _Subject:
         from symsig.report.plots import pictures
 
         reach = self.across[1] if self.across else 100 * (sigma_w**2 + sigma_b**2)
-        points = [phases.crossings(each, phases.Moments.of(each, reach), sigma_w, sigma_b) for each in self.activations]
+        points = [
+            phases.crossings(each, phases.MomentGrid.of(each, reach), sigma_w, sigma_b) for each in self.activations
+        ]
         largest = max((point.q for each in points for point in each or ()), default=0)
         low, high = self.across or (0, 1.6 * largest or 3 * max(1, sigma_b**2))
         found = [
@@ -229,7 +231,7 @@ class _Subject:
         biases = up or (0, max(1, 1.25 * bias))
         found = []
         for each in self.activations:
-            moments = phases.Moments.of(each, 100 * max(biases[1], weight, *(self.across or ())) ** 2)
+            moments = phases.MomentGrid.of(each, 100 * max(biases[1], weight, *(self.across or ())) ** 2)
             weights = self.across or (0, max(phases.usual_weight(moments, biases[1]), 1.25 * weight))
             found.append(phases.phase_diagram(moments, weights, biases, has_jump(each)))
         return partial(pictures.phase_diagrams, list(zip(self.labels, found, strict=True)), marked)

@@ -43,26 +43,26 @@ _FAR = 4  # from here on, an envelope's terms may stand in for the function
 
 
 @dataclass(frozen=True)
-class Segment:
+class PolynomialMeasure:
     """The measure Σ coefficients[k]·tᵏ dt, where t runs over [−1, 1] as the position runs from `left` to `right`."""
 
     left: Fraction
     right: Fraction
     coefficients: tuple[int, ...]
 
-    def scaled(self, factor: Fraction) -> Segment:
+    def scaled(self, factor: Fraction) -> PolynomialMeasure:
         """Its image when every position is multiplied by a nonzero factor."""
         if factor > 0:
-            return Segment(self.left * factor, self.right * factor, self.coefficients)
+            return PolynomialMeasure(self.left * factor, self.right * factor, self.coefficients)
         mirrored = tuple(-value if k % 2 else value for k, value in enumerate(self.coefficients))
-        return Segment(self.right * factor, self.left * factor, mirrored)
+        return PolynomialMeasure(self.right * factor, self.left * factor, mirrored)
 
 
 @dataclass(frozen=True)
 class Approximant:
     """Disjoint segments in order, in units of 2**unit. Their sum is within `error` of the measure in variation."""
 
-    segments: tuple[Segment, ...]
+    segments: tuple[PolynomialMeasure, ...]
     unit: int
     error: Interval
 
@@ -109,7 +109,7 @@ class _Builder:
         self.law, self.bits, self.engine = law, bits, engine
         self.error = ZERO
         self._seen = self._kept = NOTHING  # the largest masses that a sample and a segment suggest
-        self._segments: list[tuple[Segment, int]] = []
+        self._segments: list[tuple[PolynomialMeasure, int]] = []
         self._queue: list[tuple[float, int, _Panel | _Tail, int | None]] = []
         self._order = itertools.count()
 
@@ -261,7 +261,7 @@ class _Builder:
         for k, coefficient in enumerate(series):
             value = floor(coefficient.lo, unit) << (count - k)
             total[: k + 1] = [old + value * own for old, own in zip(total, _legendre_in_powers(k), strict=False)]
-        self._segments.append((Segment(panel.left, panel.right, tuple(total)), unit - count))
+        self._segments.append((PolynomialMeasure(panel.left, panel.right, tuple(total)), unit - count))
         self._kept = max(self._kept, min(size, largest))
         return True
 

@@ -26,7 +26,7 @@ from operator import add, mul
 from symsig.arithmetic import elementary
 from symsig.arithmetic.fixed import Fixed, dot, floor, products_price
 from symsig.arithmetic.interval import ZERO, Interval
-from symsig.certified.quantities.approximants import Approximant, Segment
+from symsig.certified.quantities.approximants import Approximant, PolynomialMeasure
 from symsig.runtime.budget import spend
 from symsig.runtime.caches import remembered
 
@@ -96,7 +96,7 @@ def _column(values: dict[int, int], keys: Sequence[int], unit: int, error: int) 
     return Fixed(entries, unit, unit + max(map(abs, entries)).bit_length(), unit + error.bit_length())
 
 
-def _inside(mu: _Moments, segment: Segment, low: int, high: int, prec: int) -> Interval:
+def _inside(mu: _Moments, segment: PolynomialMeasure, low: int, high: int, prec: int) -> Interval:
     """The part with y from `low` to `high`, if ν's polynomial q on this segment went on for ever.
 
     At a distance d >= R from y it is at most exp(n·(d − R)/R) times the sum of its coefficients' sizes, for degree n.
@@ -132,7 +132,7 @@ class _Moments:
         self._lefts = [segment.left for segment in self.segments]
         self._rights = [segment.right for segment in self.segments]
 
-    def overlapping(self, low: Fraction | int, high: Fraction | int) -> Sequence[Segment]:
+    def overlapping(self, low: Fraction | int, high: Fraction | int) -> Sequence[PolynomialMeasure]:
         return self.segments[bisect_right(self._rights, low) : bisect_left(self._lefts, high)]
 
     def between(

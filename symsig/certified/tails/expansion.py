@@ -43,7 +43,7 @@ _EXACT = taylor.Rules(
 _ENCLOSED = taylor.Rules(elementary.FUNCTIONS, constants.enclose(_ERF_SLOPE))
 
 
-class Functions:
+class EnvelopeFunctions:
     """The table that `Program.run` needs."""
 
     def __getitem__(self, name: str) -> Callable[[Envelope], Envelope]:

@@ -27,7 +27,7 @@ from symsig.checker.replay.outcomes import BlockVerdict, Established, Outcome
 from symsig.checker.tactics.prover import Prover
 from symsig.claims import Settings
 from symsig.errors import InputError, Undecided
-from symsig.exact.algebra.forms import Mismatch
+from symsig.exact.algebra.forms import Disagreement
 from symsig.runtime.budget import Budget
 
 _FAILINGS = {
@@ -108,7 +108,7 @@ def instance(outcome: Outcome, activation: Activation, settings: Settings) -> In
     conclusion = substituted(result.statement.conclusion, values)
     try:
         return replace(found, comparisons=tuple(sides.compared(conclusion, example, activation, settings)))
-    except Mismatch:
+    except Disagreement:
         if not outcome.cites:
             raise
         blamed = Hypothesis("what it cites", "fails", "the certified values of the two sides contradict the conclusion")

@@ -28,7 +28,7 @@ from symsig.checker.kernel.nodes import COMPARISONS, Node, substituted
 from symsig.checker.kernel.normal import conjuncts, normal, polynomial
 from symsig.errors import InputError, Undecided
 from symsig.exact.algebra.facts import NO_FACTS
-from symsig.exact.algebra.forms import SIGMA, Mismatch, NoClosedForm, require_overlap
+from symsig.exact.algebra.forms import SIGMA, Disagreement, NoClosedForm, require_overlap
 from symsig.exact.integrals.expectations import expectation
 from symsig.exact.integrals.moments import abbreviated
 from symsig.runtime.budget import Budget
@@ -52,7 +52,7 @@ class BothSides:
 def compared(
     conclusion: Node, example: Mapping[Node, Node], activation: Activation, settings: claims.Settings
 ) -> Iterator[BothSides]:
-    """Each comparison of means in a conclusion. Raises `Mismatch` if the enclosures contradict it."""
+    """Each comparison of means in a conclusion. Raises `Disagreement` if the enclosures contradict it."""
     for formula in conjuncts(conclusion):
         if formula.op not in COMPARISONS or not formula.variables <= example.keys():
             continue
@@ -62,7 +62,7 @@ def compared(
             continue
         for low, high in [(left, right), (right, left)][: 1 + (formula.op == "==")]:
             if low.lower is not None and high.upper is not None and low.lower > high.upper:
-                raise Mismatch(text(formula), left, right)
+                raise Disagreement(text(formula), left, right)
         at = {shown_name(key): text(normal(value)) for key, value in example.items() if key in formula.variables}
         found = BothSides(formula, at, (left, right))
         yield _with_forms(found, example, activation, settings) if formula.op == "==" else found

@@ -10,7 +10,7 @@ from symsig.cli.command import Status
 from symsig.cli.output import progress_bar, show, tell
 
 
-class Shaping(StrEnum):
+class ShapingMethod(StrEnum):
     DKS = "dks"
     TAT = "tat"
 
@@ -20,7 +20,7 @@ def shape(
         str, typer.Argument(metavar="ACT", help='A name, such as tanh, or a formula in x, such as "x*sigmoid(x)".')
     ],
     method: Annotated[
-        Shaping,
+        ShapingMethod,
         typer.Option(case_sensitive=False, help="Deep Kernel Shaping, or a Tailored Activation Transformation."),
     ],
     layers: Annotated[int, typer.Option(metavar="L", help="The number of layers in the chain.")],

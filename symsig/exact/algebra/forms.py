@@ -24,7 +24,7 @@ class NoClosedForm(Undecided):
     """The rules do not apply. A closed form may still exist."""
 
 
-class Mismatch(ArithmeticError):
+class Disagreement(ArithmeticError):
     """A derived formula and a certified enclosure disagree, so one of them is wrong."""
 
     def __init__(self, subject: str, derived: object, certified: object) -> None:
@@ -33,7 +33,7 @@ class Mismatch(ArithmeticError):
 
 def require_overlap(derived: Interval, certified: Interval, subject: str) -> None:
     if derived.below(certified) or certified.below(derived):
-        raise Mismatch(subject, derived, certified)
+        raise Disagreement(subject, derived, certified)
 
 
 @dataclass(frozen=True)

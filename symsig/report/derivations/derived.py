@@ -20,7 +20,7 @@ class NoFormulaError(SymsigError, ValueError):
     """A quantity without a closed form was used as a sympy expression."""
 
 
-class Quantity(record.QuantityRecord):
+class DerivedQuantity(record.QuantityRecord):
     """A coordinate: `exact` is its closed form in sympy, or None. `text` and `latex` show every case."""
 
     @property
@@ -108,7 +108,7 @@ class _Named:
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, derivation: Derivation, owner: type) -> Quantity:
+    def __get__(self, derivation: Derivation, owner: type) -> DerivedQuantity:
         return self if derivation is None else derivation.quantity(self._name)
 
 
@@ -127,9 +127,9 @@ class Derivation(Report, record.DerivationRecord):
         """The same derivation, with or without its steps in the tables."""
         return replace(derived, shows_steps=steps)
 
-    def quantity(self, name: str) -> Quantity:
+    def quantity(self, name: str) -> DerivedQuantity:
         found = self.quantities[name]
-        return Quantity(found.name, found.answers, found.definitions)
+        return DerivedQuantity(found.name, found.answers, found.definitions)
 
     @property
     def phi(self) -> sympy.Expr | None:
@@ -144,25 +144,25 @@ class Derivation(Report, record.DerivationRecord):
         return self.quantities["d2phi"].expression
 
     @property
-    def coordinates(self) -> dict[str, Quantity]:
+    def coordinates(self) -> dict[str, DerivedQuantity]:
         """The nine coordinates by name."""
         return {name: self.quantity(name) for name in COORDINATES}
 
     @property
-    def kernels(self) -> dict[str, Quantity]:
+    def kernels(self) -> dict[str, DerivedQuantity]:
         """kernel and derivative_kernel, if they were asked for or are short."""
         return {name: self.quantity(name) for name in KERNELS if name in self.quantities}
 
     @property
-    def kernel(self) -> Quantity | None:
+    def kernel(self) -> DerivedQuantity | None:
         return self.kernels.get("kernel")
 
     @property
-    def derivative_kernel(self) -> Quantity | None:
+    def derivative_kernel(self) -> DerivedQuantity | None:
         return self.kernels.get("derivative_kernel")
 
     @property
-    def hermite(self) -> tuple[Quantity, ...]:
+    def hermite(self) -> tuple[DerivedQuantity, ...]:
         """The Hermite coefficients from degree 0 on, if they were asked for."""
         return tuple(self.quantity(name) for name in self.quantities if name.startswith("hermite_"))
 

@@ -8,7 +8,7 @@ import sympy
 
 from symsig.coordinates.derivation.mean_plan import MEAN
 from symsig.report.derivations import derivation_tables
-from symsig.report.derivations.derived import Derivation, NoFormulaError, Quantity
+from symsig.report.derivations.derived import Derivation, DerivedQuantity, NoFormulaError
 from symsig.report.formats.formulas import readable
 from symsig.report.formats.tables import Block
 
@@ -17,7 +17,7 @@ from symsig.report.formats.tables import Block
 class MeanDerivation(Derivation):
     """A derivation whose one quantity is the term. `exact` is its closed form in sympy, or None."""
 
-    def quantity(self, name: str) -> Quantity:
+    def quantity(self, name: str) -> DerivedQuantity:
         if name != MEAN:
             raise NoFormulaError(f"{name} belongs to an activation, and this is the term {self.formula}. Use .exact.")
         return super().quantity(name)
