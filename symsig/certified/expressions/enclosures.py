@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from typing import Self
 
 import sympy
 from sympy import Expr
@@ -22,6 +23,23 @@ class Enclosed(sympy.AtomicExpr):
 
     def enclosure(self, prec: int) -> Interval:
         raise NotImplementedError
+
+
+class Holding(Enclosed):
+    """An atom that stands for its `content`. Two of a kind with equal contents are equal."""
+
+    __slots__ = ("content",)
+
+    def __new__(cls, content: Expr) -> Self:
+        atom = super().__new__(cls)
+        atom.content = content
+        return atom
+
+    def __getnewargs__(self) -> tuple[Expr]:
+        return (self.content,)
+
+    def _hashable_content(self) -> tuple[Expr]:
+        return (self.content,)
 
 
 def fraction(number: Expr) -> Fraction:

@@ -20,7 +20,7 @@ from sympy.printing.precedence import precedence
 
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import ZERO, Indeterminate, Interval
-from symsig.certified.expressions.enclosures import Enclosed, enclose
+from symsig.certified.expressions.enclosures import Holding, enclose
 from symsig.certified.expressions.program import Program
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
@@ -39,21 +39,10 @@ _LONGEST_TO_SIMPLIFY = 32
 _TOUCHY = (sympy.log, sympy.asin)
 
 
-class Opaque(Enclosed):
+class Opaque(Holding):
     """A real constant that sympy may not look into. It prints as its `content`, and `doit` gives that."""
 
     is_real = True
-
-    def __new__(cls, content: Expr) -> Opaque:
-        atom = super().__new__(cls)
-        atom.content = content
-        return atom
-
-    def __getnewargs__(self) -> tuple[Expr]:
-        return (self.content,)
-
-    def _hashable_content(self) -> tuple[Expr]:
-        return (self.content,)
 
     def enclosure(self, prec: int) -> Interval:
         return enclose(self.content, prec)

@@ -22,6 +22,7 @@ from symsig.arithmetic.interval import ONE, ZERO, Interval
 from symsig.certified.expressions import boxes, constants, opaque, priced
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.boxes import Box
+from symsig.certified.expressions.enclosures import Holding
 from symsig.certified.expressions.stable_forms import PLAIN, x
 from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Length
@@ -124,22 +125,11 @@ class Re(_Special):
         return sympy.re(self.args[0], evaluate=False)
 
 
-class Sealed(constants.Implicit):
+class Sealed(Holding, constants.Implicit):
     """A real special value as an atom, which the rest of the certified layer can enclose."""
 
-    __slots__ = ("content",)
+    __slots__ = ()
     equation = S.Zero
-
-    def __new__(cls, content: Expr) -> Sealed:
-        atom = super().__new__(cls)
-        atom.content = content
-        return atom
-
-    def __getnewargs__(self) -> tuple[Expr]:
-        return (self.content,)
-
-    def _hashable_content(self) -> tuple[Expr]:
-        return (self.content,)
 
     def _sympystr(self, printer: Any) -> str:
         return printer._print(self.content)
