@@ -11,7 +11,7 @@ import math
 import zlib
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 from symsig.arithmetic.table import TABLE
@@ -115,7 +115,7 @@ class Expr:
         if self.op != "sum":
             return _UNIT, self
         if self._primitive is None:
-            size = Fraction(math.gcd(*[c.numerator for c in self.data]), math.lcm(*[c.denominator for c in self.data]))
+            size = reduce(_common_measure, self.data, Fraction(0))
             content = size if self.data[0] > 0 else -size
             self._primitive = content, self if content == 1 else self * (1 / content)
         return self._primitive
@@ -157,6 +157,11 @@ def _checked(value: Fraction) -> Fraction:
             raise Undecided("an exact number grows too long")
         spend(bits * bits // 100_000)
     return value
+
+
+def _common_measure(a: Fraction, b: Fraction) -> Fraction:
+    """The largest number of which both are whole multiples."""
+    return _checked(Fraction(math.gcd(a.numerator, b.numerator), math.lcm(a.denominator, b.denominator)))
 
 
 def lifted(value: Expr | Rational) -> Expr:
@@ -287,6 +292,7 @@ def small_factors(value: Fraction) -> Iterator[tuple[int, int]]:
         for prime in _SMALL_PRIMES:
             count = 0
             while rest % prime == 0:
+                spend(rest.bit_length() // 1000)
                 rest, count = rest // prime, count + 1
             if count:
                 yield prime, side * count

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 
+from symsig.errors import Undecided
 from symsig.numerals import decimals
 from symsig.runtime.budget import spend
 from symsig.verify.algebra.expressions import BOUND, ONE, Expr
 
 _LONGEST_PLAIN = 13_000  # bits; Python refuses to print a much longer integer in one piece
+_LONGEST_TEXT = 1_000_000  # shared parts are written out each time, so a small expression can have a vast text
 
 
 def text(expr: Expr, names: Mapping[str, str] | None = None) -> str:
@@ -24,6 +27,21 @@ def rational_text(value: Fraction) -> str:
     return str(decimal) if decimal is not None and len(str(decimal)) <= len(fraction) + 1 else fraction
 
 
+def _outline(name: str) -> str:
+    """The name of a given number, with `_` for each outermost pair of brackets. It must be one line, and balanced."""
+    depth, kept = 0, []
+    for character in name:
+        depth -= character in ")]"
+        if depth < 0:
+            break
+        if not depth:
+            kept.append("_" if character in ")]" else character.strip("(["))
+        depth += character in "(["
+    if depth or not (name and name.isprintable()):
+        raise Undecided("the name of a given number is not a term")
+    return "".join(kept)
+
+
 def _integer(value: int) -> str:
     return str(value) if value.bit_length() < _LONGEST_PLAIN else hex(value)
 
@@ -34,11 +52,19 @@ class _Printer:
 
     def text(self, expr: Expr) -> str:
         spend(10)
+        if len(found := self._written(expr)) > _LONGEST_TEXT:
+            raise Undecided("an expression is too long to write out")
+        spend(len(found) // 100)
+        return found
+
+    def _written(self, expr: Expr) -> str:
         match expr.op:
             case "number":
                 return rational_text(expr.data[0])
-            case "variable" | "given":
+            case "variable":
                 return self.names.get(expr.data[0], expr.data[0])
+            case "given":
+                return expr.data[0] if re.fullmatch(r"[\w.']+", _outline(expr.data[0])) else f"({expr.data[0]})"
             case "pi" | "infinity":
                 return "pi" if expr.op == "pi" else "inf" if expr.infinity > 0 else "-inf"
             case "root":

@@ -9,7 +9,7 @@ from symsig.arithmetic.interval import COARSE, ZERO, Indeterminate, Interval
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
 from symsig.verify.algebra import calculus, normal_form
-from symsig.verify.algebra.expressions import BOUND, Expr, node
+from symsig.verify.algebra.expressions import BOUND, Expr, expanded, node
 from symsig.verify.algebra.signs import ANY, NULL, Signs, signs_of
 from symsig.verify.bounds import panels
 from symsig.verify.bounds.ranges import Box, Ranges
@@ -30,10 +30,16 @@ class Enclosures(Ranges):
         return _integral(expr, tuple((name, span.lo, span.hi) for name, span in ends), self.prec)
 
     def is_smooth(self, expr: Expr) -> bool:
-        """Whether every condition holds strictly on the closed box, and so do those of the integrands that vary."""
+        """Whether every condition holds strictly on the closed box, and so do those of the integrands that vary.
+
+        The ends of their integrals must also stay in order, since an enclosure does not allow for a reversed one.
+        """
         if not all(self.of(part).sign in signs - NULL for part, signs in calculus.conditions(expr) if part.variables):
             return False
         varying = [atom.args for atom in calculus.integrals(expr) if atom.variables]
+        lengths = (expanded(high - low) for _, low, high in varying if not (low.infinity or high.infinity))
+        if any(self.of(length).weak_sign <= 0 for length in lengths if length.variables):
+            return False
         return all(self.within({BOUND: self.between(low, high)}).is_smooth(body) for body, low, high in varying)
 
 

@@ -37,9 +37,9 @@ class _Panel(NamedTuple):
 def integral(atom: Expr, ranges: Ranges, bits: int) -> Interval:
     """Encloses it for all values of the other variables. It aims at `bits` bits of the integral of |integrand|."""
     body, low, high = atom.args
+    first, last = (None if end.infinity else ranges.of(end) for end in (low, high))  # in the outer `BOUND`, if any
     ranges = ranges.within({BOUND: ranges.between(low, high)})
     majorant(body, ranges)  # without one, the integral may not exist
-    first, last = (None if end.infinity else ranges.of(end) for end in (low, high))
     if any(end is not None and not end.finite for end in (first, last)) or not _in_order(first, last):
         return _crude(body, ranges, ranges.box[BOUND]) * UNIT
 

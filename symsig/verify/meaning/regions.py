@@ -34,6 +34,7 @@ from symsig.verify.bounds.enclosures import SPARE, Enclosures, constant_signs, s
 from symsig.verify.bounds.majorants import majorant
 
 _INCREASING = frozenset({"exp", "log", "sinh", "tanh", "asin", "atan", "asinh", "erf", "sigmoid", "softplus"})
+_RESERVED = frozenset({"e", "pi", "inf", "G"})  # an assumed statement would be misread with such a variable
 _OPEN_RANGES = MappingProxyType(
     {
         "tanh": (-ONE, ONE),
@@ -65,7 +66,7 @@ class Unvalued(Undecided):
 
 
 class Cell(NamedTuple):
-    """An interval of one variable. Its ends may depend on the variables before that one."""
+    """An interval of one variable. Its ends may depend on the other variables."""
 
     low: Expr
     high: Expr
@@ -124,7 +125,7 @@ class Region:
         return replace(self, cells={**self.cells, name: cell})
 
     def with_variable(self, name: str, cell: Cell) -> Region:
-        if name in self.cells or name in self.fixed or not name.isidentifier():
+        if name in self.cells or name in self.fixed or name in _RESERVED or not name.isidentifier():
             raise Undecided("a new variable needs a new name")
         return self.within(name, cell)
 
@@ -135,8 +136,13 @@ class Region:
             return calculus.substituted(expr, {name: value})
 
         cells = {other: Cell(put(c.low), put(c.high), *c[2:]) for other, c in self.cells.items() if other != name}
+        facts = [*self.facts.items(), *self.cells[name].constraints(value)]
+        for other, cell in cells.items():
+            if other in cell.low.variables | cell.high.variables:  # that is no interval, so its ends become facts
+                facts += cell.constraints(variable(other))
+                cells[other] = LINE
         region = Region(cells, {**{other: put(old) for other, old in self.fixed.items()}, name: value})
-        for expr, signs in (*self.facts.items(), *self.cells[name].constraints(value)):
+        for expr, signs in facts:
             with suppress(Undecided):  # to forget a fact only makes the region larger
                 region = region.knowing(put(expr), signs)
         values = {}

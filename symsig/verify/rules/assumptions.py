@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from symsig.errors import Undecided
 from symsig.syntax.scoping import free_variables
 from symsig.syntax.terms import Mean, Quantity
 from symsig.verify.algebra.expressions import Expr, variable
@@ -28,6 +29,8 @@ def subject_of(term: Quantity | Mean, arguments: Sequence[Expr]) -> str:
 def of_value(term: Quantity | Mean, arguments: Sequence[Expr], value: Expr, region: Region) -> str:
     subject = subject_of(term, arguments)
     if value.op == "given" and value.data[0] == subject:
+        if any(argument.variables for argument in arguments):
+            raise Undecided("a quantity that varies is not one number")
         return f"{subject} lies in {_bounds(value)}"
     return f"{subject} = {text(value)}{_scope([value, *arguments], region)}"
 
@@ -45,7 +48,7 @@ def _scope(exprs: list[Expr], region: Region) -> str:
     names = frozenset().union(*(expr.variables for expr in exprs))
     cells = [cell_text(name, cell) for name, cell in region.cells.items() if name in names]
     given = {part for expr in exprs for part in expr.nodes(under_binders=True) if part.op == "given"}
-    numbers = sorted(f"{part.data[0]} in {_bounds(part)}" for part in given)
+    numbers = sorted(f"{'the constant ' if cells else ''}{part.data[0]} in {_bounds(part)}" for part in given)
     return (f" for {', '.join(cells)}" if cells else "") + (f", with {', '.join(numbers)}" if numbers else "")
 
 

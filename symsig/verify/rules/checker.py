@@ -44,6 +44,8 @@ class Checker:
             region.require_value(argument + ZERO)
         if isinstance(lemma, steps.Given):
             value = region.put(lemma.value)
+            for atom in calculus.integrals(value):
+                region.require_value(atom)
             self._assume(lemma.statement, assumptions.of_value(term, arguments, value, region))
         else:
             law = region.put(lemma.shift), region.put(lemma.scale)
@@ -118,4 +120,5 @@ class Checker:
         moves.require_value_at(expr, name, anchor, at_anchor)
         start = self.signs(calculus.substituted(expr, {name: anchor}), at_anchor, Proof(step.start.step))
         slope = self.signs(calculus.derivative(expr, name), between, Proof(step.slope.step))
-        return plus(start, times(region.signs(variable(name) - anchor), slope))
+        distance = region.signs(variable(name) - anchor)
+        return plus(start, times(distance, slope) | (distance & NULL))  # at the anchor, no point lies between

@@ -98,6 +98,7 @@ def one_period(name: str, period: Expr, expr: Expr, region: Region) -> Region:
         moved = (variable(name) + period * side for side in (1, -1))
         return all(calculus.substituted(part, {name: point}) == part for point in moved)
 
+    require(name in region.cells, "a period is of no variable")
     region.require_value(period + ZERO)
     require(not period.variables and region.signs(period) == POSITIVE and repeats(expr), "this is not a period")
     kept = [fact for fact in region.facts.items() if name in fact[0].variables and repeats(fact[0])]
