@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import sympy
 
 from symsig.activation import Activation
+from symsig.activation.reading.parameter_names import one_by_one
 from symsig.activation.reading.sources import read
 from symsig.coordinates import Request, compute
 from symsig.errors import InputError
+from symsig.language.python_numbers import array_values, is_array
 from symsig.report.signatures.results import Comparison, Signature
 from symsig.runtime.precision import own_precision
 
@@ -42,9 +45,9 @@ def signature(
 ) -> Signature:
     """The nine coordinates, class and properties of `act` under N(mean, sigma²), to `digits` significant digits.
 
-    `act` is a name, a formula in x, a sympy expression, a function written with numpy, or an `Activation`. What is
-    not decided within `timeout` seconds is unknown. `progress(stage, fraction)` is called now and then. Bad input
-    raises `InputError`.
+    `act` is a name, a formula in x, a sympy expression, a function or module of numpy, PyTorch or JAX, or an
+    `Activation`. What is not decided within `timeout` seconds is unknown. `progress(stage, fraction)` is called now
+    and then. Bad input raises `InputError`.
 
     With `method` "gauss-hermite" (and `nodes`) or "monte-carlo" (and `samples`, `seed`), the Gaussian quantities are
     floating-point estimates.
@@ -92,9 +95,9 @@ def checked(
     """The activations with their parameters. Raises `InputError` if one of them or a setting is bad."""
     for each in sigmas:
         Request.of(each, mean, digits, engine, timeout)
-    listed, parameters = several(acts), parameters or {}
+    listed, parameters = several(acts), one_by_one(parameters or {})
     if len(listed) == 1 and not isinstance(listed[0], Activation):
-        return [Activation(listed[0], dict(parameters) or None)]
+        return [Activation(listed[0], parameters or None)]
     shares = [share_of(act, parameters) for act in listed]
     require_used(parameters, shares)
     return [
@@ -136,7 +139,15 @@ def estimator_named(method: str, nodes: int | None, samples: int | None, seed: i
 
 
 def several(given: object) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+    """The numbers of a tensor come as numpy's, which pickle without its framework."""
+    if is_array(given):
+        return list(array_values(given).flat)
+    return list(given) if is_several(given) else [given]  # type: ignore[call-overload]
+
+
+def is_several(given: object) -> bool:
+    """An `nn.Sequential` can be iterated, and is one activation."""
+    return isinstance(given, Iterable) and not isinstance(given, str | bytes) and not callable(given)
 
 
 def require_used(parameters: Mapping[str, Numeric], shares: Iterable[Mapping[str, Numeric]]) -> None:
@@ -151,6 +162,9 @@ def share_of(act: Act, parameters: Mapping[str, Numeric]) -> dict[str, Numeric]:
     """Those of `parameters` that `act` has. An `Activation` already has all its values."""
     if isinstance(act, Activation) or not parameters:
         return {}
+    with suppress(InputError):
+        read(act, parameters)  # a module may need all the entries of a tensor at once
+        return dict(parameters)
     free = read(act).free
     return {name: value for name, value in parameters.items() if name in free or _has_default(act, name)}
 

@@ -6,7 +6,7 @@ import bisect
 import numbers
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mpmath import libmp
 
@@ -15,12 +15,17 @@ from symsig.syntax.limits import MAX_EXACT_DIGITS, MAX_LITERAL_DIGITS, MAX_MAGNI
 from symsig.syntax.parsing.expressions import decimal_value, out_of_range
 from symsig.syntax.terms import Negation, Number, Quotient, Term
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
 _BITS_PER_DIGIT = 3.3219281
 _DOUBLE_BITS = 53
+_SINGLE_BYTES = 4
 
 
 def numeral(value: object) -> Term:
-    """The term of an integer, a fraction, a decimal, or a float of Python, numpy or mpmath."""
+    """The term of an integer, a fraction, a decimal, or a float of Python, numpy or mpmath, or a tensor of one."""
+    value = scalar(value)
     if hasattr(value, "_mpf_"):
         return binary_float(value._mpf_, _DOUBLE_BITS)
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
@@ -28,6 +33,31 @@ def numeral(value: object) -> Term:
     if isinstance(value, numbers.Rational):
         return rational(int(value.numerator), int(value.denominator))
     return _decimal(float.__repr__(value) if isinstance(value, float) else str(value))
+
+
+def is_array(value: object) -> bool:
+    """Whether it is an array of numpy or JAX, or a tensor of PyTorch."""
+    return hasattr(type(value), "__dlpack__")
+
+
+def array_values(value: Any) -> NDArray[Any]:
+    """A copy as an array of numpy. Half precision is widened, since its shortest decimals have only a few digits."""
+    import numpy as np  # loaded only when it is asked for
+
+    if hasattr(value, "detach"):
+        is_narrow = value.is_floating_point() and value.element_size() < _SINGLE_BYTES
+        value = (value.float() if is_narrow else value).numpy(force=True)
+    array = np.array(value)
+    return array.astype(np.float32) if "float" in array.dtype.name and array.itemsize < _SINGLE_BYTES else array
+
+
+def scalar(value: object) -> object:
+    """The number in an array of one. Anything else is returned as it is."""
+    if not is_array(value):
+        return value
+    if (array := array_values(value)).size != 1:
+        raise InputError(f"This array holds {array.size:,} numbers. Give one.")
+    return array.flat[0]
 
 
 def rational(numerator: int, denominator: int) -> Term:

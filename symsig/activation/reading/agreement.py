@@ -17,6 +17,9 @@ from numpy.typing import ArrayLike
 from symsig.activation.reading.float_values import Floats, FloatValues
 from symsig.syntax.terms import Term
 
+TRIAL_VALUE = 0.625
+"""For a parameter that has no value."""
+
 _RUNS = 32
 _RELATIVE_NOISE = 2.0**-21  # four units in the last place of a single
 _ABSOLUTE_NOISE = float(np.finfo(np.float32).tiny)  # what a single may lose to underflow

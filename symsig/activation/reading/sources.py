@@ -13,13 +13,13 @@ from typing import Any
 import sympy
 
 from symsig.activation.reading import from_sympy
+from symsig.activation.reading.parameter_names import one_by_one
 from symsig.errors import InputError
 from symsig.language import pasted, python_numbers, variables
 from symsig.language.lowering import lower
 from symsig.language.magnitudes import check_magnitudes
 from symsig.language.names import conventions, vocabulary
 from symsig.syntax import parse, to_text
-from symsig.syntax.lexing.characters import GREEK, fold
 from symsig.syntax.lexing.words import Role
 from symsig.syntax.limits import MAX_LENGTH
 from symsig.syntax.scoping import is_free
@@ -30,13 +30,15 @@ from symsig.syntax.terms import Call, Name, Term
 class Reading:
     """`term` is a core term (see `lowering`) whose spans index `source`; they are None unless text was read.
 
-    Reading `formula` gives the same function. `free` lists the parameters that have no value.
+    Reading `formula` gives the same function. `free` lists the parameters that have no value, and `learned`
+    those of a module that took its own.
     """
 
     source: str
     formula: str
     term: Term
     free: tuple[str, ...]
+    learned: tuple[str, ...] = ()
 
     def require_closed(self) -> None:
         """Raises `InputError` at the first parameter that has no value."""
@@ -51,8 +53,9 @@ class Reading:
 
 
 def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, object] | None = None) -> Reading:
-    """Reads a name, a formula, a sympy expression or a numpy function. `parameters` are as for `read_number`."""
-    given = given_values(parameters or {})
+    """Reads a name, a formula, a sympy expression, or a callable of numpy, PyTorch or JAX."""
+    given: Mapping[str, Term] = given_values(parameters or {}, of_object=callable(act))
+    trace = None
     if isinstance(act, str):
         source, label, typed = act, act, parse(act, lambda name: _role(name, given))
         pasted.refuse_other_meanings(typed, source)
@@ -61,11 +64,12 @@ def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, ob
     elif callable(act):
         from symsig.activation.reading import from_callable  # numpy is loaded only when it is asked for
 
-        source, label, typed = "", from_callable.name_of(act), from_callable.function_term(act, given)
+        trace = from_callable.trace(act, given)
+        source, label, typed, given = "", from_callable.name_of(act), trace.term, trace.values
     else:
         raise InputError(
             f"An activation cannot be a {type(act).__name__}. "
-            "Give text such as 'x*sigmoid(x)', a sympy expression, or a function written with numpy."
+            "Give text such as 'x*sigmoid(x)', a sympy expression, or a function or module of numpy, PyTorch or JAX."
         )
     explicit = variables.explicit_function(typed, source, given)
     core = _core(explicit, source)
@@ -73,14 +77,13 @@ def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, ob
     if len(formula) > MAX_LENGTH:
         raise InputError(f"Written out, the formula passes the limit of {MAX_LENGTH:,} characters. Type a shorter one.")
     free = tuple(node.name for node in variables.parameters_of(core))
-    if callable(act) and not isinstance(act, sympy.Basic):
-        values = {name: lower(value, "") for name, value in given.items()}
-        from_callable.require_agreement(act, core, formula, values)
-    return Reading(str(act) if label is None else label or formula, formula, core, free)
+    if trace:
+        trace.require_agreement(core, formula)
+    return Reading(str(act) if label is None else label or formula, formula, core, free, trace.learned if trace else ())
 
 
 def read_number(value: object, what: str) -> Term:
-    """A core term with no variable, from text, a Python, numpy or mpmath number, or a sympy constant."""
+    """A core term with no variable, from text, a sympy constant, or a number of Python, mpmath or an array library."""
     return _constant(value, what)[1]
 
 
@@ -106,16 +109,15 @@ def _core(explicit: Term, source: str) -> Term:
     return core
 
 
-def given_values(parameters: Mapping[str, object]) -> dict[str, Term]:
-    """The explicit term of each value, under the plain spelling of its name. A `Name` leaves a parameter free."""
+def given_values(parameters: Mapping[str, object], of_object: bool = False) -> dict[str, Term]:
+    """The explicit term of each value, under the plain spelling of its name. A `Name` leaves a parameter free.
+
+    The parameters of an object are no names of a formula, so one of them may be called e.
+    """
     given: dict[str, Term] = {}
-    for spelling, value in parameters.items():
-        typed = fold(str(spelling)).strip().removeprefix("\\")
-        name = GREEK.get(typed[:1], typed[:1]) + typed[1:]
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or name in ("x", "e", "pi"):
-            raise InputError(f"'{typed[:40]}' cannot be a parameter. Use a name such as beta, other than x, e and pi.")
-        if name in given:
-            raise InputError(f"{name} is given two values. Keep one.")
+    for name, value in one_by_one(parameters).items():
+        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) or (name in ("x", "e", "pi") and not of_object):
+            raise InputError(f"'{name[:40]}' cannot be a parameter. Use a name such as beta, other than x, e and pi.")
         given[name] = value if isinstance(value, Name) else _constant(value, f"the value of {name}")[0]
     return given
 

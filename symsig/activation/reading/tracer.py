@@ -19,9 +19,10 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from symsig.activation.reading import from_sympy
 from symsig.language import python_numbers
+from symsig.language.calls.operations import is_condition
 from symsig.language.names.conventions import instance
 from symsig.language.names.vocabulary import definition
-from symsig.syntax.terms import Comparison, Conditional, Logic, Name, Number, Term
+from symsig.syntax.terms import Comparison, Conditional, Logic, Name, Number, Quotient, Term
 
 SCALAR = Name("any mask")
 """The mask of a constant or a parameter: one number, which goes with any selection of elements."""
@@ -43,8 +44,9 @@ _NUMERIC = MappingProxyType(
     | {"copysign": "abs(u) if v >= 0 else -abs(u)", "exprel": "1 if u == 0 else expm1(u)/u"}
     | {"xlogy": "0 if u == 0 else u*log(v)", "xlog1py": "0 if u == 0 else u*log1p(v)"}
     | {"deg2rad": "u*pi/180", "radians": "u*pi/180", "rad2deg": "u*180/pi", "degrees": "u*180/pi"}
+    | {"sinc": "1 if u == 0 else sin(pi*u)/(pi*u)"}
 )
-_COMPARISONS = MappingProxyType(
+COMPARISONS = MappingProxyType(
     {"less": "<", "less_equal": "<=", "equal": "==", "not_equal": "!=", "greater_equal": ">=", "greater": ">"}
 )
 _LOGICAL = ("logical_and", "logical_or", "logical_xor", "logical_not")
@@ -95,7 +97,7 @@ class Tracer(NDArrayOperatorsMixin):
 
     @property
     def condition(self) -> Term:
-        return self.term if self.is_boolean else Comparison("!=", self.term, _ZERO)
+        return self.term if self.is_boolean or is_condition(self.term) else Comparison("!=", self.term, _ZERO)
 
     def copy(self) -> Tracer:
         return Tracer(self.term, self.is_boolean, self.mask)
@@ -111,39 +113,50 @@ class Tracer(NDArrayOperatorsMixin):
     def clip(self, min: object = None, max: object = None) -> Tracer:
         return _clip(self, min, max)
 
-    def __getitem__(self, mask: object) -> Tracer:
+    def selected(self, mask: object) -> Tracer:
         return Tracer(self.term, self.is_boolean, self._selection(mask))
 
-    def __setitem__(self, mask: object, value: object) -> None:
-        condition, new = self._selection(mask), traced(value)
-        if new.mask not in (condition, SCALAR):
+    def assigned(self, mask: object, value: object) -> Tracer:
+        selection, new = self._selection(mask), traced(value)
+        if new.mask not in (selection, SCALAR):
             raise Untraceable(_MASKS_DIFFER)
-        self.term = Conditional(condition, new.condition if self.is_boolean else new.term, self.term)
+        term = Conditional(traced(mask).term, new.condition if self.is_boolean else new.term, self.term)
+        return Tracer(term, self.is_boolean, _mask_of(self, mask))
+
+    __getitem__ = selected
+
+    def __setitem__(self, mask: object, value: object) -> None:
+        self.term = self.assigned(mask, value).term
 
     def _selection(self, mask: object) -> Term:
-        if not (isinstance(mask, Tracer) and mask.is_boolean and mask.mask is None and self.mask is None):
+        if not (isinstance(mask, Tracer) and mask.is_boolean):
             raise Untraceable("it indexes x. Only a condition may be an index, as in y[x < 0] = 0")
-        return mask.term
+        outer = _mask_of(self, mask)
+        return mask.term if outer is None or outer is SCALAR else Logic("and", (outer, mask.term))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Tracer:
         if method != "__call__":
             raise Untraceable(f"it uses {ufunc.__name__}.{method}, which is not elementwise")
-        (out,), where = keywords.pop("out", (None,)), keywords.pop("where", True)
-        if keywords or not (isinstance(out, Tracer) or (out is None and where is True)):
+        (out,), chosen = keywords.pop("out", (None,)), keywords.pop("where", True)
+        if keywords or not (isinstance(out, Tracer) or (out is None and chosen is True)):
             raise Untraceable(f"it gives {ufunc.__name__} the option {next(iter(keywords), 'out')}. Leave that out")
         result = applied(ufunc.__name__, *inputs)
         if out is None or out.mask is SCALAR:
             return result
-        _mask_of(out, *inputs, where)
+        _mask_of(out, *inputs, chosen)
         if out.is_boolean and not result.is_boolean:
             raise Untraceable("it stores numbers in a boolean array")
-        out.term = result.term if where is True else Conditional(traced(where).condition, result.term, out.term)
+        out.term = result.term if chosen is True else Conditional(traced(chosen).condition, result.term, out.term)
         return out
 
     def __array_function__(self, function: Any, types: object, arguments: Any, keywords: Any) -> Tracer:
         if function.__name__ not in _FUNCTIONS:
             raise Untraceable(f"it calls np.{function.__name__}, which is not an elementwise function known here")
         return _FUNCTIONS[function.__name__](*arguments, **keywords)
+
+
+UNDEFINED = Tracer(Quotient(_ZERO, _ZERO), mask=SCALAR)
+"""An element that was never assigned. If it reaches the result, the check of the domain finds it."""
 
 
 def traced(value: object) -> Tracer:
@@ -178,15 +191,20 @@ def applied(name: str, *inputs: object) -> Tracer:
         conditions = tuple(operand.condition for operand in operands)
         word = name.removeprefix("logical_")
         return Tracer(Comparison("!=", *conditions) if word == "xor" else Logic(word, conditions), True, mask)
-    if name in _COMPARISONS:
-        return Tracer(Comparison(_COMPARISONS[name], operands[0].term, operands[1].term), True, mask)
+    if name in COMPARISONS:
+        return Tracer(Comparison(COMPARISONS[name], operands[0].term, operands[1].term), True, mask)
     if name not in _NUMERIC:
         raise Untraceable(f"it uses {name}, which no formula here can express")
-    values = {letter: operand.term for letter, operand in zip("uv", operands, strict=False)}
-    return Tracer(instance(definition(_NUMERIC[name]), values, None), False, mask)
+    return by_formula(_NUMERIC[name], *operands)
 
 
-def _where(condition: object, then: object, otherwise: object) -> Tracer:
+def by_formula(formula: str, *inputs: object) -> Tracer:
+    """The value of a formula in u, v and w."""
+    values = {letter: traced(operand).term for letter, operand in zip("uvw", inputs, strict=False)}
+    return Tracer(instance(definition(formula), values, None), False, _mask_of(*inputs))
+
+
+def where(condition: object, then: object, otherwise: object) -> Tracer:
     branches = traced(then), traced(otherwise)
     term = Conditional(traced(condition).condition, branches[0].term, branches[1].term)
     return Tracer(term, all(branch.is_boolean for branch in branches), _mask_of(condition, then, otherwise))
@@ -204,7 +222,7 @@ def _clip(a: object, a_min: object = None, a_max: object = None, *, min: object 
 def _select(condlist: Sequence[object], choicelist: Sequence[object], default: object = 0) -> Tracer:
     """The first condition that holds decides."""
     for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
-        default = _where(condition, choice, default)
+        default = where(condition, choice, default)
     return traced(default)
 
 
@@ -228,13 +246,8 @@ def _polyval(p: Sequence[object], x: Tracer) -> Tracer:
     return total
 
 
-def _sinc(x: Tracer) -> Tracer:
-    return Tracer(instance(definition("1 if u == 0 else sin(pi*u)/(pi*u)"), {"u": x.term}, None), mask=x.mask)
-
-
 def _empty_like(a: Tracer, dtype: Any = None) -> Tracer:
-    """An element that is never assigned has no value, which the check of the domain then finds."""
-    return _full_like(a, Tracer(definition("0/0"), mask=SCALAR), dtype)
+    return _full_like(a, UNDEFINED, dtype)
 
 
 _FUNCTIONS: Mapping[str, Callable[..., Tracer]] = MappingProxyType(
@@ -249,8 +262,8 @@ _FUNCTIONS: Mapping[str, Callable[..., Tracer]] = MappingProxyType(
         "piecewise": _piecewise,
         "polyval": _polyval,
         "select": _select,
-        "sinc": _sinc,
-        "where": _where,
+        "sinc": partial(applied, "sinc"),
+        "where": where,
         "zeros_like": partial(_full_like, fill_value=0),
     }
 )

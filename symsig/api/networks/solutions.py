@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import sympy
 
 from symsig.activation import Activation
+from symsig.activation.reading.parameter_names import one_by_one
 from symsig.activation.reading.sources import given_values, read
 from symsig.api.networks.fixed_points import moderate
 from symsig.api.signatures import Act, Numeric, Progress, several
@@ -46,7 +47,7 @@ def solve(
     for it. The result's `verdict` and `message` say why, if no solution is certified.
     """
     request = Request.of(1 if sigma is None else sigma, 0 if mean is None else mean, digits, engine, timeout)
-    if not isinstance(start, Mapping) or not 1 <= len(start) <= MOST_UNKNOWNS:
+    if not isinstance(start, Mapping) or not 1 <= len(one_by_one(start)) <= MOST_UNKNOWNS:
         raise InputError(f"Give a start for each parameter to find, such as --start a=1, for up to {MOST_UNKNOWNS}.")
     first, fixed = _numbers(start), _numbers(parameters or {})
     for name in sorted(first.keys() & fixed.keys()):
@@ -112,5 +113,5 @@ def has_parameter(act: Act | None, name: str) -> bool:
 
 def _numbers(values: Mapping[str, Numeric]) -> dict[str, sympy.Expr]:
     """Under the plain spelling of each name."""
-    pairs = zip(given_values(values), values.values(), strict=True)
+    pairs = zip(given_values(values), one_by_one(values).values(), strict=True)
     return {name: moderate(value, f"the value of {name}") for name, value in pairs}

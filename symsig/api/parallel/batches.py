@@ -11,11 +11,13 @@ from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any
 
 from symsig.activation import Activation
+from symsig.activation.reading.parameter_names import one_by_one
 from symsig.activation.reading.sources import Reading, given_values, read
 from symsig.api.parallel.workers import WorkerCrashed, WorkerLost, Workers, some_done
-from symsig.api.signatures import Act, Numeric, estimator_named, require_used, several, share_of
+from symsig.api.signatures import Act, Numeric, estimator_named, is_several, require_used, several, share_of
 from symsig.coordinates import Request, compute
 from symsig.errors import InputError, Undecided, summary
+from symsig.language.python_numbers import scalar
 from symsig.report.signatures.results import Row
 from symsig.runtime import interrupts
 from symsig.runtime.precision import own_precision
@@ -90,8 +92,8 @@ def batch(
     requests = [(each, Request.of(each, mean, digits, engine, timeout)) for each in several(sigma)]
     if not requests:
         raise InputError("There is no sigma. Give at least one.")
-    estimator, parameters = estimator_named(method, nodes, samples, seed), dict(parameters or {})
-    acts = acts if isinstance(acts, Iterable) and not isinstance(acts, str) else several(acts)
+    estimator, parameters = estimator_named(method, nodes, samples, seed), one_by_one(parameters or {})
+    acts = acts if is_several(acts) else several(acts)
     _check_parameters(acts, parameters)
 
     def tasks() -> Iterator[_Task | Row]:
@@ -102,7 +104,7 @@ def batch(
                 if isinstance(portable, InputError):
                     yield blank.refused(portable)
                 else:
-                    yield _Task(portable, parameters, each, mean, request.seconds, estimator, blank)
+                    yield _Task(portable, parameters, scalar(each), scalar(mean), request.seconds, estimator, blank)
 
     def rows() -> Generator[Row, None, None]:
         if executor is not None:

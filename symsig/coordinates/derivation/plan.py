@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count, product
@@ -39,6 +40,7 @@ from symsig.exact.algebra.forms import MU, SIGMA
 from symsig.language.names import vocabulary
 from symsig.runtime.budget import Budget, limited
 from symsig.syntax.lexing.characters import fold
+from symsig.syntax.terms import Name
 
 T = TypeVar("T")
 Record = TypeVar("Record", bound=DerivationRecord)
@@ -96,7 +98,7 @@ def derivation(
             )
     activation = act if isinstance(act, Activation) else None if reading.free else Activation(reading)
     found = _derived(kind, Deriver(reading, activation, law, request.engine), int(series or 0), kernel, degrees, budget)
-    if (general := _general_reading(act, parameters)) is None:
+    if (general := _general_reading(act, parameters, reading)) is None:
         return found
     return replace(
         found, general=_derived(kind, Deriver(general, None, law, request.engine), 0, kernel, degrees, budget)
@@ -108,8 +110,12 @@ def is_symbol(given: object, symbol: sympy.Symbol) -> bool:
     return isinstance(spelled, str) and fold(spelled).strip().lower() in _SPELLINGS[symbol]
 
 
-def _general_reading(act: object, parameters: Mapping[str, object] | None) -> Reading | None:
-    """The formula of a bare catalogue name whose parameters all took their defaults."""
+def _general_reading(act: object, parameters: Mapping[str, object] | None, reading: Reading) -> Reading | None:
+    """The formula of a module in its learned parameters, or of a bare catalogue name that took its defaults."""
+    learned = {name: Name(name) for name in reading.learned if name not in (SIGMA.name, MU.name)}
+    if learned and callable(act):
+        with suppress(InputError):  # it may branch on one of them
+            return read(act, {**(parameters or {}), **learned})
     name = vocabulary.function_name(act.strip()) if isinstance(act, str) and not parameters else None
     entry = vocabulary.entry_named().get(name or "")
     return read(entry.formula) if entry and entry.parameters else None

@@ -96,7 +96,7 @@ class AsymptoticSeries:
 class DerivationRecord:
     """`quantities` holds phi, dphi, d2phi, the nine coordinates and lipschitz. `domain` restricts the parameters.
 
-    For a catalogue name with default values, `general` is the derivation with those parameters left free. With a `pair`
+    For a module, or a name with defaults, `general` is the derivation with its parameters left free. With a `pair`
     (σ₁, σ₂, c), the quantities include kernel and derivative_kernel. Hermite coefficients are hermite_0 and so on.
     """
 
