@@ -50,6 +50,7 @@ DEFINITIONS = {
     "step": lambda x: x > 0,
     "laplace": lambda x: normal_cdf((x - 0.707107) / 0.282095),
     "sqrtsoftplus": lambda x: sqrt(log(1 + exp(x))),
+    "xielu": lambda x: 0.8 * x * x + x / 2 if x > 0 else 0.8 * (expm1(x) - x) + x / 2,
 }
 
 

@@ -66,7 +66,7 @@ def entries() -> tuple[Entry, ...]:
         Entry(
             "gelu_tanh",
             "x*(1 + tanh(sqrt(2/pi)*(x + 0.044715*x^3)))/2",
-            aliases=("gelu_new", "gelu_pytorch_tanh", "gelu_accurate", "new_gelu", "tanh_gelu"),
+            aliases=("gelu_new", "gelu_pytorch_tanh", "gelu_python_tanh", "gelu_accurate", "new_gelu", "tanh_gelu"),
         ),
         Entry("gelu_fast", "x*(1 + tanh(0.7978845608*(x + 0.044715*x^3)))/2", aliases=("fast_gelu",)),
         Entry("quick_gelu", "x*sigmoid(1.702*x)"),
@@ -95,4 +95,9 @@ def entries() -> tuple[Entry, ...]:
         Entry("step", "1 if x > 0 else 0"),
         Entry("laplace", "Phi((x - 0.707107)/0.282095)"),
         Entry("sqrtsoftplus", "sqrt(softplus(x))"),
+        Entry(
+            "xielu",
+            "beta*x + (alpha_p*x^2 if x > 0 else alpha_n*(exp(x) - 1 - x))",
+            {"alpha_p": "0.8", "alpha_n": "0.8", "beta": "0.5"},
+        ),
     )
