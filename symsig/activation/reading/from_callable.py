@@ -20,6 +20,7 @@ from symsig.activation.reading.tensors.subject import Subject
 from symsig.activation.reading.tracer import SCALAR, Tracer, Untraceable, traced
 from symsig.errors import InputError, summary
 from symsig.language.lowering import lower
+from symsig.language.variables import UnusedValue
 from symsig.syntax import terms
 from symsig.syntax.scoping import free_variables
 from symsig.syntax.traversal import check_extent
@@ -73,6 +74,8 @@ def _framework_refusals(function: Callable[..., Any]) -> Iterator[None]:
         yield
     except Untraceable as failure:
         raise _refused(function, str(failure)) from failure.__cause__
+    except UnusedValue:
+        raise
     except InputError as failure:
         raise InputError(f"Cannot trace {name_of(function) or 'the function'}: {failure.message}") from None
     except Exception as failure:
@@ -127,9 +130,9 @@ def name_of(function: Callable[..., Any]) -> str:
 
 def _parameters(function: Callable[..., Any], given: Collection[str]) -> list[str]:
     try:
-        arguments = list(inspect.signature(function).parameters.values())[1:]
+        arguments = list(inspect.signature(detection.with_signature(function)).parameters.values())[1:]
     except (TypeError, ValueError):  # compiled functions need not say
-        return list(given) if detection.library_of(function) else []
+        return []
     names = [
         argument.name
         for argument in arguments

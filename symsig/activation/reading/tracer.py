@@ -44,7 +44,6 @@ _NUMERIC = MappingProxyType(
     | {"copysign": "abs(u) if v >= 0 else -abs(u)", "exprel": "1 if u == 0 else expm1(u)/u"}
     | {"xlogy": "0 if u == 0 else u*log(v)", "xlog1py": "0 if u == 0 else u*log1p(v)"}
     | {"deg2rad": "u*pi/180", "radians": "u*pi/180", "rad2deg": "u*180/pi", "degrees": "u*180/pi"}
-    | {"sinc": "1 if u == 0 else sin(pi*u)/(pi*u)"}
 )
 COMPARISONS = MappingProxyType(
     {"less": "<", "less_equal": "<=", "equal": "==", "not_equal": "!=", "greater_equal": ">=", "greater": ">"}
@@ -246,6 +245,10 @@ def _polyval(p: Sequence[object], x: Tracer) -> Tracer:
     return total
 
 
+def sinc(x: object) -> Tracer:
+    return by_formula("1 if u == 0 else sin(pi*u)/(pi*u)", x)
+
+
 def _empty_like(a: Tracer, dtype: Any = None) -> Tracer:
     return _full_like(a, UNDEFINED, dtype)
 
@@ -262,7 +265,7 @@ _FUNCTIONS: Mapping[str, Callable[..., Tracer]] = MappingProxyType(
         "piecewise": _piecewise,
         "polyval": _polyval,
         "select": _select,
-        "sinc": partial(applied, "sinc"),
+        "sinc": sinc,
         "where": where,
         "zeros_like": partial(_full_like, fill_value=0),
     }

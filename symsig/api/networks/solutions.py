@@ -52,7 +52,7 @@ def solve(
     first, fixed = _numbers(start), _numbers(parameters or {})
     for name in sorted(first.keys() & fixed.keys()):
         raise InputError(f"{name} has both a start and a fixed value. Keep one.")
-    values: dict[str, object] = dict(zip(fixed, (parameters or {}).values(), strict=True))
+    values: dict[str, object] = dict(zip(fixed, one_by_one(parameters or {}).values(), strict=True))
     values |= {name: Name(name) for name in first}
     own = {name: value for name, value in values.items() if has_parameter(act, name)}
     reading = None if act is None else act.reading if isinstance(act, Activation) else read(act, own)

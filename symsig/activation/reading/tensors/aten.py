@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any
 
 from symsig.activation.reading.tensors.elements import Operation, binary, chosen, is_undefined, power
-from symsig.activation.reading.tracer import UNDEFINED, Tracer, Untraceable, applied, by_formula
+from symsig.activation.reading.tracer import UNDEFINED, Tracer, Untraceable, applied, by_formula, sinc
 
 _SAME_NAME = (
     "exp expm1 exp2 log log1p log2 log10 sqrt rsqrt abs sign sin cos tan sinh cosh tanh asin acos atan asinh acosh "
@@ -22,7 +22,7 @@ _FORMULAS = (
     | {"hardshrink": "hardshrink(u, lambd=v)", "softshrink": "softshrink(u, lambd=v)", "lerp": "u + w*(v - u)"}
 )
 _UFUNCS = {"neg": "negative", "bitwise_not": "invert"} | {
-    name: name for name in ("reciprocal", "sinc", "logical_not", "deg2rad", "rad2deg")
+    name: name for name in ("reciprocal", "logical_not", "deg2rad", "rad2deg")
 }
 _BINARY = (
     {"mul": "multiply", "clamp_min": "maximum", "clamp_max": "minimum", "lt": "less", "le": "less_equal"}
@@ -96,6 +96,7 @@ POINTWISE: Mapping[str, Operation] = MappingProxyType(
         "softplus": _softplus,
         "rrelu_with_noise": _rrelu,
         "logit": _logit,
+        "sinc": sinc,
         "clone": lambda operand, *options: operand,
         "_to_copy": lambda operand, *options: operand,
         "copy": lambda target, source, *options: source,

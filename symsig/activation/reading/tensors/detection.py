@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
@@ -22,15 +23,24 @@ def is_torch_module(act: object) -> bool:
     return torch is not None and issubclass(kind, torch.nn.Module)
 
 
-def library_of(function: object) -> str | None:
+def _library_of(function: object) -> str | None:
     """The framework, for one of its own functions."""
     root = str(getattr(function, "__module__", "")).partition(".")[0]
     return root if root in ("torch", "jax") else None
 
 
+def with_signature(function: Callable[..., Any]) -> Callable[..., Any]:
+    """PyTorch's compiled functions do not name their arguments, but it keeps a stand-in for each that does."""
+    if inspect.isbuiltin(function) and _library_of(function) == "torch":
+        torch = sys.modules["torch"]
+        out_of_place = getattr(torch.nn.functional, function.__name__.removesuffix("_"), function)
+        return torch.overrides.get_testing_overrides().get(out_of_place, function)
+    return function
+
+
 def subject_kind(act: Callable[..., Any], arguments: Collection[str]) -> SubjectKind | None:
     """None for a function of numpy. A user's function does not say whose it is, so it is tried on an array."""
-    framework = "torch" if is_torch_module(act) else library_of(act) or _by_trial(act, arguments)
+    framework = "torch" if is_torch_module(act) else _library_of(act) or _by_trial(act, arguments)
     if framework == "torch":
         from symsig.activation.reading.tensors.from_torch import TorchSubject
 

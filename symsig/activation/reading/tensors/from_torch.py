@@ -20,6 +20,8 @@ from symsig.activation.reading.tracer import Untraceable
 from symsig.errors import summary
 from symsig.language.python_numbers import array_values
 
+_MOST_COEFFICIENTS = 1024  # a larger tensor that is a plain attribute is likely an output, kept from an earlier call
+
 
 class TorchSubject:
     """`arguments` are those of the function that take a value. A plain number is stored only if it `is_given` one."""
@@ -36,22 +38,24 @@ class TorchSubject:
         tensors = dict(self._module.named_parameters()) | dict(self._module.named_buffers())
         self.stored = {name: Stored(None) for name in arguments}
         for path, value in (tensors | _attributes(self._module)).items():
-            if isinstance(value, torch.Tensor) or is_given(path):
+            if path in tensors or is_given(path) or (torch.is_tensor(value) and value.numel() <= _MOST_COEFFICIENTS):
                 self.stored[path] = Stored(array_values(value), isinstance(value, torch.nn.Parameter))
         is_double = any(tensor.dtype == torch.float64 for tensor in tensors.values())
         self._dtype = torch.float64 if is_double else torch.float32
 
     def computed(self, points: Floats, values: Mapping[str, Floats]) -> Floats:
+        """The second call counts, so that a module which changes itself as it runs differs from its formula."""
         with _plainly():
             state = self._loaded(values)
-            return array_values(self._called(torch.tensor(points, dtype=self._dtype, device="cpu"), state))
+            self._called(self._tensor(points), state)
+            return array_values(self._called(self._tensor(points), state))
 
     def recorded(
         self, points: Floats, values: Mapping[str, Floats], symbols: Mapping[str, Elements], free: Collection[str]
     ) -> Recorded:
         recording = Recording(free)
         with _plainly():
-            state, x = self._loaded(values), torch.tensor(points, dtype=self._dtype, device="cpu")
+            state, x = self._loaded(values), self._tensor(points)
             recording.write(x, elements.variables(points.shape))
             for path, tensor in state.items():
                 recording.write(tensor, symbols[path])
@@ -59,16 +63,20 @@ class TorchSubject:
                 output = self._called(x, state)
             return Recorded(recording.read(output), recording.has_branched)
 
+    def _tensor(self, values: Floats) -> torch.Tensor:
+        return torch.tensor(values, dtype=self._dtype, device="cpu")
+
     def _loaded(self, values: Mapping[str, Floats]) -> dict[str, torch.Tensor]:
         """A plain number becomes a tensor too, which PyTorch takes wherever it takes a float."""
         state = {}
         for path, value in values.items():
-            state[path] = torch.tensor(value, dtype=self._dtype, device="cpu")
+            state[path] = self._tensor(value)
             if path not in self._arguments:
                 *owners, name = path.split(".")
                 owner = reduce(getattr, owners, self._module)
                 if isinstance(present := getattr(owner, name), torch.Tensor):
-                    state[path] = present.copy_(state[path])
+                    present.data = torch.tensor(value, dtype=present.dtype, device="cpu")
+                    state[path] = present
                 else:
                     setattr(owner, name, state[path])
         return state

@@ -121,7 +121,25 @@ def _rule(name: str, options: Mapping[str, Any]) -> Callable[..., Elements] | No
         return partial(mapped, _POINTWISE[name])
     if name in _REDUCTIONS:
         return partial(elements.reduced, _REDUCTIONS[name], axes=options["axes"])
+    if name == "cumsum" and not options["reverse"]:
+        return partial(_partial_sums, options["axis"])
+    if name == "argmax":
+        return partial(_first_greatest, *options["axes"])
     return partial(_dot, *options["dimension_numbers"]) if name == "dot_general" else None
+
+
+def _partial_sums(axis: int, operand: Elements) -> Elements:
+    beginnings = (operand.take(range(end + 1), axis) for end in range(operand.shape[axis]))
+    return np.stack([elements.reduced("add", each, [axis]) for each in beginnings], axis)
+
+
+def _first_greatest(axis: int, operand: Elements) -> Elements:
+    """With `_partial_sums`, it is how `jnp.piecewise` and `jnp.select` find their case."""
+    greatest, place = elements.reduced("maximum", operand, [axis]), constants(operand.shape[axis] - 1)
+    for index in reversed(range(operand.shape[axis] - 1)):
+        is_greatest = mapped(partial(binary, "equal"), np.moveaxis(operand, axis, 0)[index, ...], greatest)
+        place = mapped(chosen, is_greatest, constants(index), place)
+    return place
 
 
 def _dot(summed: Any, batch: Any, left: Elements, right: Elements) -> Elements:

@@ -12,9 +12,9 @@ from symsig.activation.reading.parameter_names import entry_names, plain_name
 from symsig.activation.reading.tensors.elements import Elements, array_of
 from symsig.activation.reading.tensors.subject import Stored
 from symsig.activation.reading.tracer import SCALAR, Tracer, Untraceable, traced
-from symsig.errors import InputError
 from symsig.language.lowering import lower
 from symsig.language.names import vocabulary
+from symsig.language.variables import UnusedValue
 from symsig.syntax.limits import MAX_SIZE
 from symsig.syntax.terms import Name, Term
 
@@ -45,7 +45,7 @@ class State:
         ]
         for name in sorted(given.keys() - self._spellings):
             known = ", ".join([plain_name(path) for path in stored][:10])
-            raise InputError(
+            raise UnusedValue(
                 f"A value is given for {name}, but there is no such parameter." + f" It has {known}." * bool(known)
             )
 
