@@ -173,7 +173,7 @@ REFUSED = {
     "no result": (lambda x: None, "NoneType"),
     "complex": (lambda x: 1j * x, "complex"),
     "nan": (lambda x: np.where(x > 0, x, np.nan), "nan"),
-    "torch": (lambda x: x.sigmoid(), "AttributeError"),
+    "attribute": (lambda x: x.squash(), "AttributeError"),
     "no argument": (lambda: 1, "TypeError"),
     "domain": (np.log, "log"),
     "deep": (lambda x: functools.reduce(lambda y, _: np.sin(y), range(5000), x), "limit"),

@@ -142,6 +142,22 @@ def test_what_is_no_formula_is_refused_with_the_cause(act, cause):
         read(act)
 
 
+@pytest.mark.filterwarnings("ignore:.*jit.script")
+def test_torchscript_is_read():
+    assert read(torch.jit.script(nn.PReLU()), {"weight": 3}).formula == "x if x > 0 else 3*x"
+    with pytest.raises(symsig.InputError, match="elementwise"):
+        read(torch.jit.script(nn.LayerNorm(4)))
+
+
+def test_an_operator_of_another_library_is_not_taken_for_its_namesake():
+    @torch.library.custom_op("namesakes::relu", mutates_args=())
+    def relu(x: torch.Tensor) -> torch.Tensor:
+        return x.relu().clamp(max=1e9)
+
+    with pytest.raises(symsig.InputError, match="uses relu"):
+        read(lambda x: relu(x))
+
+
 def test_an_element_that_is_never_assigned_has_no_value():
     with pytest.raises(symsig.InputError):
         symsig.Activation(lambda x: torch.empty_like(x).masked_fill(x > 0, 1))
@@ -237,7 +253,7 @@ def test_every_function_that_takes_an_activation_takes_a_module():
     assert pickle.loads(pickle.dumps(symsig.Activation(act))) == symsig.Activation("relu")
     for function, *arguments in [(symsig.critical,), (symsig.propagate, 1), (symsig.gated,)]:
         assert str(function(act, *arguments)).split("\n\n")[1:] == str(function("relu", *arguments)).split("\n\n")[1:]
-    assert symsig.sweep(act, torch.tensor([2.0]))["m2"] == pytest.approx([2])
+    assert symsig.sweep(act, torch.tensor([2.0])).m2 == pytest.approx([2])
 
 
 def test_a_batch_on_processes_takes_modules_and_tensors():

@@ -11,7 +11,10 @@ from typing import Any
 import numpy as np
 
 from symsig.activation.reading.agreement import TRIAL_VALUE
+from symsig.activation.reading.conversions import letting_tracers_through
 from symsig.activation.reading.tensors.subject import Subject
+from symsig.activation.reading.tracer import Tracer, Untraceable, traced
+from symsig.syntax.terms import Name
 
 SubjectKind = Callable[[Callable[..., Any], Collection[str], Callable[[str], bool]], Subject]
 
@@ -64,6 +67,9 @@ def _by_trial(function: Callable[..., Any], arguments: Collection[str]) -> str |
                 result = function(probe, **keywords)
                 is_jax, is_torch = jax and isinstance(result, jax.Array), torch and isinstance(result, torch.Tensor)
                 return "jax" if is_jax else "torch" if is_torch else None
+        with suppress(Exception, Untraceable):  # numpy's own arrays cannot compute with a constant such as sympy.pi
+            traced(letting_tracers_through(function)(Tracer(Name("x")), **keywords))
+            return None
         with suppress(Exception):
             if jax and jax.eval_shape(function, np.zeros(2), **keywords):
                 return "jax"

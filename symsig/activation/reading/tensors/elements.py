@@ -73,7 +73,8 @@ def mapped(operation: Operation, *operands: Elements) -> Elements:
 
 def moved(move: Callable[[list[NDArray[np.int64]]], Any], operands: Sequence[Elements]) -> list[Elements]:
     """The results of an operation that only rearranges. `move` does it to arrays of indices."""
-    pool, indices = np.concatenate([operand.ravel() for operand in operands]), []
+    pool = np.concatenate([operand.ravel() for operand in operands])
+    indices: list[NDArray[np.int64]] = []
     for operand in operands:
         start = sum(earlier.size for earlier in indices)
         indices.append(np.arange(start, start + operand.size).reshape(operand.shape))

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,9 @@ def elementwise(subject: Subject, state: State) -> Elementwise:
             first, second = (_recorded(subject, state, shape, trial) for trial, shape in enumerate(shapes))
         except InputError:
             raise
-        except Exception as failure:  # noqa: BLE001 - it may take another shape
+        except Exception as failure:
+            if all(_takes(subject, state, shape) for shape in shapes):
+                raise
             failures.append(failure)
             continue
         if first.term != second.term:
@@ -59,7 +62,7 @@ def _shapes(subject: Subject) -> Iterator[tuple[Shape, Shape]]:
     sizes = {size for stored in subject.stored.values() for size in np.shape(stored.values)}  # type: ignore[arg-type]
     for first, second in [
         _ANY_CHANNELS,
-        *((size, size) for size in sorted({1} | sizes, reverse=True) if size <= _MOST_CHANNELS),
+        *((size, size) for size in sorted(sizes, reverse=True) if size <= _MOST_CHANNELS),
     ]:
         for rank in range(3):
             more = (2 if first <= max(_ANY_CHANNELS) else 1,) * rank
@@ -68,9 +71,20 @@ def _shapes(subject: Subject) -> Iterator[tuple[Shape, Shape]]:
     yield (), ()
 
 
+def _points(shape: Shape, trial: int) -> Floats:
+    return np.linspace(0.3 + trial, -0.9, math.prod(shape)).reshape(shape)
+
+
+def _takes(subject: Subject, state: State, shape: Shape) -> bool:
+    """Only a shape that the subject itself rejects is passed over. On a smaller one, mixing might not show."""
+    with suppress(Exception):
+        subject.computed(_points(shape, 0), state.values(0))
+        return True
+    return False
+
+
 def _recorded(subject: Subject, state: State, shape: Shape, trial: int) -> Elementwise:
-    points = np.linspace(0.3 + trial, -0.9, math.prod(shape)).reshape(shape)
-    output, has_branched = subject.recorded(points, state.values(trial), state.symbols, state.free)
+    output, has_branched = subject.recorded(_points(shape, trial), state.values(trial), state.symbols, state.free)
     if output.shape != shape:
         raise Untraceable(f"it is not elementwise: an input of shape {shape} gives an output of shape {output.shape}")
     return Elementwise(_common_term(output, state), shape[1:] if shape else None, has_branched)

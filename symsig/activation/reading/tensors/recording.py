@@ -39,6 +39,7 @@ class Recording(TorchDispatchMode):
         super().__init__()
         self.has_branched = False
         self._free = free
+        self._refusal: Untraceable | None = None
         self._memory: dict[int, dict[int, Any]] = {}
         self._alive: list[torch.Tensor] = []  # so that no address is used twice
         self._scalars: dict[float, Tracer] = {}
@@ -76,7 +77,21 @@ class Recording(TorchDispatchMode):
                 yield self._scalars.get(operand)
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        name, schema, kwargs = func.overloadpacket.__name__.removesuffix("_"), func._schema, kwargs or {}
+        try:
+            with torch._C.DisableTorchFunction():
+                return self._dispatched(func, args, kwargs or {})
+        except Untraceable as refusal:
+            self._refusal = refusal
+            raise
+
+    def __exit__(self, *failure: Any) -> None:
+        """TorchScript turns any exception into a RuntimeError, so a refusal is raised again."""
+        super().__exit__(*failure)
+        if self._refusal is not None:
+            raise self._refusal
+
+    def _dispatched(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+        name, schema = func.overloadpacket.__name__.removesuffix("_"), func._schema
         given = dict(zip((slot.name for slot in schema.arguments), args, strict=False)) | kwargs
         operands = {slot.name: given.get(slot.name, slot.default_value) for slot in schema.arguments if not slot.is_out}
         if torch.Tag.nondeterministic_seeded in func.tags and operands.get("training", True):
@@ -98,6 +113,8 @@ class Recording(TorchDispatchMode):
 
     def _recorded(self, name: str, func: Any, given: dict[str, Any], operands: dict[str, Any]) -> Any:
         """A constant keeps its formula, as in sqrt(2), unless it is a whole number, a truth value or not finite."""
+        if func.namespace != "aten":  # another library may mean something else by the same name
+            raise _Unknown
         if name in _SHAPE_ONLY or not any(isinstance(each, torch.Tensor) for each in tree_leaves(operands)):
             return self._constant(name, _called(func, given))
         if name in aten.MOVES:
@@ -172,6 +189,7 @@ class Recording(TorchDispatchMode):
             if others or mask is None or mask.dtype != torch.bool or mask.shape != given["self"].shape:
                 raise Untraceable(f"it computes an index from {cause}. Only a condition may be one, as in y[x < 0]")
             conditions, options["indices"] = self.read(mask), [torch.ones_like(mask)]
+            self.has_branched = True  # Python may ask how many elements were selected
         if options.get("accumulate"):
             raise _Unknown
 
@@ -196,16 +214,14 @@ class Recording(TorchDispatchMode):
 
     def _scalar(self, tensor: torch.Tensor) -> Any:
         """A parameter that becomes a Python float is known again by its value, as it returns in a later operation."""
-        (element,), cause = self.read(tensor).flat, self.varying(tensor)
+        element, cause = self.read(tensor).item(), self.varying(tensor)
         if cause == "x" and element.is_boolean and (outcome := elements.usual_outcome(element.term)) is not None:
             self.has_branched = True
             return outcome
         if cause == "x" or (cause and not tensor.is_floating_point()):
             raise Untraceable(_BRANCHES.format(cause))
-        if tensor.is_floating_point():
-            self._scalars[tensor.item()] = (
-                traced(element) if isinstance(element, Tracer) or np.isfinite(element) else element
-            )
+        if tensor.is_floating_point() and isinstance(element, Tracer):
+            self._scalars[tensor.item()] = element
         return tensor.item()
 
 

@@ -19,7 +19,7 @@ class Stored(NamedTuple):
 
 
 class Recorded(NamedTuple):
-    """`has_branched` if Python asked about the tensor as a whole, and only the usual answer was followed."""
+    """`has_branched` if Python could ask about the tensor as a whole, and only the usual answer was followed."""
 
     output: Elements
     has_branched: bool = False
@@ -28,7 +28,7 @@ class Recorded(NamedTuple):
 class Subject(Protocol):
     """It works on a copy of the user's object. `stored` has the object's own names, such as `gate.beta`."""
 
-    stored: Mapping[str, Stored]
+    stored: dict[str, Stored]
 
     def computed(self, points: Floats, values: Mapping[str, Floats]) -> Floats:
         """What the framework returns, with these values for what is stored."""
