@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -18,11 +19,12 @@ from symsig.checker.replay.shelves import Shelves
 from symsig.checker.replay.suggestions import NoSuchReason, suggestions
 from symsig.checker.tactics.reasons import RESERVED, Lookup, NoEarlierBlock
 from symsig.errors import Undecided
-from symsig.runtime.budget import Budget, OutOfTime, OutOfWork
+from symsig.runtime.budget import Budget, OutOfTime, OutOfWork, limited
 from symsig.syntax.terms import Call, Name
 from symsig.syntax.traversal import walk
 
 SECONDS_PER_BLOCK = 120.0
+_WORK_PER_TRIAL = 4_000_000  # for a block that the search for a counterexample or an example makes up
 
 
 class Library(Loader):
@@ -52,9 +54,9 @@ class Library(Loader):
         from symsig.checker.replay import trials  # loads numpy and sympy
 
         for lack in (failure for failure in outcome.failures if failure.lacks_example):
-            if line := trials.example(entry, self._replayed, self.seconds):
+            if line := trials.example(entry, self._tried, self.seconds):
                 outcome = _amended(outcome, lack, notes=(f"This line would do: {line}", *lack.notes))
-        if outcome.failure and (refutation := trials.counterexample(entry, self._replayed, self.seconds)):
+        if outcome.failure and (refutation := trials.counterexample(entry, self._tried, self.seconds)):
             values, refuted = refutation
             outcome = _amended(outcome, outcome.failure, is_open=False, counterexample=values)
             return replace(outcome, verdict="rejected", notes=tuple(dict.fromkeys(outcome.notes + refuted.notes)))
@@ -66,13 +68,16 @@ class Library(Loader):
         if outcome.found and outcome.failures and all(failure.lacks_example for failure in outcome.failures):
             from symsig.checker.replay import trials
 
-            if line := trials.example(entry, self._replayed, self.seconds):
+            if line := trials.example(entry, self._tried, self.seconds):
                 other = self._replayed(replace(entry, block=trials.with_example(entry.block, line)))
                 found = self._shelves.with_imports(Found(entry.block.number, None, (line,)), entry)
                 return replace(other, block=entry.block, found=(*outcome.found, found)) if other.result else outcome
         return outcome
 
-    def _replayed(self, entry: PlacedBlock) -> Outcome:
+    def _tried(self, entry: PlacedBlock) -> Outcome:
+        return self._replayed(entry, _WORK_PER_TRIAL)
+
+    def _replayed(self, entry: PlacedBlock, most_work: float = math.inf) -> Outcome:
         block, uses = entry.block, list[str]()
         logbook = Logbook(block, frozenset(filter(entry.earlier, entry.names)), self._shelves.for_block(entry))
         notes = shadowing.of_statement(block, entry.notes, entry.definitions)
@@ -87,7 +92,7 @@ class Library(Loader):
 
         result = None
         try:
-            result, on_primes = Budget(self.seconds).attempt(established)
+            result, on_primes = Budget(self.seconds).attempt(lambda: limited(established, most=most_work))
         except (OutOfTime, OutOfWork) as error:
             logbook.record(Failure(block.number, str(error), is_open=True))
         except Failure as error:

@@ -14,10 +14,11 @@ from itertools import islice, product, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
-from symsig.checker.elaboration.printing import opened, shown_name
+from symsig.checker.elaboration.printing import opened, shown_name, text
 from symsig.checker.elaboration.reminders import bare
 from symsig.checker.elaboration.scripts import STATEMENT, STEPS, ScriptBlock, ScriptLine, read_script
-from symsig.checker.kernel.nodes import FALSE, GaveUp, Node, Refused, substituted
+from symsig.checker.kernel.nodes import COMPARISONS, FALSE, GaveUp, Node, Refused, curve, make, substituted
+from symsig.checker.kernel.normal import conjuncts
 from symsig.checker.kernel.solver import DoesNotFollow, require_entailed
 from symsig.checker.replay import blocks
 from symsig.checker.replay.loading import PlacedBlock
@@ -118,7 +119,7 @@ def _sifted(entry: PlacedBlock, seconds: float, is_example: bool) -> Iterator[_T
     with suppress(Failure, Refused, RecursionError, *UNSETTLED):
         header = budget.attempt(lambda: blocks.read_header(Logbook(entry.block), entry.definitions))
         sieve = budget.attempt(lambda: _Sieve.of(header, is_example))
-        for functions in _choices([parameter.name for parameter, _ in header.parameters if parameter.is_function]):
+        for functions in _choices(header):
             if trial := budget.attempt(sieve.trying(functions)):
                 yield trial
                 clear += is_example or trial.truth < OPEN
@@ -126,9 +127,14 @@ def _sifted(entry: PlacedBlock, seconds: float, is_example: bool) -> Iterator[_T
                 return
 
 
-def _choices(names: Sequence[str]) -> Iterator[dict[str, str]]:
+def _choices(header: blocks.Header) -> Iterator[dict[str, str]]:
+    """Formulas for the functions. Those that a hypothesis compares something with at every x are tried too."""
+    names = [parameter.name for parameter, _ in header.parameters if parameter.is_function]
+    bodies = [part.args[0] for part in conjuncts(make("and", *header.statement.hypotheses)) if part.op == "all"]
+    sides = [side for body in bodies for part in conjuncts(body) if part.op in COMPARISONS for side in part.args]
+    typed = [text(curve(side)) for side in sides if not side.variables]
     catalogue = [entry.name for entry in entries() if None not in entry.parameters.values()]
-    pool = list(dict.fromkeys([*_FORMULAS, *catalogue]))
+    pool = list(dict.fromkeys([*_FORMULAS, *typed, *catalogue]))
     for indices in islice(_simplest_first(len(pool), len(names)), _MOST_FUNCTIONS):
         yield {name: pool[index] for name, index in zip(names, indices, strict=True)}
 

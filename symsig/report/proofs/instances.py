@@ -36,7 +36,7 @@ class Instances(Verdicts[Instance]):
             blocks.append(Heading(f"{item.name}: {standing(item)}"))
             general = item.general
             notes = Notes(tuple(_notes(item, self._name)))
-            blocks.append(failure_notes(general.path, general.failure) if general.failure else notes)
+            blocks += [failure_notes(general.path, failure) for failure in general.failures] or [notes]
         return [*blocks, Notes((f"{self.summary}.", *self._strictness))]
 
     def records(self) -> Table:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import Self
@@ -39,9 +39,9 @@ from symsig.checker.tactics.prover import Prover
 from symsig.errors import Undecided
 from symsig.runtime.budget import OutOfWork, limited
 
-MOST_WORK = 20_000_000
+MOST_WORK = 25_000_000
 _DEPTH = 3  # how many lemmas may stand one on another
-_MOST_HINTS, _MOST_USES = 250, 24
+_MOST_HINTS, _MOST_TRIES, _MOST_USES = 250, 150, 20
 
 Source = Callable[[Searcher, Node], Iterable[Hint | None]]
 
@@ -52,6 +52,9 @@ _PLANS: tuple[tuple[Source, ...], ...] = (
     (gaussian_laws.parts_backwards, pointwise.bounds),
     (gaussian_laws.parts_backwards, gaussian_laws.symmetries, pointwise.bounds),
     (pointwise.bounds, pointwise.bounds),
+    (pointwise.projections,),
+    (pointwise.projections, pointwise.bounds),
+    (pointwise.projections, gaussian_laws.symmetries, pointwise.bounds),
 )
 
 
@@ -90,15 +93,11 @@ def found(
 
 @dataclass(frozen=True)
 class Finder(Searcher):
-    """At `depth` 0 it has only the facts in hand, and side conditions get the `depth_aside`.
-
-    `asked` keeps what each source has said of a mean.
-    """
+    """At `depth` 0 it has only the facts in hand, and side conditions get the `depth_aside`."""
 
     shelves: tuple[Shelf, ...] = ()
     depth: int = _DEPTH
     depth_aside: int = 0
-    asked: dict[tuple[Source, Node, tuple[Theorem, ...]], list[Hint]] = field(default_factory=dict)
 
     @property
     def shallow(self) -> Self:
@@ -220,7 +219,8 @@ class Finder(Searcher):
         """Each lemma alone, then with what bounds its means, then all together."""
         simple, together = self._extended(goal, base), []
         uses = lemmas.about(self, shelf, self._atoms(goal, [hint for hint in base if hint.fact.is_plain]))
-        for hint in filter(None, (self._hint_of(use, is_opened=True) for use in uses[:_MOST_USES])):
+        hints = (self._hint_of(use, is_opened=True) for use in uses[:_MOST_TRIES])
+        for hint in islice(filter(None, hints), _MOST_USES):
             together.append(hint)
             yield self._extended(goal, [*simple, hint])
         if self.depth < _DEPTH:
@@ -239,7 +239,7 @@ class Finder(Searcher):
     def _with_consequences(self, goal: Node, shelf: Sequence[Lemma]) -> Self:
         finder = self
         for head in _functions_in(goal):
-            for use in islice(lemmas.describing(self, shelf, curve(head(X))), _MOST_USES):
+            for use in islice(lemmas.describing(self, shelf, curve(head(X))), _MOST_TRIES):
                 hint = lemmas.hint_of(self.shallow, use, is_opened=False)
                 if hint and not finder.in_hand(hint.fact) and (theorem := self.attempt(hint.proof)):
                     finder = finder.with_fact(theorem, hint.reasons)
@@ -289,12 +289,12 @@ class Finder(Searcher):
         return hints
 
     def _asking(self, source: Source, mean: Node) -> list[Hint]:
-        key = (source, mean, self.hand)
-        if key not in self.asked:
-            self.asked[key] = []
+        def answer() -> list[Hint]:
             with suppress(Refused, GaveUp):
-                self.asked[key] += filter(None, source(self, mean)) if pointwise.factors_of(mean) else ()
-        return self.asked[key]
+                return list(filter(None, source(self, mean))) if pointwise.factors_of(mean) else []
+            return []
+
+        return self.memory.recall((source, mean, self.hand), answer)
 
 
 def _functions_in(*nodes: Node) -> list[Node]:

@@ -12,7 +12,7 @@ from symsig.checker.kernel.normal import normal, polynomial
 from symsig.checker.tactics import functions
 from symsig.checker.tactics.auto.hints import Hint, Searcher
 from symsig.checker.tactics.auto.patterns import function_in
-from symsig.checker.tactics.auto.pointwise import averaged, factors_of
+from symsig.checker.tactics.auto.pointwise import averaged, factors_of, is_size
 from symsig.checker.tactics.auto.spelling import call, spelled
 from symsig.checker.tactics.derived_rules import parts
 
@@ -25,7 +25,10 @@ def simplifying(searcher: Searcher, mean: Node) -> Iterator[Hint | None]:
     others = [factor for factor in factors if factor.op != "gaussian"]
     gaussians = list(dict.fromkeys(factor for factor in factors if factor.op == "gaussian"))
     steps = [factor for factor in others if _threshold(factor) is not None]
-    if gaussians and len(others) == len(steps) == 1 and mean.args[0].gaussians == {G}:
+    if sizes := [factor for factor in others if factors.count(factor) > 1 and is_size(factor)]:
+        inside = sizes[0].args[2]
+        yield averaged(searcher, equal(mean.args[0], normal(_without(factors, sizes[0], sizes[0]) * inside * inside)))
+    elif gaussians and len(others) == len(steps) == 1 and mean.args[0].gaussians == {G}:
         yield from _above(searcher, _without(factors, G, *steps), _threshold(steps[0]) or ZERO)
     elif factors and mean.args[0].gaussians == {G} and _has_two_halves(mean.args[0]):
         yield from _by_halves(searcher, mean.args[0])

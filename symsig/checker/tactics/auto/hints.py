@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from symsig.checker.kernel.logic import Theorem
 from symsig.checker.kernel.nodes import Node, Refused
@@ -17,9 +17,10 @@ from symsig.checker.tactics.context import UNSETTLED
 from symsig.checker.tactics.prover import Prover
 from symsig.checker.tactics.rules import RULES
 from symsig.runtime.budget import OutOfWork, limited, spend
+from symsig.runtime.caches import Memory
 
 # The work of one question to z3: a fixed part, a unit for a few characters of its formulas, and more if z3 gives up.
-_QUESTION, _CHARACTERS, _GIVING_UP = 3_000, 4, 60_000
+_QUESTION, _CHARACTERS, _GIVING_UP = 2_000, 4, 20_000
 _EFFORT = 2  # how many of z3's methods a question gets
 
 
@@ -52,7 +53,7 @@ class Searcher(Prover):
     names: frozenset[str] = frozenset()
     is_aside: bool = False
     used: list[str] = field(default_factory=list)
-    routines: dict[tuple[object, ...], tuple[Theorem, ...]] = field(default_factory=dict)
+    memory: Memory[Any] = field(default_factory=Memory)
 
     @property
     @abstractmethod
@@ -80,12 +81,11 @@ class Searcher(Prover):
         return Hint(theorem.conclusion, reasons, lambda: theorem, self.routine(theorem.conclusion))
 
     def routine(self, formula: Node) -> tuple[Theorem, ...]:
-        key = (formula, *(fact for fact in self.hand if not fact.conclusion.is_plain))
-        if key not in self.routines:
+        def background() -> tuple[Theorem, ...]:
             spend(3 * len(formula.key))
-            helper = self.aside()
-            self.routines[key] = tuple(means.background(helper, [formula])) if _is_open(formula) else ()
-        return self.routines[key]
+            return tuple(means.background(self.aside(), [formula])) if _is_open(formula) else ()
+
+        return self.memory.recall((formula, *(fact for fact in self.hand if not fact.conclusion.is_plain)), background)
 
 
 def _is_open(formula: Node) -> bool:

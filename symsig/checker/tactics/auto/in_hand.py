@@ -30,6 +30,11 @@ def facts(searcher: Searcher) -> list[Hint]:
 
 def instances(searcher: Searcher, ground: Sequence[Node]) -> list[Hint]:
     """Those that speak of the `ground` atoms and of few others, and those at 0."""
+    key = (frozenset(ground), searcher.hand, searcher.variables)
+    return list(searcher.memory.recall(key, _instances, searcher, ground))
+
+
+def _instances(searcher: Searcher, ground: Sequence[Node]) -> list[Hint]:
     arguments = [atom.args[1] for atom in ground if atom.op == "apply"]
     leaves = {leaf for atom in ground for leaf in atom.variables | atom.gaussians if leaf.sort == "r"}
     pool = [*arguments, ZERO, *searcher.variables, *sorted(leaves, key=lambda leaf: leaf.key)]
@@ -58,7 +63,7 @@ def _at_values(
     formula = fact.conclusion
     if formula.op == "all":
         for value in pool:
-            spend(5 * len(formula.key))
+            spend(2 * len(formula.key))
             with suppress(Refused):  # the value holds a Gaussian, which a mean would capture
                 yield from _at_values(searcher, logic.specialize(fact, value), pool, (*values, value))
     elif formula.op == "implies" and formula.args[1].op == "all":

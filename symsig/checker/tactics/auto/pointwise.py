@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import islice, product
+from itertools import combinations, islice, product
 
 from symsig.checker.kernel import expectation
 from symsig.checker.kernel.nodes import COMPARISONS, CONNECTIVES, ONE, ZERO, G, Node, equal, make, number, replaced
@@ -49,13 +49,25 @@ def bounds(searcher: Searcher, mean: Node) -> Iterator[Hint | None]:
     values = [atom for atom in atoms([term]) if atom.op == "apply" and atom.gaussians]
     hints = in_hand.instances(searcher, values)
     gaps = dict.fromkeys(normal(gap) for hint in hints for gap in gaps_in(hint.fact))
-    candidates = (other for gap in gaps for other in _replacements(term, factors, values, gap))
+    candidates = [other for gap in gaps for other in _replacements(term, factors, values, gap)]
+    if len(factors) == 2 and factors[0] == factors[1]:  # between two bounds, a square lies below its chord
+        ends = [images[factors[0]] for gap in gaps for images in _solved(gap, factors[:1])]
+        candidates += [factors[0] * (low + high) - low * high for low, high in combinations(ends[:3], 2)]
     for other in islice(dict.fromkeys(map(normal, candidates)), _MOST_CANDIDATES):
         if found := ordered(searcher, term, other):
             yield found
         else:
             most = size(other)
             yield from (averaged(searcher, make("<=", *sides)) for sides in ((term, most), (-most, term)))
+
+
+def projections(searcher: Searcher, mean: Node) -> Iterator[Hint | None]:
+    """Bessel's inequality for a mean square: what is left after taking out the parts along 1 and G is a square too."""
+    factors = factors_of(mean)
+    if mean.args[0].gaussians == {G} and factors[::2] == factors[1::2] and set(factors) != {G}:
+        base = make("multiply", *factors[::2])
+        rest = base - make("mean", base) - make("mean", G * base) * G
+        yield averaged(searcher, make("<=", ZERO, rest * rest))
 
 
 def size(term: Node) -> Node:
@@ -73,30 +85,37 @@ def gaps_in(formula: Node) -> Iterator[Node]:
         yield from (gap for part in formula.args[formula.op == "implies" :] for gap in gaps_in(part))
     elif formula.op in COMPARISONS:
         left, right = formula.args
-        if _is_abs(left):
+        if is_size(left):
             for bound in dict.fromkeys((_without_abs(right), right)):
                 yield from (left.args[2] - bound, left.args[2] + bound)
         else:
             yield left - right
 
 
-def _is_abs(term: Node) -> bool:
-    return term.op == "if" and term == abs(term.args[2])
+def is_size(term: Node) -> bool:
+    """Whether the term is |t|, with t as its last argument."""
+    return term.op == "if" and normal(term) == normal(abs(term.args[2]))
 
 
 def _without_abs(term: Node) -> Node:
     """A product with the same square."""
-    if _is_abs(term):
+    if is_size(term):
         return term.args[2]
     return make("multiply", *map(_without_abs, term.args)) if term.op == "multiply" else term
 
 
+def _solved(gap: Node, values: Sequence[Node]) -> Iterator[dict[Node, Node]]:
+    """What each of the values is where the gap is 0, if it is a summand of the gap."""
+    for monomial, c in polynomial(gap):
+        if len(monomial) == 1 and monomial[0] in values:
+            yield {monomial[0]: normal(monomial[0] - gap * number(1 / c))}
+
+
 def _replacements(term: Node, factors: Sequence[Node], values: Sequence[Node], gap: Node) -> Iterator[Node]:
     """What the term would be if the gap were 0."""
+    yield from (replaced(term, images) for images in _solved(gap, values))
     for monomial, c in polynomial(gap):
         rest, random = list(factors), [factor for factor in monomial if factor.gaussians]
-        if len(monomial) == 1 and monomial[0] in values:
-            yield replaced(term, {monomial[0]: normal(monomial[0] - gap * number(1 / c))})
         if set(random) & set(values) and all(random.count(u) <= rest.count(u) for u in random):
             for factor in random:
                 rest.remove(factor)
@@ -108,7 +127,7 @@ def _replacements(term: Node, factors: Sequence[Node], values: Sequence[Node], g
 def integrands(goal: Node) -> Iterator[Node]:
     """For a goal that is linear in its means: terms of which the goal speaks by their mean alone.
 
-    A constant is the mean of itself, and also of itself times G^2 or G^4/3.
+    A constant is the mean of itself, and also of itself times G^2, G^4/3 or (G1 - G2)^2/2.
     """
     for gap in gaps_in(goal):
         random, constants = list[Node](), list[Node]()
@@ -118,5 +137,7 @@ def integrands(goal: Node) -> Iterator[Node]:
             if len(means) > 1 or others.gaussians:
                 return
             (random if means else constants).append(others * means[0].args[0] if means else others)
-        for units in islice(product(_UNITS, repeat=len(constants)), 9 if random else 0):
+        gaussians = sorted(make("add", *random).gaussians, key=lambda gaussian: gaussian.key)
+        spreads = [(u - v) * (u - v) / number(2) for u, v in combinations(gaussians, 2)]
+        for units in islice(product((ONE, *spreads) if spreads else _UNITS, repeat=len(constants)), 9 if random else 0):
             yield normal(make("add", *random, *(c * unit for c, unit in zip(constants, units, strict=True))))
