@@ -8,8 +8,7 @@ from types import MappingProxyType, ModuleType
 from typing import TYPE_CHECKING
 
 from symsig.errors import InputError, SymsigError
-
-__version__ = "0.1.0"
+from symsig.version import __version__
 
 __all__ = [
     "Activation",

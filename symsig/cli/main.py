@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from symsig import __version__
 from symsig.cli.command import Command, CommandGroup, FormulaCommand, failures_reported
 from symsig.cli.commands.atlas import atlas
 from symsig.cli.commands.audit import audit
@@ -29,6 +28,7 @@ from symsig.cli.commands.signature import signature
 from symsig.cli.commands.solve import solve
 from symsig.cli.commands.theorems import theorems
 from symsig.cli.commands.verify import verify
+from symsig.version import __version__
 
 app = typer.Typer(cls=CommandGroup, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command("signature", cls=FormulaCommand)(signature)

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from symsig import __version__
 from symsig.activation import Activation
 from symsig.api.derivations import derive
 from symsig.api.networks.fixed_points import critical
@@ -24,6 +23,7 @@ from symsig.language.names.moments import MOMENTS
 from symsig.report.atlas.entries import Atlas, Data, Finding, entry_data, findings, label
 from symsig.report.signatures.signature_data import SCHEMA
 from symsig.runtime.budget import Budget
+from symsig.version import __version__
 
 SIGMAS = ("0.5", "1", "2")
 ENGINES = ("flint", "mpmath")
