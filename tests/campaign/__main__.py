@@ -19,10 +19,15 @@ from pathlib import Path
 from rich.console import Console
 from rich.table import Table
 
-from tests.campaign import scripts, signatures, texts
+from tests.campaign import claims, scripts, signatures, texts
 
 # A formula has no time limit of its own, so one that is stopped counts as unknown. The others must keep theirs.
-PARTS = {"formulas": (signatures, 30, "stopped"), "texts": (texts, 15, "hang"), "scripts": (scripts, 30, "hang")}
+PARTS = {
+    "formulas": (signatures, 30, "stopped"),
+    "texts": (texts, 15, "hang"),
+    "scripts": (scripts, 30, "hang"),
+    "claims": (claims, 30, "hang"),
+}
 FAULTS = ("wrong", "crash", "hang")
 MOST_BYTES = 2 << 30
 MOST_UNKNOWN = 0.02
