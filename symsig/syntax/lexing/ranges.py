@@ -28,7 +28,7 @@ def scan_claim(source: str) -> list[Token]:
 
 def with_range(tokens: list[Token], source: str) -> list[Token]:
     tokens = _trimmed(tokens)
-    outer = _outer(tokens)
+    outer = [index for index in _outer(tokens) if not _is_conditional(tokens, index)]
     start = next((index for index in outer if _opens_range(tokens, index, outer)), None)
     if start is None:
         end = next((index for index in outer if _word(tokens[index]) in ("where", "with")), len(tokens))
@@ -43,7 +43,7 @@ def with_range(tokens: list[Token], source: str) -> list[Token]:
     else:
         end = next((index for index in outer if index > start and _ends_range(tokens, index)), len(tokens))
         claim, condition = tokens[:start], tokens[start + 1 : end]
-    cut = next((index for index in _outer(claim) if _word(claim[index]) in ("where", "with")), len(claim))
+    cut = next((index for index in _outer(claim) if _opens_definitions(claim, index)), len(claim))
     ranged = [tokens[start].becomes("RANGE"), *_condition(condition, tokens[start], source)]
     return _comparing(_trimmed(claim[:cut]), source) + ranged + claim[cut:] + tokens[end:]
 
@@ -61,6 +61,24 @@ def _outer(tokens: list[Token]) -> list[int]:
     """The places that no bracket encloses. A closing bracket is one of them, and an opening one is not."""
     depths = accumulate((token.kind in ("(", "[", "{")) - (token.kind in (")", "]", "}")) for token in tokens)
     return [index for index, depth in enumerate(depths) if depth <= 0]
+
+
+def _is_conditional(tokens: list[Token], index: int) -> bool:
+    """Whether this is the `where` of where(c, a, b), which opens neither a range nor definitions."""
+    if _word(tokens[index]) != "where" or kind_at(tokens, index + 1) != "(":
+        return False
+    depth, commas = 0, 0
+    for place in range(index + 1, len(tokens)):
+        kind = tokens[place].kind
+        depth += (kind in ("(", "[", "{")) - (kind in (")", "]", "}"))
+        commas += depth == 1 and kind == ","
+        if depth == 0:
+            break
+    return commas == 2
+
+
+def _opens_definitions(tokens: list[Token], index: int) -> bool:
+    return _word(tokens[index]) in ("where", "with") and not _is_conditional(tokens, index)
 
 
 def _opens_range(tokens: list[Token], index: int, outer: list[int]) -> bool:
