@@ -105,7 +105,7 @@ def evaluate(
             agreement = _agreement(printed, constant)
         for node, extreme in evaluator.extremes.items():
             locations.extend(_location(node.label, place, extreme, accuracy) for place in extreme.places)
-        notes.extend(point_masses.notes([term], evaluator))
+        notes.extend(point_masses.notes(tuple(evaluator.values), evaluator))
 
     try:
         Budget(settings.seconds).attempt(work)

@@ -30,6 +30,7 @@ from symsig.syntax.traversal import children, map_children, walk
 
 _G = Name("G")
 _SHOWN = Accuracy(10)
+_SAMPLE = Number(Fraction(4, 11))  # for a parameter; a jump is unlikely to close just there
 
 
 def notes(terms: Iterable[Term], values: TermValues) -> tuple[str, ...]:
@@ -57,6 +58,10 @@ def _averaged_derivatives(node: Mean | Quantity) -> Iterator[tuple[Term, Derivat
 
 def _note(label: str, body: Term, derivative: Derivative, values: TermValues) -> Iterator[str]:
     lead = f"{label} takes a derivative between the breakpoints, and so leaves out"
+    if parameters := free_variables(derivative.function).keys() - {"x"}:
+        if _jumps(substituted(derivative.function, dict.fromkeys(parameters, _SAMPLE)), values):
+            yield f"{lead} a point mass wherever its function jumps."
+        return
     if not (jumps := _jumps(derivative.function, values)):
         inner = derivative.function
         while isinstance(inner, Derivative):
@@ -74,9 +79,7 @@ def _note(label: str, body: Term, derivative: Derivative, values: TermValues) ->
 
 
 def _jumps(function: Term, values: TermValues) -> list[tuple[Expr, Expr]]:
-    """Their places and sizes. A parameter counts as unknown, and then there is no note."""
-    if free_variables(function).keys() - {"x"}:
-        raise Undecided("the function has a parameter")
+    """Their places and sizes."""
     cells = Cutter(values.source).intervals(values.reduced(function), -sympy.oo, sympy.oo)
     found = []
     for before, after in pairwise(cell for cell in cells if isinstance(cell, Piece)):
