@@ -9,10 +9,14 @@ from dataclasses import dataclass, field
 import symsig
 from tests.campaign.terms import Maker, Term, constant, moment, mp, variable
 
-_SECONDS = 1
+SECONDS = 1
 _POINTS = {
     **{text: mp.mpf(text) for text in ("0", "1", "2", "0.75", "1.2345678")},
-    **{"(-1)": -mp.one, "(-2.5)": mp.mpf("-2.5"), "(1/3)": mp.one / 3, "sqrt(2)": mp.sqrt(2), "(pi/2)": mp.pi / 2},
+    "(-1)": -mp.one,
+    "(-2.5)": mp.mpf("-2.5"),
+    "(1/3)": mp.one / 3,
+    "sqrt(2)": mp.sqrt(2),
+    "(pi/2)": mp.pi / 2,
 }
 # Each is 0 at u = 0, and positive elsewhere.
 _WELLS = (
@@ -203,8 +207,16 @@ def extreme(setting):
 
 
 FAMILIES = {
-    **{value: 16, closed: 14, narrow: 10, exceeded: 8, identity: 18, touching: 14},
-    **{vanishing_divisor: 10, vanishing_scale: 5, rising_moment: 1, extreme: 4},
+    value: 16,
+    closed: 14,
+    narrow: 10,
+    exceeded: 8,
+    identity: 18,
+    touching: 14,
+    vanishing_divisor: 10,
+    vanishing_scale: 5,
+    rising_moment: 1,
+    extreme: 4,
 }
 
 
@@ -225,7 +237,7 @@ def trial(seed):
 
 
 def _decided(found):
-    decision = symsig.prove(found.text, parameters=found.parameters, timeout=_SECONDS)
+    decision = symsig.prove(found.text, parameters=found.parameters, timeout=SECONDS)
     assert str(decision)
     if decision.verdict == "unknown":
         is_blamed = "a side is undefined" in decision.reason
@@ -241,7 +253,7 @@ def _decided(found):
 
 
 def _evaluated(found):
-    result = symsig.evaluate(found.text, digits=25, timeout=_SECONDS)
+    result = symsig.evaluate(found.text, digits=25, timeout=SECONDS)
     assert str(result)
     if result.kind == "unknown":
         return "unknown", []

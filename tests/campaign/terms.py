@@ -158,7 +158,7 @@ class Maker:
         rng = self.rng
         name, style = rng.choice(list(ANALYTIC)), rng.choice(("primed", "direct", "abbreviated"))
         bound = rng.choice("xts") if style == "primed" else "x"
-        factor = rng.choice([self._constant(), *(leaf for leaf in self.leaves if leaf.text != bound)])
+        factor = rng.choice([self._constant(), *(leaf for leaf in self.leaves if leaf.text not in (bound, "x"))])
         part = f"{name}({bound})"
         body = f"{factor.text}*{bound}*{self._defined('', part) if style == 'abbreviated' else part}"
         text = self._defined(f"({bound})", body) + "'({0})" if style == "primed" else f"derivative({body}, {{0}})"

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+import symsig
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.coordinates.signature import gaussian_values
-from tests.campaign import scripts, signatures, texts
+from tests.campaign import claims, scripts, signatures, texts
 from tests.campaign.__main__ import summary
 
 VERDICTS = {"proved", "refuted", "rejected", "unknown", "refused"}
@@ -27,6 +28,36 @@ def test_random_texts_are_answered_or_refused():
 
 def test_damaged_scripts_get_a_verdict_or_are_refused():
     assert {"rejected", "refused"} <= {scripts.trial(seed)["outcome"] for seed in range(8)} <= VERDICTS
+
+
+def test_claims_and_terms_of_known_truth_get_no_wrong_answer(monkeypatch):
+    monkeypatch.setattr(claims, "SECONDS", 3)
+    results = {seed: claims.trial(seed) for seed in range(100)}
+    assert {seed: result["details"] for seed, result in results.items() if result["details"]} == {}
+    outcomes = [result["outcome"] for result in results.values()]
+    assert {"proved", "refuted", "undefined", "evaluated"} <= set(outcomes)
+    assert outcomes.count("unknown") <= 20
+
+
+@pytest.mark.parametrize(
+    ("case", "answer"),
+    [
+        (claims.Case("x^2 > 0", False), symsig.Decision("proved", "")),
+        (claims.Case("x/x == 1", None), symsig.Decision("proved", "")),
+        (claims.Case("x^2 >= 0", True), symsig.Decision("refuted", "")),
+        (claims.Case("x^2 >= 0", True), symsig.Decision("unknown", "", reason="a side is undefined at x = 0")),
+    ],
+)
+def test_a_wrong_verdict_is_noticed(monkeypatch, case, answer):
+    monkeypatch.setattr(claims, "case", lambda seed: case)
+    assert claims.trial(0)["outcome"] != "wrong"
+    monkeypatch.setattr(symsig, "prove", lambda *_, **__: answer)
+    assert claims.trial(0)["outcome"] == "wrong"
+
+
+def test_a_value_that_is_slightly_off_is_noticed(monkeypatch):
+    monkeypatch.setattr(claims, "case", lambda seed: claims.Case("pi + 1e-24", value=+claims.mp.pi))
+    assert claims.trial(0)["outcome"] == "wrong"
 
 
 def test_an_enclosure_that_is_slightly_off_is_found_by_the_other_engine(monkeypatch):

@@ -8,6 +8,7 @@ import pytest
 import sympy
 
 import symsig
+from tests.claims.decisions import decided
 from tests.enclosures import check_encloses
 
 REFERENCE = [json.loads(line) for line in (Path(__file__).parent / "claims.jsonl").read_text("utf-8").splitlines()]
@@ -86,14 +87,14 @@ def test_a_reference_claim_gets_its_verdict(case, engine):
 
 @pytest.mark.parametrize("claim", TRUE)
 def test_a_true_claim_is_proved_with_an_argument(claim):
-    decision = symsig.prove(claim, timeout=600)
+    decision = decided(claim)
     assert decision.verdict == "proved"
     assert len(decision.steps) > 1
 
 
 @pytest.mark.parametrize("claim", ATTAINED)
 def test_an_attained_bound_is_proved_and_its_strict_form_refuted(claim):
-    assert symsig.prove(claim, timeout=600).verdict == "proved"
+    assert decided(claim).verdict == "proved"
     strict = symsig.prove(claim.replace("=", "", 1), timeout=600)
     assert strict.verdict == "refuted"
     assert float(strict.left) == pytest.approx(float(strict.right), abs=1e-14)
@@ -101,7 +102,7 @@ def test_an_attained_bound_is_proved_and_its_strict_form_refuted(claim):
 
 @pytest.mark.parametrize("claim", FALSE)
 def test_a_false_claim_is_refuted(claim):
-    assert symsig.prove(claim, timeout=600).verdict == "refuted"
+    assert decided(claim).verdict == "refuted"
 
 
 def test_a_witness_is_simple_and_both_sides_are_certified_there():
@@ -139,14 +140,14 @@ def test_a_witness_is_simple_and_both_sides_are_certified_there():
     ],
 )
 def test_a_claim_with_an_undefined_side_is_not_proved_and_the_place_is_named(claim, place):
-    decision = symsig.prove(claim, timeout=600)
+    decision = decided(claim)
     assert decision.verdict == "unknown"
     assert f"undefined {place}" in decision.reason
 
 
 @pytest.mark.parametrize("claim", ["hardswish'(x) <= 3/2", "asin(x) < 2", "log(x) < x"])
 def test_the_range_that_is_suggested_lets_the_claim_be_proved(claim):
-    suggestion = symsig.prove(claim, timeout=600).reason.split("'")[-2]
+    suggestion = decided(claim).reason.split("'")[-2]
     assert symsig.prove(f"{claim} {suggestion}", timeout=600)
 
 
@@ -180,7 +181,7 @@ def test_a_claim_outside_the_fragment_says_so():
     ],
 )
 def test_a_range_is_read_as_people_type_it(claim):
-    assert symsig.prove(claim, timeout=600)
+    assert decided(claim)
 
 
 @pytest.mark.parametrize(
