@@ -11,6 +11,7 @@ import pytest
 import sympy
 
 import symsig
+from symsig.activation.reading.agreement import Mismatch
 from symsig.claims.search import witnesses
 from symsig.claims.search.covering import Covering
 from symsig.claims.search.signs.strategies import SignSearch
@@ -18,7 +19,6 @@ from symsig.claims.search.valuing import Valuer
 from symsig.claims.terms import quantities
 from symsig.claims.terms.translation import Translator
 from symsig.exact import shape_rules
-from symsig.exact.algebra.forms import Mismatch
 from symsig.exact.integrals import expectations, moments
 from symsig.runtime.caches import clear_caches
 from symsig.verify.algebra.expressions import ZERO
