@@ -33,7 +33,7 @@ def near_solution(estimate: Estimate, start: Sequence[float]) -> list[float] | N
     """From the start by each method, and then from a few seeded points around it."""
     search, first = FloatSearch(estimate), np.array(start, dtype=float)
     shifts = np.random.default_rng(0).standard_normal((_OTHER_STARTS, len(first))) * (np.abs(first) + _SMALL) / 2
-    tries = [(search.newton, first), (search.dogleg, first), *((search.dogleg, first + shift) for shift in shifts)]
+    tries = [(search.dogleg, first), (search.newton, first), *((search.dogleg, first + shift) for shift in shifts)]
     for method, point in tries:
         if (found := method(point)) is not None:
             return list(map(float, found))
@@ -69,7 +69,7 @@ class FloatSearch:
             values = self._at(point)
             slopes = self._jacobian(point, values)
             scales = np.where(slopes.any(axis=0), norm(slopes, axis=0), 1.0)
-            radius, stalls = float(norm(scales * point)) or 1.0, 0
+            radius, stalls = (float(norm(scales * point)) or 1.0) / 8, 0
             for _ in range(_DOGLEG_STEPS):
                 full, is_settled = _newton_step(slopes, point, values)
                 if is_settled:
