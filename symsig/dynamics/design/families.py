@@ -9,7 +9,7 @@ from sympy import Expr, S, oo
 
 from symsig.activation import Activation
 from symsig.activation.pieces.cuts import Cutter, Known
-from symsig.activation.pieces.structure import structure_almost_everywhere, structure_of
+from symsig.activation.pieces.structure import Structure, structure_almost_everywhere, structure_of
 from symsig.activation.reading.sources import Reading
 from symsig.arithmetic.engines import Engine
 from symsig.certified.expressions import constants
@@ -41,7 +41,7 @@ class Families:
     ) -> Iterator[tuple[list[str], Family]]:
         """The Gaussian coordinates together, since they share their nodes, and then the others."""
         if averaged := [name for name in names if name in MOMENTS]:
-            law, structure = Gaussian(mean, self._deviation(sigma)), structure_of(function, self.source)
+            law, structure = Gaussian(mean, self._deviation(sigma)), self._structure(function)
             yield averaged, Moments(structure, averaged, law, self.engine, self.is_wide)
         if others := [name for name in names if name not in MOMENTS]:
             yield others, Shapes(Activation(Reading(self.source, self.source, function, ())), others)
@@ -72,19 +72,22 @@ class Families:
             raise DomainError("sigma is a standard deviation, and must be positive.")
         return sigma
 
+    def _structure(self, function: Term) -> Structure:
+        """A derivative that is averaged needs no value at a kink."""
+        cut = structure_almost_everywhere if isinstance(function, Derivative) else structure_of
+        return cut(function, self.source)
+
     def _mean(self, body: Term) -> Family:
         structure = structure_almost_everywhere(body, self.source)
         return Moments(structure, ["m1"], Gaussian(S.Zero, S.One), self.engine, self.is_wide)
 
     def _kernel(self, function: Term, pair: Pair) -> Family:
-        """That of a derivative needs no value at a kink."""
         if constants.compare(pair.c**2, S.One) > 0:
             raise DomainError("c is a correlation, and lies from -1 to 1.")
         if pair.is_degenerate:
             scales = (pair.sigma1, pair.c * pair.sigma2)
             return self._mean(Product(tuple(substituted(function, {"x": Product((Known(s), _X))}) for s in scales)))
-        cut = structure_almost_everywhere if isinstance(function, Derivative) else structure_of
-        return KernelFamily(cut(function, self.source), pair, self.engine, self.is_wide)
+        return KernelFamily(self._structure(function), pair, self.engine, self.is_wide)
 
     def _clipped(self, function: Term, low: Expr, high: Expr) -> Term:
         if constants.compare(low, high) >= 0:

@@ -1,8 +1,9 @@
 """Deep Kernel Shaping and Tailored Activation Transformations, for a chain of layers.
 
 For ψ(x) = output_scale·(φ(input_scale·x + input_shift) + output_shift) and a standard normal input, a layer has
-Q(1) = m2, Q′(1) = m2′/2, C(0) = m1², C′(1) = g2² and C″(1) = E[ψ″²], the last three if m2 = 1. Along the chain, C′(1)
-multiplies; if it is 1, C″(1) adds up. So each method is a square system in the coordinates of ψ, for `Solver`.
+Q(1) = E[ψ²] and Q′(1) = E[G·ψ·ψ′]; and if Q(1) = 1, then C(0) = E[ψ]², C′(1) = E[ψ′²] and C″(1) = E[ψ″²]. Along the
+chain, C′(1) multiplies; if it is 1, C″(1) adds up. So each method is a square system for `Solver`. It is written in the
+coordinates of φ under N(input_shift, input_scale²), so that the bounds on φ serve every step.
 
 Which parameters there are depends on the pieces of φ. Two rays are unchanged by a scale about their kink, so they lack
 one: a leaky ReLU offers its slope in place of it, and any others do without the condition on Q′(1).
@@ -46,6 +47,13 @@ Method = Literal["dks", "tat"]
 PARAMETERS = ("input_scale", "input_shift", "output_shift", "output_scale")
 DEFAULTS = {"c_slope": S(3) / 2, "q_slope": S.One, "c_curvature": S(3) / 10, "c_zero": S(9) / 10}
 """C′(1) of the chain and Q′(1) of a layer, for DKS; C″(1) of the chain for TAT, or its C(0) for a leaky ReLU."""
+
+_LAW = ("input_shift", "input_scale")
+_Q = "output_scale^2*(m2 + 2*output_shift*m1 + output_shift^2)"
+_DRIFT = "eta(phi', input_scale, input_shift) - input_shift*g1"  # E[(Z − mean)·φ′(Z)]
+_Q_SLOPE = f"output_scale^2*(input_scale*m2_prime/2 + output_shift*({_DRIFT}))"
+_C_SLOPE = "(output_scale*input_scale*g2)^2"
+_C_CURVATURE = "(output_scale*input_scale^2*g2(phi', input_scale, input_shift))^2"
 
 _MOST_STARTS = 3
 _LEAKY = "leaky_relu(x, negative_slope)"
@@ -156,7 +164,8 @@ class Shaper:
     @property
     def _dks_equations(self) -> list[str]:
         """The last is that on Q′(1)."""
-        return ["m1 == 0", "m2 == 1", f"g2^2 == c_slope^(1/{self.layers})", "m2_prime == 2*q_slope"]
+        c_slope = f"{_C_SLOPE} == c_slope^(1/{self.layers})"
+        return ["m1 + output_shift == 0", f"{_Q} == 1", c_slope, f"{_Q_SLOPE} == q_slope"]
 
     @property
     def _dks_layer(self) -> LayerTargets:
@@ -170,7 +179,12 @@ class Shaper:
 
     def _tat(self, kinks: tuple[float, ...]) -> _Problem:
         function, curvature = self.activation.formula, as_float(self._target("c_curvature")) / self.layers
-        equations = ["m2 == 1", "m2_prime == 2", "g2 == 1", f"E[phi''(G)^2] == c_curvature/{self.layers}"]
+        equations = [
+            f"{_Q} == 1",
+            f"{_Q_SLOPE} == 1",
+            f"{_C_SLOPE} == 1",
+            f"{_C_CURVATURE} == c_curvature/{self.layers}",
+        ]
         starts = LayerTargets(self.activation.structure, 1, c_curvature=curvature, avoided=kinks).starts()
         system = self._system(function, equations, PARAMETERS, {})
         return _Problem(function, system, starts, ("c_curvature",), notes=(_KINKED,) if kinks else ())
@@ -207,10 +221,10 @@ class Shaper:
     def _system(
         self, function: str, equations: Sequence[str], unknowns: tuple[str, ...], known: Mapping[str, Expr]
     ) -> System:
-        reading = read(_shaped_text(function, {}))
-        fixed = {**DEFAULTS, **self.given, **known, "mean": S.Zero, "sigma": S.One}
+        reading = read(function)
+        fixed = {**DEFAULTS, **self.given, **known}
         targets = (target for text in equations for target in read_targets(text, {*unknowns, *fixed}, reading))
-        return System(reading, tuple(targets), unknowns, fixed, ("mean", "sigma"), self.request.engine)
+        return System(reading, tuple(targets), unknowns, fixed, _LAW, self.request.engine)
 
 
 def _term(text: str) -> Term:
@@ -218,13 +232,13 @@ def _term(text: str) -> Term:
 
 
 def _shaped_text(function: str, numbers: Mapping[str, str]) -> str:
-    """ψ with the `numbers` for its parameters, and their names for the others. A factor 1 or a term 0 is left out."""
+    """ψ with the `numbers` for its parameters. A factor 1 or a term 0 is left out."""
 
     def times(name: str, text: str) -> str:
-        return text if numbers.get(name) == "1" else f"{numbers.get(name, name)}*({text})"
+        return text if numbers[name] == "1" else f"{numbers[name]}*({text})"
 
     def plus(text: str, name: str) -> str:
-        number = numbers.get(name, name)
+        number = numbers[name]
         return text if number == "0" else f"{text} - {number[1:]}" if number[0] == "-" else f"{text} + {number}"
 
     values = {name: _term(number) for name, number in numbers.items()}
