@@ -24,6 +24,7 @@ from symsig.checker.kernel.nodes import COMPARISONS, LOG, ONE, ZERO, Node, X, bi
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.coordinates.signature import shape
 from symsig.errors import DomainError, InputError, Undecided
+from symsig.runtime.caches import remembered
 from symsig.syntax import terms, to_text
 from symsig.syntax.terms import Term
 from symsig.values import expression_text
@@ -64,13 +65,23 @@ def constant(term: Term) -> Node:
 
 def holds(formula: Node) -> bool:
     """Whether a formula without variables is true. Raises `Undecided` if that is not established either way."""
+    return _finding(formula)[0]
+
+
+def assumed(formula: Node) -> tuple[str, ...]:
+    """The statements behind a certified formula that the verifier did not check."""
+    return _finding(formula)[1]
+
+
+@remembered(1 << 12)
+def _finding(formula: Node) -> tuple[bool, tuple[str, ...]]:
     try:
         if formula.op == "tame":
-            return _is_tame(formula.args[0])
+            return _is_tame(formula.args[0]), (printing.text(formula),)
         if formula.op == "primitive":
-            return _is_primitive(*formula.args)
+            return _is_primitive(*formula.args), (printing.text(formula),)
         if formula.op == "tends":
-            return _tends(*formula.args)
+            return _tends(*formula.args), (printing.text(formula),)
         return _compares(formula)
     except InputError as error:
         raise Undecided(f"the numerical layers do not take this claim: {error.message}") from None
@@ -174,7 +185,7 @@ def _tends(function: Node, value: Node) -> bool:
     return found is not sympy.nan and not constants.is_infinite(found) and constants.compare(found, claimed) == 0
 
 
-def _compares(formula: Node) -> bool:
+def _compares(formula: Node) -> tuple[bool, tuple[str, ...]]:
     """`for all ...: range implies comparisons`, with or without the quantifiers and the range."""
     ranges: list[Node] = []
     variables: list[Node] = []
@@ -187,26 +198,30 @@ def _compares(formula: Node) -> bool:
     links = conjuncts(formula)
     if not links or not all(link.is_plain for link in links + ranges):
         raise Undecided("a certified claim is a comparison, or a comparison for all values in a range")
-    for part in links + ranges:
-        _require_real(part)
-    for part in ranges:
-        _require_defined(part)
+    unchecked = [statement for part in links + ranges for statement in _require_real(part)]
+    unchecked += [statement for part in ranges for statement in _require_defined(part)]
     claim = printing.term(make("and", *map(_compared, links)))
     decision = _decision(terms.Ranged(claim, printing.term(make("and", *ranges))) if ranges else claim)
     if decision.verdict == "unknown":
         raise Undecided(f"symsig prove leaves it open: {decision.reason}")
-    return decision.verdict == "proved"
+    return decision.verdict == "proved", (*unchecked, *decision.assumed)
 
 
 def _decision(claim: Term) -> claims.DecisionRecord:
     return claims.decide(claim, claims.Settings.of(timeout=_SECONDS))
 
 
-def _require_defined(condition: Node) -> None:
-    """`claims` leaves out of a range the points where its condition has no value. For the kernel it has one there."""
-    may_fail = any(part.op in ("inverse", "root", "apply") for part in condition.walk())
-    if may_fail and _decision(printing.term(make("<=", ZERO, make("if", condition, ONE, ZERO)))).verdict != "proved":
+def _require_defined(condition: Node) -> tuple[str, ...]:
+    """`claims` leaves out of a range the points where its condition has no value. For the kernel it has one there.
+
+    Returns what was assumed.
+    """
+    if not any(part.op in ("inverse", "root", "apply") for part in condition.walk()):
+        return ()
+    decision = _decision(printing.term(make("<=", ZERO, make("if", condition, ONE, ZERO))))
+    if decision.verdict != "proved":
         raise Undecided(f"the range {to_text(printing.term(condition))} is not shown to be defined everywhere")
+    return decision.assumed
 
 
 def _compared(link: Node) -> Node:
@@ -215,11 +230,16 @@ def _compared(link: Node) -> Node:
     return link
 
 
-def _require_real(node: Node) -> None:
-    """`claims` knows infinite values, and the kernel does not: every mean is of a tame term, and no constant is ∞."""
+def _require_real(node: Node) -> list[str]:
+    """`claims` knows infinite values, and the kernel does not: every mean is of a tame term, and no constant is ∞.
+
+    Returns those facts, which the verifier does not check.
+    """
+    facts = []
     for part in node.walk():
         if part.op == "known" and str(part.data).startswith("="):
             _value(printing.term(part(ZERO)))
+            facts.append(f"{printing.text(part(ZERO))} is finite")
         if part.op != "mean":
             continue
         if len(part.args[0].gaussians) != 1 or any(inner.op == "mean" for inner in part.args[0].walk()):
@@ -233,3 +253,5 @@ def _require_real(node: Node) -> None:
         )
         if not by_parts and (integrand.variables or not _is_tame(integrand)):
             raise Undecided("the term under an expectation is not shown to be tame")
+        facts += map(printing.text, needs if by_parts else [make("tame", integrand)])
+    return facts

@@ -23,7 +23,7 @@ from symsig.checker.kernel.logic import Theorem
 from symsig.checker.kernel.nodes import GaveUp, Node, Refused, X, curve, make, number, substituted
 from symsig.checker.kernel.normal import conjuncts
 from symsig.checker.replay import seams
-from symsig.checker.replay.outcomes import BlockVerdict, Established, Outcome
+from symsig.checker.replay.outcomes import BlockVerdict, Established, Outcome, assumed_by
 from symsig.checker.tactics.prover import Prover
 from symsig.claims import Settings
 from symsig.errors import InputError, Undecided
@@ -61,6 +61,7 @@ class Instance:
     limits: tuple[tuple[str, str], ...] = ()
     comparisons: tuple[sides.BothSides, ...] = ()
     on_primes: tuple[str, ...] = ()
+    assumed: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -138,7 +139,8 @@ def _instance(
     theorem = logic.arith(make("implies", kept, statement.conclusion), facts)
     limits = tuple((shown_name(variable), text(value)) for variable, value in values.items() if value.sort == "r")
     on_primes = _notes_on_primes(result.typed, subject, values[subject])
-    return Instance(outcome, "proved", hypotheses, theorem.conclusion.args[1], limits, on_primes=on_primes), values
+    conclusion = theorem.conclusion.args[1]
+    return Instance(outcome, "proved", hypotheses, conclusion, limits, (), on_primes, assumed_by(theorem)), values
 
 
 def _notes_on_primes(typed: Node, subject: Node, function: Node) -> tuple[str, ...]:

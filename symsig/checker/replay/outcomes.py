@@ -101,6 +101,19 @@ class Outcome:
     def certified(self) -> tuple[str, ...]:
         return self._marks("certify")
 
+    @property
+    def assumed(self) -> tuple[str, ...]:
+        return assumed_by(self.result.theorem) if self.result else ()
+
     def _marks(self, kind: str) -> tuple[str, ...]:
         marks = [mark for other, mark in self.result.theorem.marks if other == kind] if self.result else []
         return tuple(sorted(mark if isinstance(mark, str) else text(mark) for mark in marks))
+
+
+def assumed_by(theorem: Theorem) -> tuple[str, ...]:
+    """The statements behind its certified claims that the verifier did not check."""
+    if not (formulas := [mark for kind, mark in theorem.marks if kind == "certify" and isinstance(mark, Node)]):
+        return ()
+    from symsig.checker.elaboration import concrete
+
+    return tuple(sorted({statement for formula in formulas for statement in concrete.assumed(formula)}))

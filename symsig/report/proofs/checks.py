@@ -8,6 +8,7 @@ from symsig.checker.replay.outcomes import Failure, Found, Outcome
 from symsig.report.formats.tables import Block, Formula, Heading, Notes, Sentence, Table
 from symsig.report.proofs import written_blocks
 from symsig.report.proofs.verdicts import Verdicts, standing
+from symsig.report.verifications import assumption_notes
 
 
 class Checks(Verdicts[Outcome]):
@@ -29,12 +30,14 @@ class Checks(Verdicts[Outcome]):
         for outcome in self:
             if self._proof:
                 blocks += written_blocks.blocks(outcome)
-            elif outcome.failure or outcome.notes or outcome.found or self._rules:
+            elif outcome.failure or outcome.notes or outcome.found or outcome.assumed or self._rules:
                 blocks.append(Heading(f"{outcome.name}: {standing(outcome)}"))
             if outcome.notes and not self._proof:
                 blocks.append(Notes(written_blocks.noted(outcome.notes)))
             if outcome.found:
                 blocks.append(Notes(tuple(line for each in outcome.found for line in _finding(outcome.path, each))))
+            if outcome.assumed:
+                blocks.append(Notes(tuple(assumption_notes(outcome.assumed))))
             if outcome.failure:
                 blocks += [failure_notes(outcome.path, failure) for failure in outcome.failures]
             elif self._rules:
@@ -47,11 +50,11 @@ class Checks(Verdicts[Outcome]):
             (
                 *(each.name, standing(each), each.path, str(each.failure.line if each.failure else each.block.number)),
                 *("; ".join(each.cites), " ".join(each.rules), each.failure.message if each.failure else ""),
-                " ".join(each.notes),
+                *(" ".join(each.notes), "; ".join(each.assumed)),
             )
             for each in self
         )
-        return Table(("name", "verdict", "file", "line", "cites", "rules", "failure", "notes"), rows)
+        return Table(("name", "verdict", "file", "line", "cites", "rules", "failure", "notes", "assumed"), rows)
 
     def to_data(self) -> list[dict[str, object]]:
         return [outcome_data(outcome) for outcome in self]
@@ -122,6 +125,7 @@ def outcome_data(outcome: Outcome) -> dict[str, object]:
         "rules": list(outcome.rules),
         "uses": list(outcome.uses),
         "certified": list(outcome.certified),
+        "assumed": list(outcome.assumed),
         "found": [
             {"line": each.line, "reasons": [*(each.reasons or ())], "steps": [*each.steps], "imports": [*each.imports]}
             for each in outcome.found

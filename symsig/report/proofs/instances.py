@@ -15,6 +15,7 @@ from symsig.report.formats.tables import Block, Formula, Heading, Notes, Number,
 from symsig.report.proofs import typesetting, written_blocks
 from symsig.report.proofs.checks import failure_notes
 from symsig.report.proofs.verdicts import Verdicts, standing
+from symsig.report.verifications import assumption_notes
 
 _LONGEST_FORM = 300
 _LEADS = {"holds": "Holds", "fails": "Fails", "unknown": "Not decided", "kept": "Kept"}
@@ -46,10 +47,11 @@ class Instances(Verdicts[Instance]):
                 *("; ".join(each.text for each in item.hypotheses if each.status == status) for status in _LEADS),
                 "; ".join(item.cites),
                 " ".join(item.notes),
+                "; ".join(item.assumed),
             )
             for item in self
         )
-        return Table(("activation", "name", "verdict", "conclusion", *_LEADS, "cites", "notes"), rows)
+        return Table(("activation", "name", "verdict", "conclusion", *_LEADS, "cites", "notes", "assumed"), rows)
 
     def to_data(self) -> list[dict[str, object]]:
         return [
@@ -59,6 +61,7 @@ class Instances(Verdicts[Instance]):
                 "standing": standing(item),
                 "cites": list(item.cites),
                 "notes": list(item.notes),
+                "assumed": list(item.assumed),
                 "activation": self.formula,
                 "hypotheses": [asdict(hypothesis) for hypothesis in item.hypotheses],
                 "conclusion": item.conclusion and text(item.conclusion),
@@ -99,6 +102,7 @@ def _notes(item: Instance, name: str) -> Iterator[str]:
         yield Sentence(*(["At ", Formula(place), " the"] if place else ["The"]), " sides are ", left, " and ", right)
     yield from map(named, written_blocks.noted(item.notes))
     yield from (f"Cited: {source}" for source in item.cites)
+    yield from assumption_notes(item.assumed)
 
 
 def _bracketed(condition: str) -> str:
