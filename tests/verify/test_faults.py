@@ -11,7 +11,6 @@ import pytest
 import sympy
 
 import symsig
-from symsig.activation.reading.agreement import Mismatch
 from symsig.claims.search import witnesses
 from symsig.claims.search.covering import Covering
 from symsig.claims.search.signs.strategies import SignSearch
@@ -19,6 +18,7 @@ from symsig.claims.search.valuing import Valuer
 from symsig.claims.terms import quantities
 from symsig.claims.terms.translation import Translator
 from symsig.exact import shape_rules
+from symsig.exact.algebra.forms import Disagreement
 from symsig.exact.integrals import expectations, moments
 from symsig.runtime.caches import clear_caches
 from symsig.verify.algebra.expressions import ZERO
@@ -169,17 +169,17 @@ def test_a_fault_too_small_to_see_is_proved_on_the_wrong_assumption(inject):
 
 def test_a_closed_form_that_drops_a_piece_is_a_failure_of_symsig(inject):
     inject(expectations, "expectation", lambda honest, pieces, *law: honest(pieces[1:], *law))
-    with pytest.raises(Mismatch):
+    with pytest.raises(Disagreement):
         symsig.evaluate("E[exp(G) if G < 0 else G]")
-    with suppress(Mismatch):
+    with suppress(Disagreement):
         assert not decide("E[exp(G) if G < 0 else G] == 1/sqrt(2*pi)")
 
 
 def test_a_wrong_moment_in_a_varying_mean_proves_nothing(inject):
     inject(moments, "moment", corrupted_form(CORRUPTIONS["add 1"][0]))
-    with pytest.raises(Mismatch):
+    with pytest.raises(Disagreement):
         symsig.evaluate("m1(relu, 1, 2)")
-    with suppress(Mismatch):
+    with suppress(Disagreement):
         assert not decide("m1(relu, 1, mu) >= mu + 1")
 
 
