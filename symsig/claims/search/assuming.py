@@ -28,7 +28,7 @@ from symsig.exact.integrals.kernel_rules import SYMBOLIC
 from symsig.syntax.scoping import free_variables
 from symsig.syntax.terms import Mean, Quantity
 from symsig.verify.algebra import calculus, printing
-from symsig.verify.algebra.expressions import BOUND, Expr, variable
+from symsig.verify.algebra.expressions import BOUND, Expr, expanded, variable
 from symsig.verify.algebra.signs import NONNEGATIVE, POSITIVE
 from symsig.verify.bounds.enclosures import SPARE, enclose
 from symsig.verify.meaning.evaluator import Evaluator
@@ -142,7 +142,12 @@ class Engines:
         symbols = self._parameters(subject.region)
         mean = Between("μ", -sympy.oo, sympy.oo) if shift.variables else self.translator.to_sympy(shift, {})
         pieces = [
-            Piece(*(self.translator.to_sympy(part, {**symbols, subject.name: x}) for part in (*cell[:2], integrand)))
+            Piece(
+                *(
+                    self.translator.to_sympy(part, {**symbols, subject.name: x})
+                    for part in (*cell[:2], _plainest(integrand))
+                )
+            )
             for _, cell, integrand in subject.integrands(tiles)
         ]
         average = quantities.average_of(subject.term.label, pieces, mean, self.values.settings)
@@ -152,3 +157,10 @@ class Engines:
             {mean: shift} if shift.variables else {}
         )
         return self.translator.from_sympy(form, {**names, SIGMA: scale}) ** subject.exponent
+
+
+def _plainest(expr: Expr) -> Expr:
+    """Without the variables that cancel from the arguments of its functions."""
+    if expr.op in ("sum", "product"):
+        return calculus.rebuilt(expr, _plainest)
+    return calculus.rebuilt(expr, lambda part: min(part, expanded(_plainest(part)), key=lambda e: len(e.variables)))

@@ -67,7 +67,7 @@ class Valuer:
 
     def _from_pieces(self, term: Quantity | Mean, arguments: tuple[Expr, ...], region: Region) -> tuple[Lemma, Region]:
         name = fresh_name("z", region)
-        law = _law(term, dict(zip(free_variables(term), arguments, strict=True)), region)
+        law = _law(term, dict(zip(free_variables(term), arguments, strict=True)), region, self.manner.assumed)
         subject = Subject(term, arguments, region, name, law)
         if subject.is_mean:
             law = subject.law  # σ has to be positive, whatever the function is
@@ -85,27 +85,30 @@ class Valuer:
         )
 
 
-def _law(term: Quantity | Mean, environment: dict[str, Expr], region: Region) -> tuple[Expr, Expr]:
-    """The shift and the positive scale of the first shift + scale·G in a mean that has a variable in it."""
+def _law(term: Quantity | Mean, environment: dict[str, Expr], region: Region, is_whole: bool) -> tuple[Expr, Expr]:
+    """The shift and the positive scale of the first shift + scale·G in a mean that has a variable in it.
+
+    Unless it `is_whole`, a factor around that sum is left out, since it would not cancel without being multiplied out.
+    """
     if not isinstance(term, Mean):
         return ZERO, ONE
     evaluator = Evaluator(region, {**environment, "G": variable(BOUND)})
-    for part in filter(_is_affine, reversed(list(walk(term.body)))):
-        expr = evaluator.of(part)
-        if expr.variables - {BOUND} and (found := zeros.line(expr, BOUND)) and (side := sign_on(region, found[0])):
-            return found[1], found[0] * side
+    for part in reversed(list(walk(term.body))):
+        if _is_affine(part, is_whole) and (expr := evaluator.of(part)).variables - {BOUND}:
+            line = zeros.line(expr, BOUND)
+            if line and (side := sign_on(region, line[0])):
+                return line[1], line[0] * side
     return ZERO, ONE
 
 
-def _is_affine(term: Term) -> bool:
-    """Whether it is a multiple of G, or a sum of one with something else."""
+def _is_affine(term: Term, with_inner_sums: bool) -> bool:
+    """Whether it is G, or a sum with or a multiple of something affine."""
     inside = [child for child in children(term) if is_free("G", child)]
-    if len(inside) != 1 or isinstance(term, Mean):
+    if len(inside) != 1 or not isinstance(term, terms.Sum | terms.Product | terms.Negation | terms.Quotient):
         return term == terms.Name("G")
-    if isinstance(term, terms.Quotient):
-        return inside[0] is term.numerator and _is_multiple(inside[0])
-    return isinstance(term, terms.Sum | terms.Product | terms.Negation) and _is_multiple(inside[0])
-
-
-def _is_multiple(term: Term) -> bool:
-    return not isinstance(term, terms.Sum) and _is_affine(term)
+    is_divisor = isinstance(term, terms.Quotient) and inside[0] is term.denominator
+    return (
+        not is_divisor
+        and (with_inner_sums or not isinstance(inside[0], terms.Sum))
+        and _is_affine(inside[0], with_inner_sums)
+    )

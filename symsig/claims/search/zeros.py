@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
@@ -12,7 +13,7 @@ from symsig.claims.terms.surds import recognised
 from symsig.claims.terms.translation import Translator
 from symsig.errors import Undecided
 from symsig.verify.algebra import calculus, normal_form
-from symsig.verify.algebra.expressions import BOUND, ZERO, Expr, expanded, is_positive, variable
+from symsig.verify.algebra.expressions import BOUND, PI, ZERO, Expr, expanded, is_positive, variable
 from symsig.verify.algebra.functions import KEEPING_SIGN
 from symsig.verify.bounds.enclosures import enclose, isolated
 from symsig.verify.meaning.regions import Cell
@@ -61,8 +62,9 @@ def zeros(expr: Expr, name: str, cell: Cell) -> list[Expr]:
 
 def _as_zero(expr: Expr, name: str, cell: Cell, zero: Expr) -> Expr:
     """In a form for which the verifier sees that it is one: a closed form, or a root of this very expression."""
-    if normal_form.is_zero(calculus.substituted(expr, {name: zero})):
-        return zero
+    for form in (*_at_simple_angles(expr, name, cell, zero), zero):
+        if normal_form.is_zero(calculus.substituted(expr, {name: form})):
+            return form
     for bits in (12, 24, 48, 96):
         low, high = enclose(zero, 2 * bits + 32).fractions()
         room = (abs(high) or Fraction(1)) / (1 << bits)
@@ -70,3 +72,16 @@ def _as_zero(expr: Expr, name: str, cell: Cell, zero: Expr) -> Expr:
             bracket = points.rounded(low - 2 * room, low - room), points.rounded(high + room, high + 2 * room)
             return isolated(calculus.substituted(expr, {name: variable(BOUND)}), *bracket)
     return zero
+
+
+def _at_simple_angles(expr: Expr, name: str, cell: Cell, zero: Expr) -> Iterator[Expr]:
+    """An isolated root as the place where a wave's argument is a multiple of π/12, as at a crest of sin(1/x)."""
+    angles = (part.args[0] for part in expr.nodes() if part.op in ("sin", "cos") and part.variables)
+    for angle in angles if zero.op == "root" else ():
+        with suppress(Undecided):
+            twelfths = enclose(calculus.substituted(angle, {name: zero}) * 12 / PI, 128)
+            whole = round(twelfths.fractions()[0])
+            if not (twelfths - whole).sign and not any(part.op in ("sin", "cos") for part in angle.nodes()):
+                yield from (
+                    form for form in zeros(angle - PI * whole / 12, name, cell) if not enclose(form - zero, 128).sign
+                )

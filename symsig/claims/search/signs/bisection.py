@@ -30,7 +30,14 @@ _PRECISIONS = (COARSE, 128, 256, 512, 1024, 4096)
 _PRECISIONS_OF_MEANS = (COARSE, 76, 100)
 _HIGHEST_CONTACT = 40
 _FURTHEST_WITHOUT_A_TAIL = 40  # bits
-_ZERO_SEARCHES = (5, 24)  # the bits of resolution at which an interval that stays open is searched for an exact zero
+_HALVINGS = 40
+_ZERO_SEARCHES = (
+    3,
+    6,
+    12,
+    24,
+    48,
+)  # the bits of resolution at which an interval that stays open is searched for an exact zero
 _WORK_FOR_ZEROS = 3_000_000
 
 
@@ -146,7 +153,9 @@ class Bisection:
             for side in (-1, 1):
                 if order := contact(expr, self.name, box.cell.end(side)):
                     yield steps.Touching(self.name, side, order, prec + (0 if self.has_means else 64))
-            yield steps.Enclosure(max(min(4 + box.depth // 8 * 2, 12), box.contact + 2, degree(expr) + 2), prec)
+            yield steps.Enclosure(
+                max(min(4 + box.depth // 8 * 2 + box.resolution // 2 * 2, 16), box.contact + 2, degree(expr) + 2), prec
+            )
 
     def _singular_sides(self, expr: Expr, cell: Cell) -> list[int]:
         def is_singular(end: Expr) -> bool:
@@ -161,7 +170,9 @@ class Bisection:
         ends = [end for end in box.cell[:2] if not end.infinity]
         near = max([box.contact, *(contact(self.goal.expr, self.name, end) for end in ends)])
         due = sum(box.is_bounded and box.resolution >= bits for bits in _ZERO_SEARCHES)
-        special = self._special_points(box) if due > box.zero_searches else iter(())
+        special = list[Expr]()
+        with suppress(Undecided):
+            special += self._special_points(box) if due > box.zero_searches else ()
         for point in islice(chain(special, self._middles(box)), 8):
             with suppress(Undecided):
                 proof, prec = self._at(point)
@@ -175,14 +186,13 @@ class Bisection:
     def _at(self, point: Expr) -> tuple[Proof | None, int]:
         """No proof for a point with a strict sign, which joins the interval before it; and the precision it took."""
         goal, values = self.goal, {**self._others, self.name: point}
-        if all(points.exact_signs_at(expr, values) & signs for expr, signs in self.hypotheses.items()):
-            for index, prec in enumerate(_PRECISIONS_OF_MEANS if self.has_means else _PRECISIONS):
-                if (signs := goal.probe(values, prec)) <= goal.allowed - NULL:
-                    return None, prec
-                if signs == NULL or (index == 1 and points.exact_signs_at(goal.expr, values) == NULL):
-                    if 0 not in goal.allowed and points.is_inside(values, goal.region):
-                        raise Counterexample(values)
-                    break
+        for index, prec in enumerate(_PRECISIONS_OF_MEANS if self.has_means else _PRECISIONS):
+            if (signs := goal.probe(values, prec)) <= goal.allowed - NULL:
+                return None, prec
+            if len(signs) == 1 or (index == 1 and (signs := points.exact_signs_at(goal.expr, values)) == NULL):
+                if not signs & goal.allowed and points.is_inside(values, goal.region):
+                    raise Counterexample(values)
+                break
         region = goal.region.at(self.name, point)
         return self.prover.aside(goal.inner(region.put(goal.expr), region=region)), COARSE
 
@@ -190,18 +200,48 @@ class Bisection:
         """The exact points where the expression vanishes or is at its worst, and where a hypothesis ends."""
         goal, inside = self.goal, box.cell._replace(has_low=False, has_high=False)
         own = [root * side for root in goal.expr.nodes() if root.op == "root" for side in (1, -1)]
-        sources = [goal.expr] if goal.allowed == NONZERO else [calculus.derivative(goal.expr, self.name), goal.expr]
+        slope = calculus.derivative(goal.expr, self.name)
+        sources = [source for source in (slope, goal.expr) if self._has_suspect_zero(source, box)]
 
         def found(source: Expr) -> list[Expr]:
             with suppress(Undecided):
                 return limited(lambda: zeros.zeros(source, self.name, inside), 0.3, _WORK_FOR_ZEROS)
             return []
 
-        for point in chain(own, chain.from_iterable(map(found, sources[: 1 + bool(self.hypotheses)]))):
+        for point in chain(own, chain.from_iterable(map(found, sources))):
             signs = points.exact_signs_at(goal.expr, {self.name: point})
             if points.is_in_cell(point, inside) and (signs == NULL or not signs & goal.allowed):
                 yield point
-        yield from chain.from_iterable(map(found, self.hypotheses))
+        yield from chain.from_iterable(found(expr) for expr in self.hypotheses if self._crossing(expr, box))
+
+    def _has_suspect_zero(self, source: Expr, box: _Box) -> bool:
+        """Whether the goal is on its edge where `source` changes sign. Raises `Counterexample` if it fails there."""
+        if self.has_means or not (crossing := self._crossing(source, box)):
+            return False
+        prec, point = 2 * box.prec + 2 * _HALVINGS, {**self._others, self.name: number(crossing)}
+        self.goal.probe(point, prec)
+        ends = [
+            points.value_at(self.goal.expr, {self.name: number(end)}, prec)
+            for end in points.bounds(box.cell)
+            if end is not None
+        ]
+        return (
+            points.value_at(self.goal.expr, point, prec).exponent < max(end.exponent for end in ends) - _HALVINGS // 2
+        )
+
+    def _crossing(self, expr: Expr, box: _Box) -> Fraction | None:
+        """Close to a point at which the expression changes sign, if it has different signs near the two ends."""
+
+        def sign(position: Fraction) -> Signs:
+            return points.signs_at(expr, {self.name: number(position)}, box.prec + _HALVINGS)
+
+        low, high = (points.at_share(box.cell, share) for share in (Fraction(1, 4096), Fraction(4095, 4096)))
+        if (first := sign(low)) | sign(high) != NONZERO:
+            return None
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            low, high = (middle, high) if sign(middle) == first else (low, middle)
+        return (low + high) / 2 or high
 
     def _middles(self, box: _Box) -> Iterator[Expr]:
         """Where a tail starts to hold, or else a round number halfway, by size if the ends differ much in size."""
