@@ -179,7 +179,7 @@ class _Job:
         gap = next((gap for gap in covering.gaps if gap.link), None)
         if gap is None or gap.link is None:
             return None
-        point = covering.complete(next(points.samples(gap.region)), gap.region)
+        point = covering.complete(points.some_point(gap.region), gap.region)
         values = {name: Translator().to_sympy(value, {}) for name, value in point.items()}
         left, right = (
             self.values.value(side, values) for side in (gap.link.comparison.left, gap.link.comparison.right)

@@ -53,7 +53,7 @@ class Engines:
         names = sorted(goal.expr.variables)
         symbols = {**self._parameters(goal.region), **dict.fromkeys(names[:1], x)}
         expr = self._with_averages(goal.expr, symbols)
-        sample = next(points.samples(goal.region))
+        sample = points.some_point(goal.region)
         if not names:
             found = {constants.sign(expr)}
         elif 0 in goal.allowed and constants.reduces_to_zero(expr):

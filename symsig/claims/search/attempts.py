@@ -68,7 +68,7 @@ class Search:
 
     def _attempt(self, manner: Manner, share: float, most: float) -> Proof | None:
         engines = Engines(self.values, manner.bits)
-        valuer = Valuer(SignSearch(engines, manner.assumed), engines, manner)
+        valuer = Valuer(SignSearch(engines), engines, manner)
         covering = Covering(self.claim, valuer, partial(self._refute, valuer=valuer))
         self.covering = self.covering or covering
         whole = judge.whole_space(self.claim)

@@ -78,8 +78,12 @@ def at_share(cell: Cell, share: Fraction) -> Fraction:
 def point_at(region: Region, shares: Iterator[Fraction]) -> Point:
     """Each variable takes the next share of its cell."""
     point: dict[str, Expr] = {}
-    for name, cell in region.cells.items():
+    for name, cell in sorted(
+        region.cells.items(), key=lambda item: bool(item[1].low.variables | item[1].high.variables)
+    ):
         low, high = (calculus.substituted(end, point) for end in cell[:2])
+        if low.variables or high.variables:
+            raise Undecided("the ends of two cells depend on each other")
         point[name] = number(at_share(Cell(low, high), next(shares)))
     return point
 
@@ -91,6 +95,12 @@ def samples(region: Region, count: int = len(_SHARES)) -> Iterator[Point]:
         step = 1 + index // len(_SHARES)
         with suppress(Undecided):
             yield point_at(region, (_SHARES[(index + k * step) % len(_SHARES)] for k in itertools.count()))
+
+
+def some_point(region: Region) -> Point:
+    if (point := next(samples(region), None)) is None:
+        raise Undecided("no point of a region was found")
+    return point
 
 
 def value_at(expr: Expr, point: Point, prec: int = COARSE) -> Interval:
@@ -122,3 +132,8 @@ def is_inside(point: Point, region: Region) -> bool:
 
 def is_in_cell(value: Expr, cell: Cell) -> bool:
     return all(not gap.variables and constant_signs(gap) <= signs for gap, signs in cell.constraints(value))
+
+
+def is_in_cells(point: Point, region: Region) -> bool:
+    gaps = (gap for name, cell in region.cells.items() for gap in cell.constraints(point[name]))
+    return all(exact_signs_at(expr, point) <= signs for expr, signs in gaps)

@@ -70,7 +70,7 @@ def require_signs(goal: Goal, translator: Translator, settings: Settings) -> Non
                     return
                 continue
         middle = points.at_share(cell, Fraction(1, 2))
-        point = {**next(points.samples(goal.region)), name: number(middle)}
+        point = {**points.some_point(goal.region), name: number(middle)}
         if not (found := signs(Interval.of(middle))) & goal.allowed and points.is_inside(point, goal.region):
             raise Counterexample(point)
         if len(found) > 1 or max(abs(middle.numerator), middle.denominator).bit_length() > _FINEST:

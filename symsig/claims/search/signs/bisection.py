@@ -77,7 +77,7 @@ class Bisection:
         self.abandoned: list[_Box] = []
         self._intervals: dict[Expr, tuple[Expr, Proof]] = {}
         self._points: dict[Expr, Proof | None] = {}
-        self._others: Point = next(points.samples(goal.region))
+        self._others: Point = points.some_point(goal.region)
 
     def run(self, count: int) -> Proof:
         """Raises `Unsettled` unless that many intervals settle the goal."""

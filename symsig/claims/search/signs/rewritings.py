@@ -18,7 +18,7 @@ from symsig.claims.terms.translation import Translator
 from symsig.errors import Undecided
 from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import ONE, PI, ZERO, Expr, combination, expanded, product, variable
-from symsig.verify.algebra.signs import ANY, NONE, NONZERO, NULL, Signs, negated, times
+from symsig.verify.algebra.signs import ANY, NONE, NONZERO, NULL, Signs, negated
 from symsig.verify.bounds.enclosures import enclose
 from symsig.verify.meaning.regions import Region
 from symsig.verify.rules import moves, steps
@@ -78,7 +78,7 @@ def by_operands(goal: Goal, prover: Prover) -> Iterator[Proof]:
 
 def by_other_forms(goal: Goal, prover: Prover) -> Iterator[Proof]:
     """With a common factor taken out, multiplied out, or factored."""
-    for rewrite in (common_factor, _multiplied_out, _factored):
+    for rewrite in (common_factor, _multiplied_out, _factored, _over_one_denominator):
         with suppress(Undecided):
             if (form := rewrite(goal.expr)) != goal.expr and normal_form.is_zero(goal.expr - form):
                 yield Proof(steps.Parts((form,), (prover.prove(goal.inner(form)),)))
@@ -96,6 +96,15 @@ def common_factor(expr: Expr) -> Expr:
 def _multiplied_out(expr: Expr) -> Expr:
     forms = (expanded(expr, 200), normal_form.canonical(expr))
     return min((expr, *forms), key=lambda form: (len(form.variables), length(form)))
+
+
+def _over_one_denominator(expr: Expr) -> Expr:
+    """If the numerator, in exponentials, then has terms of one sign only."""
+    if len(expr.variables) < 2:
+        return expr
+    top, bottom = normal_form.ratio(expr, False)
+    has_one_sign = len({scale > 0 for _, scale in top.terms}) == 1
+    return product([(top, 1), *((base, -count) for base, count in bottom.items())]) if has_one_sign else expr
 
 
 def _factored(expr: Expr) -> Expr:
@@ -154,7 +163,8 @@ def by_increasing_function(goal: Goal, prover: Prover) -> Iterator[Proof]:
         yield Proof(steps.Evident(), (steps.Fact(core, signs, prover.prove(goal.inner(core, signs))),))
     left = combination(pair for pair in terms if pair[1] > 0)
     roots = [n.denominator for term, _ in terms for base, n in term.factors if n.denominator > 1 and base.op != "pi"]
-    logs = [scale for term, scale in terms if term.op in ("log", "softplus")]
+    logs = [scale for term, scale in terms if term.op in ("log", "softplus") and term.variables]
+    logs = logs or [scale for term, scale in terms if term.op == "log"]
     angles = [(term, scale) for term, scale in terms if term.op in ("asin", "atan")]
     choices = []
     if roots and len(terms) <= 4:
@@ -172,60 +182,6 @@ def by_increasing_function(goal: Goal, prover: Prover) -> Iterator[Proof]:
             task = partial(moves.raised, function, n, side, goal.expr)
             lemmas, region, image = prover.supplied(goal.region, task, goal.nesting + 1)
             yield Proof(steps.Increasing(function, n, side, prover.prove(goal.inner(image, region=region))), lemmas)
-
-
-def by_slope(goal: Goal, prover: Prover) -> Iterator[Proof]:
-    """From a place where the goal holds, in a direction in which it can only get better."""
-    for name, anchor in _anchors(goal, prover):
-        with suppress(Undecided):
-            if proof := _from_anchor(goal, prover, name, anchor):
-                yield proof
-
-
-def _anchors(goal: Goal, prover: Prover) -> Iterator[tuple[str, Expr]]:
-    names = sorted(goal.expr.variables, reverse=True)
-    found = [(name, zeros.solution(fact, name)) for fact in prover.hypotheses(goal.region) for name in names]
-    found += [(name, variable(other) * side) for name in names for other in names if other != name for side in (1, -1)]
-    found += [(name, end) for name in names for end in goal.region.cells[name][:2] if not end.infinity]
-    found += [(name, value) for name in names for value in (ZERO, ONE, -ONE)[: 3 if goal.allowed == NULL else 1]]
-    return iter(dict.fromkeys((name, anchor) for name, anchor in found if anchor is not None))
-
-
-def _from_anchor(goal: Goal, prover: Prover, name: str, anchor: Expr) -> Proof | None:
-    region, gap = goal.region, variable(name) - anchor
-    start, slope = calculus.substituted(goal.expr, {name: anchor}), calculus.derivative(goal.expr, name)
-    weak = goal.allowed | NULL
-    if weak == ANY or not seen_signs(start, region) <= weak or not seen_signs(slope * gap, region) <= weak:
-        return None
-    direction = region.signs(gap)
-    if direction >= NONZERO and goal.allowed != NULL:  # each side of the anchor has its own slope
-        if seen_signs(start, region) or len(goal.expr.variables) == 1:
-            return None
-        cases = tuple(frozenset({side, 0} if 0 in goal.allowed else {side}) for side in (1, -1))
-        if 0 in direction - goal.allowed:
-            return None
-        parts = [
-            _from_anchor(Goal(goal.expr, goal.allowed, region.knowing(gap, c), goal.nesting), prover, name, anchor)
-            for c in cases
-        ]
-        return Proof(steps.Cases(gap, cases, (parts[0], parts[1]))) if parts[0] and parts[1] else None
-
-    is_strict_start = 0 not in goal.allowed and (0 in direction or bool(seen_signs(start, region)))
-    wish = NULL if goal.allowed == NULL else times(direction - NULL, weak if is_strict_start else goal.allowed)
-
-    def has_value(at: Region) -> None:
-        moves.require_value_at(goal.expr, name, anchor, at)
-
-    first, at_anchor, _ = prover.supplied(region, has_value, goal.nesting + 1)
-    begun = prover.aside(goal.inner(start, goal.allowed if is_strict_start else weak, at_anchor))
-    between = moves.segment(name, anchor, region)
-    smooth, between, _ = prover.supplied(
-        between, lambda at: at.require_value(goal.expr, frozenset({name})), goal.nesting + 1
-    )
-    rising = prover.aside(goal.inner(slope, wish, between))
-    return Proof(
-        steps.Slope(name, anchor, Proof(begun.step, first + begun.lemmas), Proof(rising.step, smooth + rising.lemmas))
-    )
 
 
 def by_period(goal: Goal, prover: Prover) -> Iterator[Proof]:

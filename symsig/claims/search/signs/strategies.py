@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar
 from symsig.arithmetic.interval import COARSE
 from symsig.claims.search import points
 from symsig.claims.search.points import Counterexample
-from symsig.claims.search.signs import boxes, means, rewritings
+from symsig.claims.search.signs import boxes, means, rewritings, slopes
 from symsig.claims.search.signs.bisection import Bisection
 from symsig.claims.search.signs.goals import Goal, Prover, Unsettled
 from symsig.errors import Undecided
@@ -33,6 +33,7 @@ _FIRST_BOXES = 120  # before other forms of the expression are tried
 _BOXES_FOR_A_PART = 300
 _DEEPEST_NESTING = 5
 _WORK_FOR_A_STRATEGY = 6_000_000
+_WORK_FOR_PANELS = 5_000_000
 _MOST_LEMMAS = 200
 _MOST_BITS_OF_MEANS = 128  # a little over 35 digits, and some to spare
 _NO_IDENTITY = "no identity reduces the difference of the sides to 0"
@@ -49,10 +50,10 @@ class Advisor(Protocol):
 
 
 class SignSearch:
-    """An assumption is the last resort of an outermost goal. A search that `is_hasty` puts it before long work."""
+    """An assumption is the last resort of an outermost goal. For a mean that varies, it comes before long work."""
 
-    def __init__(self, advisor: Advisor, is_hasty: bool) -> None:
-        self.advisor, self.is_hasty = advisor, is_hasty
+    def __init__(self, advisor: Advisor) -> None:
+        self.advisor = advisor
         self._shown: set[tuple[Expr, Signs]] = set()
 
     def hypotheses(self, region: Region) -> dict[Expr, Signs]:
@@ -122,12 +123,12 @@ class SignSearch:
         for _ in hypotheses:
             names |= {name for expr in hypotheses if expr.variables & names or not names for name in expr.variables}
         has_means = bool(calculus.integrals(goal.expr))
-        if has_means and names and (proof := self._of_varying_means(goal)):
+        if has_means and names and (proof := self._of_varying_means(goal, sorted(names))):
             return proof
         seen = [
             goal.probe(point, COARSE if has_means else 128) for point in points.samples(region, 3 if has_means else 7)
         ]
-        if 0 in goal.allowed and all(0 in signs for signs in seen) and (proof := self._as_identity(goal)):
+        if 0 in goal.allowed and seen and all(0 in signs for signs in seen) and (proof := self._as_identity(goal)):
             return proof
         if not names:
             return self._of_constant(goal)
@@ -139,13 +140,27 @@ class SignSearch:
             return self._in_one_variable(goal, min(names))
         return self._in_several_variables(goal, sorted(names))
 
-    def _of_varying_means(self, goal: Goal) -> Proof | None:
-        others = () if goal.allowed == NULL else (rewritings.by_increasing_function, _by_slope_from_zero)
-        proof = self._first(goal, (self._by_averaging, *others))
-        if proof is None and self.is_hasty:
-            with suppress(Undecided):
-                return limited(lambda: Proof(self.advisor.sign(goal)), 0.5)
-        return proof
+    def _of_varying_means(self, goal: Goal, names: list[str]) -> Proof | None:
+        """The engines are quick to find a counterexample. If they find none, the verifier's panels get a fair try."""
+        if proof := self._first(goal, [self._by_averaging]):
+            return proof
+        if goal.allowed == NULL:
+            return None
+        is_bounded = all(
+            goal.region.enclosures().box[name].sign and goal.region.enclosures().box[name].finite for name in names
+        )
+        if proof := self._first(
+            goal, (slopes.by_slope_from_zero, *[rewritings.by_increasing_function] * (not is_bounded))
+        ):
+            return proof
+        try:
+            assumed = limited(lambda: Proof(self.advisor.sign(goal)), 0.4)
+        except Undecided:
+            return None
+        with suppress(Undecided):
+            if len(names) == 1:
+                return limited(partial(Bisection(goal, names[0], self).run, MOST_BOXES), 0.6, _WORK_FOR_PANELS)
+        return assumed
 
     def _first(self, goal: Goal, strategies: Iterable[Strategy]) -> Proof | None:
         for strategy in strategies:
@@ -162,7 +177,7 @@ class SignSearch:
             return Proof(steps.Identity())
         strategies: list[Strategy] = [rewritings.by_operands, rewritings.by_increasing_function]
         strategies += (
-            [self._by_averaging] if calculus.integrals(goal.expr) else [rewritings.by_other_forms, rewritings.by_slope]
+            [self._by_averaging] if calculus.integrals(goal.expr) else [rewritings.by_other_forms, slopes.by_slope]
         )
         with suppress(Counterexample):
             return self._first(replace(goal, allowed=NULL), strategies)
@@ -182,7 +197,7 @@ class SignSearch:
         raise Undecided(_NO_IDENTITY)
 
     def _of_constant(self, goal: Goal) -> Proof:
-        point, ladder = next(points.samples(goal.region)), [256, 1024, 8192]
+        point, ladder = points.some_point(goal.region), [256, 1024, 8192]
         if calculus.integrals(goal.expr):
             bits = self.advisor.bits_for_sign(goal.expr)
             ladder = [SPARE + bits + more for more in (4, 12) if bits + more <= _MOST_BITS_OF_MEANS] if bits else []
@@ -204,43 +219,49 @@ class SignSearch:
         with suppress(Unsettled):
             return bisection.run(_FIRST_BOXES // (4 if bisection.has_means else 1))
         strategies = (rewritings.by_operands, rewritings.by_other_forms, rewritings.by_increasing_function)
-        if proof := self._first(
-            goal, (*strategies, *[rewritings.by_slope] * (bisection.has_means or not bisection.open))
-        ):
+        if proof := self._first(goal, (*strategies, *[slopes.by_slope] * (bisection.has_means or not bisection.open))):
             return proof
         with suppress(Unsettled):
             return bisection.run(_BOXES_FOR_A_PART if goal.nesting else MOST_BOXES)
         return bisection.finish()
 
     def _in_several_variables(self, goal: Goal, names: list[str]) -> Proof:
-        def by_boxes(count: int, goal: Goal, prover: Prover) -> Iterator[Proof]:
-            yield boxes.branch_and_bound(goal, names, prover, count)
+        def by_boxes(goal: Goal, prover: Prover) -> Iterator[Proof]:
+            yield boxes.branch_and_bound(goal, names, prover, _FIRST_BOXES // 4)
 
-        strategies = (
+        is_bounded = all(goal.region.enclosures().box[name].finite for name in names)
+        strategies: list[Strategy] = [self._without_links] * (len(names) > len(goal.expr.variables) > 0)
+        strategies += [
             rewritings.by_operands,
             rewritings.by_known_parts,
-            partial(by_boxes, _FIRST_BOXES // 4),
+            slopes.by_slope_from_zero,
+            *[by_boxes] * is_bounded,
+        ]
+        strategies += [
             rewritings.by_other_forms,
             rewritings.by_abstraction,
-            rewritings.by_slope,
             rewritings.by_increasing_function,
-        )
+            slopes.by_slope,
+        ]
         if proof := self._first(goal, strategies):
             return proof
         return boxes.branch_and_bound(goal, names, self, _BOXES_FOR_A_PART if goal.nesting else MOST_BOXES)
 
+    def _without_links(self, goal: Goal, prover: Prover) -> Iterator[Proof]:
+        """Without the hypotheses that bring in other variables. A proof holds all the more with them."""
+        links = [expr for expr in self.hypotheses(goal.region) if not expr.variables <= goal.expr.variables]
+        facts = {expr: signs for expr, signs in goal.region.facts.items() if expr not in links}
+        try:
+            yield self.prove(replace(goal, region=replace(goal.region, facts=facts)))
+        except Counterexample as found:
+            for point in points.samples(goal.region):
+                goal.probe({**point, **{name: found.point[name] for name in goal.expr.variables}})
+
     def last_resort(self, goal: Goal) -> Proof:
-        strategies = (rewritings.by_period, rewritings.by_operands, rewritings.by_other_forms, rewritings.by_slope)
+        strategies = (rewritings.by_period, rewritings.by_operands, rewritings.by_other_forms, slopes.by_slope)
         return self._first(goal, strategies[: 4 if not goal.nesting else 2]) or self._assumed(goal)
 
     def _assumed(self, goal: Goal) -> Proof:
         if goal.nesting:
             raise Undecided("no argument applies there")
         return Proof(self.advisor.sign(goal))
-
-
-def _by_slope_from_zero(goal: Goal, prover: Prover) -> Iterator[Proof]:
-    """Bisection over a mean never gets past an end at which the expression vanishes."""
-    ends = ((name, end) for name in goal.expr.variables for end in goal.region.cells[name][:2] if not end.infinity)
-    if any(normal_form.is_zero(calculus.substituted(goal.expr, {name: end})) for name, end in ends):
-        yield from rewritings.by_slope(goal, prover)
