@@ -8,7 +8,7 @@ from fractions import Fraction
 from types import MappingProxyType
 
 from symsig.errors import InputError
-from symsig.language import variables
+from symsig.language import statistics, variables
 from symsig.language.calls.arguments import CallSite
 from symsig.language.calls.frameworks import Path
 from symsig.language.lowering import lower
@@ -144,6 +144,10 @@ def role(name: str) -> Role:
     return "unknown" if _quantity_name(name) else vocabulary.role(name)
 
 
+def _statistic_name(spelling: str) -> str | None:
+    return "P" if spelling == "P" else {"var": "Var", "std": "std", "hermite": "hermite"}.get(spelling.lower())
+
+
 def conjuncts(term: Term) -> Iterator[Term]:
     if isinstance(term, Logic) and term.operator == "and":
         yield from (part for operand in term.operands for part in conjuncts(operand))
@@ -177,9 +181,26 @@ class _Resolver(Resolver):
             return Name("inf", span=term.span)
         if isinstance(term, Call) and term.name not in scope and (name := _quantity_name(term.name)):
             return self._quantity(name, term, scope)
+        if isinstance(term, Call) and term.name not in scope and (name := _statistic_name(term.name)):
+            return self._statistic(name, term, scope)
         return super().resolve(term, scope, outermost)
 
-    def _quantity(self, name: str, call: Call, scope: Scope) -> Term:
+    def _statistic(self, name: str, call: Call, scope: Scope) -> Term:
+        site = CallSite(name, Path(name), call.arguments, call.keywords, self.source, call.span)
+        if call.primes:
+            raise site.error(f"{name} takes no prime.")
+        if name in ("P", "Var"):
+            body = self._bound(site.bound(["term"], 1)["term"], scope, "G", "G")[0]
+            return statistics.probability(site, body) if name == "P" else statistics.variance(site, body)
+        if name == "std":
+            moment = self._quantity("m1", call, scope)
+            return statistics.deviation(site, moment.arguments[0], moment.arguments[1:])
+        values = site.bound(["f", "n", "sigma"], 2)
+        function = self._function(name, variables.named_function(values["f"]), scope)
+        sigma = self.resolve(values.get("sigma", Number(Fraction(1), span=call.span)), scope)
+        return statistics.hermite(site, function, self.resolve(values["n"], scope), sigma)
+
+    def _quantity(self, name: str, call: Call, scope: Scope) -> Call:
         site = CallSite(name, Path(name), call.arguments, call.keywords, self.source, call.span)
         if call.primes:
             raise site.error(f"A prime goes on the function, as in {name}(gelu').")
@@ -235,7 +256,8 @@ def _outside_functions(term: Term) -> Iterator[str]:
     """The names of a typed term that are in no function of a quantity or derivative, and in no definition."""
     if isinstance(term, Name):
         yield term.name
-    has_function = isinstance(term, Derivative | Let) or (isinstance(term, Call) and _quantity_name(term.name))
+    name = term.name if isinstance(term, Call) else ""
+    has_function = isinstance(term, Derivative | Let) or _quantity_name(name) or name.lower() in ("std", "hermite")
     for child in children(term)[bool(has_function) :]:
         yield from _outside_functions(child)
 

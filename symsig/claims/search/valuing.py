@@ -94,7 +94,8 @@ def _law(term: Quantity | Mean, environment: dict[str, Expr], region: Region, is
         return ZERO, ONE
     evaluator = Evaluator(region, {**environment, "G": variable(BOUND)})
     for part in reversed(list(walk(term.body))):
-        if _is_affine(part, is_whole) and (expr := evaluator.of(part)).variables - {BOUND}:
+        is_outside_binders = free_variables(part).keys() <= evaluator.environment.keys()
+        if is_outside_binders and _is_affine(part, is_whole) and (expr := evaluator.of(part)).variables - {BOUND}:
             line = zeros.line(expr, BOUND)
             if line and (side := sign_on(region, line[0])):
                 return line[1], line[0] * side

@@ -17,6 +17,7 @@ from symsig.activation.reading.sources import Reading
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.reals import Between
 from symsig.certified.quantities.bivariate import Pair
+from symsig.certified.zeros import roots
 from symsig.claims.terms import kernels, quantities
 from symsig.claims.terms.extremes import Extreme
 from symsig.claims.terms.quantities import ScaledAverage
@@ -137,14 +138,29 @@ class TermValues:
         low, high = map(self.value, node.arguments) if node.arguments else (-sympy.oo, sympy.oo)
         if constants.compare(low, high) >= 0:
             raise DomainError("This interval is empty. Type its lower end first.", self.source, node.span)
-        clipped: Term = Name("x")
-        for name, end in (("max", low), ("min", high)):
-            clipped = clipped if constants.is_infinite(end) else terms.Call(name, (clipped, Known(end)))
-        activation = self._activation(substituted(node.function, {"x": clipped}))
+        activation = self._activation(self._on_interval(node, low, high))
         value, found = quantities.extreme_value(node.name, node.label, activation, self.settings)
         if found:
             self.extremes[node] = found.within(low, high)
         return value
+
+    def _on_interval(self, node: Quantity, low: Expr, high: Expr) -> Term:
+        """A function on the line that takes the same values. For sup and inf, an end without a value is left out."""
+        point: Term = Name("x")
+        for name, relation, end in (("max", ">", low), ("min", "<", high)):
+            if constants.is_infinite(end):
+                continue
+            if node.name != "lipschitz" and not self._has_value(node.function, end):
+                inner = Known(constants.rational(roots.interior_point(low, high)))
+                point = terms.Conditional(terms.Comparison(relation, Name("x"), Known(end)), point, inner)
+            else:
+                point = terms.Call(name, (point, Known(end)))
+        return substituted(node.function, {"x": point})
+
+    def _has_value(self, function: Term, point: Expr) -> bool:
+        with suppress(Undefined):
+            return self.value(function, {"x": point}) is not None
+        return False
 
     def moment(self, node: Quantity | Mean) -> ScaledAverage:
         """For a Gaussian quantity whose function and mean have no free variable."""

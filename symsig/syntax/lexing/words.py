@@ -46,7 +46,7 @@ def with_own_names(tokens: list[Token], vocabulary: Vocabulary) -> Vocabulary:
 def with_roles(tokens: list[Token], vocabulary: Vocabulary, source: str) -> list[Token]:
     """Marks a name before its bracket as CALL, and a function before a bare argument (`tanh x`) as PREFIX.
 
-    E before a square bracket is an expectation.
+    E before a square bracket is an expectation, and P before a comparison of G a probability.
     """
     tokens = [part for token in _joined(tokens, vocabulary) for part in _split(token, vocabulary)]
     result: list[Token] = []
@@ -56,6 +56,8 @@ def with_roles(tokens: list[Token], vocabulary: Vocabulary, source: str) -> list
         index += 1
         if token.text == "E" and token.kind == "NAME" and kind_at(tokens, index) == "(" and tokens[index].text == "[":
             token = token.becomes("EXPECTATION")
+        elif token.text == "P" and kind_at(tokens, index) == "(" and _is_event(tokens[index : closing(tokens, index)]):
+            token = token.becomes("CALL")
         elif token.kind == "NAME":
             role = vocabulary(token.text)
             while kind_at(tokens, index) == "'" and role != "value":
@@ -70,6 +72,10 @@ def with_roles(tokens: list[Token], vocabulary: Vocabulary, source: str) -> list
                 _refuse_lookalikes(tokens, index - 1, source)
         result.append(token)
     return result
+
+
+def _is_event(tokens: list[Token]) -> bool:
+    return any(t.text == "G" for t in tokens) and any(t.kind in ("<", "<=", "==", "!=", ">=", ">") for t in tokens)
 
 
 def _joined(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:

@@ -75,7 +75,8 @@ def segment(name: str, anchor: Expr, region: Region) -> Region:
     cell, ends = region.cells[name], []
     for side in (-1, 1):
         end = cell.end(side)
-        room = POSITIVE if end.infinity else region.signs((end - anchor) * side)
+        is_behind = region.signs((variable(name) - anchor) * side) <= NONNEGATIVE  # the anchor, seen from this end
+        room = POSITIVE if end.infinity or is_behind else region.signs((end - anchor) * side)
         ends.append(end if room <= NONNEGATIVE else anchor if room <= NONPOSITIVE else infinity(side))
     direction = region.signs(variable(name) - anchor) - NULL
     return region.freed(name, Cell(ends[0], ends[1])).knowing(

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
-from symsig.errors import Undecided
+from symsig.errors import Undecided, Undefined
 from symsig.language.names.moments import MOMENTS
 from symsig.syntax.scoping import free_variables
 from symsig.syntax.terms import Mean, Quantity
@@ -103,9 +103,7 @@ class Subject:
             far = pieces[-1 if side > 0 else 0]
             return self._limit(far._replace(expr=far.expr / variable(self.name)), side)
 
-        # A closed interval has its finite ends, and so the levels become one more than the pieces.
-        whole = self.region.with_variable(self.name, LINE)
-        first, last = (None if end.infinity else self.function(whole.at(self.name, end)) for end in self.cell[:2])
+        first, last = map(self._at_end, self.cell[:2])
         watched = [piece._replace(expr=self._watched(piece.expr)) for piece in pieces]
         limits = [(self._limit(piece, -1), self._limit(piece, 1)) for piece in watched]
         ends = [limit for pair in limits for limit in pair]
@@ -123,6 +121,17 @@ class Subject:
                 if level and self.region.decide(self._limit(piece, side) - level, NULL, NONZERO):
                     return infinity(1)  # no function with a jump is Lipschitz
         return self._largest(limit * side for limit in ends for side in (1, -1))
+
+    def _at_end(self, end: Expr) -> Expr | None:
+        """A finite end belongs to the interval. For sup and inf, it is left out if the function has no value there."""
+        try:
+            return (
+                None if end.infinity else self.function(self.region.with_variable(self.name, LINE).at(self.name, end))
+            )
+        except Undefined:
+            if self.kind not in ("sup", "inf"):
+                raise
+        return None
 
     def _limit(self, piece: Piece, side: int) -> Expr:
         end = piece.cell.end(side)
