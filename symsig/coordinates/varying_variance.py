@@ -34,7 +34,7 @@ from symsig.runtime.caches import remembered
 from symsig.values import Value
 
 _TERMS = 8
-_SUBGAUSSIAN = monomials.exponential([(monomials.T ** sympy.Rational(19, 10), sympy.S.One)])
+_SUBGAUSSIAN = monomials.Monomial.exponential([(monomials.T ** sympy.Rational(19, 10), sympy.S.One)])
 _EITHER_SIGN = ONE.hull(-ONE)
 
 

@@ -8,6 +8,7 @@ import pytest
 import sympy
 
 from symsig import Activation
+from symsig.arithmetic import rates
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.smooth import SIZES, smooth
@@ -71,8 +72,8 @@ def test_an_envelope_holds_near_a_singular_point(expr):
 
 
 def test_a_late_peak_is_not_taken_for_decay():
-    hump = monomials.T * monomials.exponential([(monomials.T, -sympy.Rational(1, 10**7))])
-    assert 10**7 <= monomials.monotone_from(hump) <= 4 * 10**7
+    hump = monomials.T * monomials.Monomial.exponential([(monomials.T, -sympy.Rational(1, 10**7))])
+    assert 10**7 <= rates.monotone_from(hump) <= 4 * 10**7
 
 
 def test_leading_terms_cancel_exactly():

@@ -13,7 +13,7 @@ from operator import mul
 
 import sympy
 
-from symsig.arithmetic import elementary
+from symsig.arithmetic import elementary, rates
 from symsig.arithmetic.interval import COARSE, NOTHING, ZERO, Indeterminate, Interval
 from symsig.certified.expressions import boxes
 from symsig.certified.expressions.boxes import Box
@@ -21,7 +21,6 @@ from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.program import Program
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.smooth import Smooth, smooth
-from symsig.certified.tails import monomials
 from symsig.certified.tails.ends import End
 from symsig.certified.tails.envelopes import Envelope
 from symsig.certified.tails.monomials import CONSTANT, T
@@ -198,7 +197,7 @@ class Curve:
         curvature = product.rate.times(CONSTANT / T)
         if t < max(product.settled, curvature.settled):
             return None
-        height = product.relative(t) * monomials.value(product.order, t)
+        height = product.relative(t) * rates.value(product.order, t)
         return height.exponent, curvature.range(t).hull(ZERO).upper
 
     def _is_regular_at(self, point: sympy.Expr) -> bool:

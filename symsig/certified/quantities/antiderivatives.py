@@ -11,6 +11,7 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
+from symsig.arithmetic import rates
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import COARSE, ENTIRE, ZERO, Interval, maximum
 from symsig.certified.expressions import constants, priced
@@ -21,7 +22,7 @@ from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Length
 from symsig.certified.integrals.quadrature import Integrand, Quadrature, Tally
 from symsig.certified.smooth import SIZES, Smooth, smooth
-from symsig.certified.tails import monomials, oscillation
+from symsig.certified.tails import oscillation
 from symsig.certified.tails.ends import End
 from symsig.certified.tails.envelopes import Envelope
 from symsig.certified.tails.monomials import CONSTANT, LOG, T
@@ -247,4 +248,4 @@ class RunningIntegral:
             beyond = envelope.integral(t, end.parameter(end.cut(t), self.bits + COARSE))
             if beyond is not None and beyond.width_exponent <= max(self._tolerance, beyond.exponent - self.bits):
                 return beyond + self._integral(function, *sorted((zone.cut, end.cut(t))))
-            t = monomials.later(t)
+            t = rates.later(t)

@@ -14,6 +14,7 @@ from fractions import Fraction
 import sympy
 from sympy import Expr
 
+from symsig.arithmetic import rates
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.fixed import floor
 from symsig.arithmetic.interval import COARSE, ENTIRE, NOTHING, ONE, ZERO, Interval
@@ -162,7 +163,7 @@ def divergence(stretches: Sequence[Stretch], integrand: Integrand, law: Gaussian
 @remembered(256)
 def _is_tame(order: monomials.Monomial) -> bool:
     """Anything slower than exp(t^1.9) is integrable against every Gaussian."""
-    return monomials.compare(order, monomials.exponential([(T ** sympy.Rational(19, 10), sympy.S.One)])) < 0
+    return rates.compare(order, monomials.Monomial.exponential([(T ** sympy.Rational(19, 10), sympy.S.One)])) < 0
 
 
 def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadrature: Quadrature, evenly: bool) -> None:
@@ -214,14 +215,14 @@ def _refuse_endless_turns(curve: Curve, end: End, law: Gaussian) -> None:
 def cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gaussian) -> Fraction:
     """A point past `middle` beyond which the envelopes give every integral closely enough. Adds those parts."""
     integrals = [(_far_part if end.is_infinite else _near_part)(curve, tally, end, law) for tally in tallies]
-    t = monomials.EARLIEST
+    t = rates.EARLIEST
     if end.is_infinite:
         mean, sigma = law.floats
         bits = min(max(16, *(-tally.allowance for tally in tallies)), *(tally.depth for tally in tallies))
         reach = math.sqrt(1.3 * bits)
         t = 1 << max(1, math.frexp(max(1, sigma * reach + mean * end.side))[1])
     while constants.compare(constants.rational(end.cut(t)), middle) != end.side:
-        t = monomials.later(t)
+        t = rates.later(t)
     while True:
         parts = []
         for integral, tally in zip(integrals, tallies, strict=True):
@@ -233,7 +234,7 @@ def cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gau
             for tally, part in zip(tallies, parts, strict=True):
                 tally.add(part)
             return end.cut(t)
-        t = monomials.later(t)
+        t = rates.later(t)
 
 
 def _far_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[int], Interval | None]:

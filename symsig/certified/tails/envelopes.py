@@ -17,14 +17,15 @@ from functools import cmp_to_key
 import sympy
 from sympy import Expr
 
-from symsig.arithmetic import elementary
-from symsig.arithmetic.interval import NONNEGATIVE, ONE, UNIT, ZERO, Interval
+from symsig.arithmetic import elementary, rates
+from symsig.arithmetic.interval import UNIT, ZERO, Interval
+from symsig.arithmetic.rates import EARLIEST, beyond, monotone_from
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import varies, x
-from symsig.certified.tails import monomials, oscillation
-from symsig.certified.tails.monomials import CONSTANT, EARLIEST, LOG, Monomial, T, monotone_from
+from symsig.certified.tails import oscillation
+from symsig.certified.tails.monomials import CONSTANT, LOG, Monomial, T
 from symsig.certified.tails.oscillation import extent
 from symsig.errors import Undecided
 from symsig.runtime.budget import spend
@@ -52,7 +53,7 @@ class Envelope:
         terms = list(terms)
         spend(30 + 50 * len(terms))
         ordered: list[Term] = []
-        for monomial, coefficient in monomials.collected(terms):
+        for monomial, coefficient in rates.collected(terms):
             # Past the term that may become the weight, a coefficient is only bounded.
             if (coefficient := coefficient if len(ordered) > size else oscillation.simplified(coefficient)) != 0:
                 ordered.append((monomial, coefficient))
@@ -61,13 +62,13 @@ class Envelope:
         if not candidates:
             return Envelope(tuple(ordered), ZERO, None, start, size)
 
-        weight = max(candidates, key=cmp_to_key(monomials.compare))
-        kept = [(m, c) for m, c in ordered if monomials.compare(m, weight) > 0]
+        weight = max(candidates, key=cmp_to_key(rates.compare))
+        kept = [(m, c) for m, c in ordered if rates.compare(m, weight) > 0]
         ratios = [(m / weight, bound) for m, bound in (*rests, *((m, extent(c)) for m, c in ordered[len(kept) :]))]
         start = max(start, *(monotone_from(ratio) for ratio, _ in ratios))
 
         def rest_from(t: int) -> Interval:
-            return sum((bound * _beyond(ratio, t) for ratio, bound in ratios), ZERO)
+            return sum((bound * beyond(ratio, t) for ratio, bound in ratios), ZERO)
 
         # A far bump would otherwise stay in the bound at its full height, long after it has faded.
         rest = rest_from(start)
@@ -126,7 +127,7 @@ class Envelope:
         return self.like(self.terms[:count]), replace(self, terms=self.terms[count:])
 
     def count_above(self, monomial: Monomial) -> int:
-        return sum(monomials.compare(m, monomial) > 0 for m, _ in self.terms)
+        return sum(rates.compare(m, monomial) > 0 for m, _ in self.terms)
 
     def formula(self, t: Expr) -> Expr:
         """The sum of the terms."""
@@ -174,11 +175,11 @@ class Envelope:
         bounds = [*((m, extent(c)) for m, c in self.terms), *self.rests]
         if self.terms and not bounds[0][1].sign:
             bounds[0] = (self.order, bounds[0][1].meet(oscillation.close_extent(self.terms[0][1])))
-        return sum((bound * _beyond(m / self.order, t) for m, bound in bounds), ZERO)
+        return sum((bound * beyond(m / self.order, t) for m, bound in bounds), ZERO)
 
     def range(self, t: int) -> Interval:
         """Encloses f on [t, ∞)."""
-        return self.relative(t) * _beyond(self.order, t)
+        return self.relative(t) * beyond(self.order, t)
 
     def signed_from(self) -> int:
         """A point beyond which f has the strict sign `self.sign`."""
@@ -186,7 +187,7 @@ class Envelope:
             raise Undecided("the sign far out could not be determined")
         t = self.settled
         while self.relative(t).sign != self.sign:
-            t = monomials.later(t)
+            t = rates.later(t)
         return t
 
     @property
@@ -203,7 +204,7 @@ class Envelope:
     @remembered_property
     def rate(self) -> Envelope:
         """The derivative of log(order)."""
-        return Envelope.of(monomials.log_derivative(self.order), self.size)
+        return Envelope.of(rates.log_derivative(self.order), self.size)
 
     def integral_bound(self, t: int) -> Interval | None:
         """Encloses ∫ f from t to any later point, and to ∞. None if t is too early for the argument.
@@ -218,7 +219,7 @@ class Envelope:
         margin = -(elasticity.range(t) + 1)
         if margin.sign <= 0:
             return None
-        return UNIT * self.relative(t) * monomials.value(self.order, t) * t / margin
+        return UNIT * self.relative(t) * rates.value(self.order, t) * t / margin
 
     def integral(self, t: int, start: Interval) -> Interval | None:
         """Encloses ∫ f from `start` to ∞, for a start at t or later. Leading powers of t are integrated exactly."""
@@ -235,10 +236,3 @@ class Envelope:
     def _powers_and_rest(self) -> tuple[Envelope, Envelope]:
         is_power = [not varies(c) and [base for base, _ in m.exponent] == [LOG] for m, c in self.terms]
         return self.split([*is_power, False].index(False))
-
-
-def _beyond(monomial: Monomial, t: int) -> Interval:
-    """The range on [t, ∞) of a monomial that is monotone there."""
-    if not monomial.trend:
-        return ONE
-    return monomials.value(monomial, t) * (UNIT if monomial.trend < 0 else NONNEGATIVE + 1)

@@ -12,7 +12,7 @@ from functools import partial
 import sympy
 from sympy import Expr, S
 
-from symsig.arithmetic import elementary, taylor
+from symsig.arithmetic import elementary, rates, taylor
 from symsig.arithmetic.interval import COARSE, ENTIRE, ONE, UNIT, ZERO, Indeterminate, Interval
 from symsig.arithmetic.table import EVEN, TABLE
 from symsig.arithmetic.taylor import Series
@@ -80,7 +80,7 @@ def _settling(name: str, u: Envelope) -> Envelope:
     _ENCLOSED.apply(name, Series([around, ONE], 2))  # raises if f is not smooth at the level itself
     t = small.settled
     while (remainder := _remainder(name, around, small.range(t), count)) is None:
-        t = monomials.later(t)
+        t = rates.later(t)
 
     coefficients = _EXACT.apply(name, Series([level, S.One], count))
     total = u.from_on(t).like(rests=[(CONSTANT, remainder)])
@@ -115,7 +115,7 @@ def _by_range(name: str, u: Envelope) -> Envelope:
         try:
             bound = elementary.FUNCTIONS[name](u.range(t))
         except Indeterminate:
-            t = monomials.later(t)
+            t = rates.later(t)
             continue
         if bound.finite:
             return u.from_on(t).like(rests=[(CONSTANT, bound)])
@@ -158,8 +158,8 @@ def sqrt(u: Envelope) -> Envelope:
 
 
 def log(u: Envelope) -> Envelope:
-    growth = [(monomials.as_monomial(base), factor) for base, factor in u.order.exponent]
-    start = max((monomials.defined_from(base) for base, _ in growth), default=0)
+    growth = [(monomials.Monomial.of(base), factor) for base, factor in u.order.exponent]
+    start = max((rates.defined_from(base) for base, _ in growth), default=0)
     return u.from_on(start).like(growth) + _settling("log", _normalised(u))
 
 
@@ -168,13 +168,13 @@ def exp(u: Envelope) -> Envelope:
     count = 0
     while count < u.count_above(CONSTANT) and not varies(u.terms[count][1]):
         count += 1
-    growth = monomials.exponential(u.terms[:count])
+    growth = monomials.Monomial.exponential(u.terms[:count])
     left = u.split(count)[1]
     if left.order.trend <= 0:
         return _settling("exp", left).times(growth)
     t = left.signed_from() if left.sign else left.settled
     ceiling = constants.rational(left.relative(t).fractions()[1])
-    return u.from_on(t).like(rests=[(growth * monomials.exponential([(left.order, ceiling)]), UNIT)])
+    return u.from_on(t).like(rests=[(growth * monomials.Monomial.exponential([(left.order, ceiling)]), UNIT)])
 
 
 def asin(u: Envelope) -> Envelope:

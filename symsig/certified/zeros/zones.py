@@ -10,11 +10,12 @@ from itertools import pairwise
 import sympy
 from sympy import Expr
 
+from symsig.arithmetic import rates
 from symsig.arithmetic.interval import COARSE, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.smooth import Smooth, smooth
-from symsig.certified.tails import monomials, oscillation
+from symsig.certified.tails import oscillation
 from symsig.certified.tails.ends import End
 from symsig.certified.tails.envelopes import Envelope
 from symsig.certified.zeros import roots, signs
@@ -66,7 +67,7 @@ def walk(envelope: Envelope, start: int, radians: int = _LONGEST_WALK) -> Iterat
     waves = [coefficient for _, coefficient in envelope.terms if varies(coefficient)] or [sympy.sin(x)]
     t = start
     yield t
-    while t < _FURTHEST and turns_at_most(waves, start, t := monomials.later(t), radians):
+    while t < _FURTHEST and turns_at_most(waves, start, t := rates.later(t), radians):
         yield t
 
 
@@ -97,7 +98,7 @@ def outline(function: Smooth, left: Expr, right: Expr, bits: int, reach: tuple[i
         envelope = function.leading(end)
         t = function.signed_from(end) if envelope.sign else max(least, envelope.settled)
         while constants.compare(constants.rational(end.cut(t)), middle) != end.side:
-            t = monomials.later(t)
+            t = rates.later(t)
         zones.append(Zone(end, t, envelope.sign))
         cuts.append(end.cut(t))
     if cuts[0] >= cuts[1]:

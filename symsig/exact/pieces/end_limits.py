@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import sympy
 from sympy import Expr, S
 
+from symsig.arithmetic import rates
 from symsig.certified.expressions.constants import is_infinite, shortened
 from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.program import classes_with
@@ -25,8 +26,8 @@ _ANALYTIC_ON_THE_LINE = classes_with(lambda row: row.is_typed and row.domain == 
 _BOUNDED = classes_with(lambda row: row.is_typed and row.is_bounded)
 
 # Anything slower than exp(t^1.9), to any power, is integrable against every Gaussian.
-_NEARLY_GAUSSIAN = monomials.exponential([(T ** sympy.Rational(19, 10), S.One)])
-_PAST_GAUSSIAN = monomials.exponential([(T ** sympy.Rational(21, 10), S.One)])
+_NEARLY_GAUSSIAN = monomials.Monomial.exponential([(T ** sympy.Rational(19, 10), S.One)])
+_PAST_GAUSSIAN = monomials.Monomial.exponential([(T ** sympy.Rational(21, 10), S.One)])
 
 
 def is_regular(expr: Expr, point: Expr, facts: Facts) -> bool:
@@ -83,9 +84,9 @@ def _by_leading_terms(parts: list[tuple[Expr, Expr, End]], facts: Facts) -> Expr
     """The first exact term of the envelopes that does not cancel, if it lies above all that is only bounded."""
     envelopes = [(c, smooth(f).envelope(end, 5)) for c, f, end in parts]
     rests = [envelope.weight for _, envelope in envelopes if envelope.weight is not None]
-    terms = monomials.collected((m, c * d) for c, envelope in envelopes for m, d in envelope.terms if m.trend >= 0)
+    terms = rates.collected((m, c * d) for c, envelope in envelopes for m, d in envelope.terms if m.trend >= 0)
     for monomial, coefficient in terms:
-        if varies(coefficient) or any(monomials.compare(monomial, rest) <= 0 for rest in rests):
+        if varies(coefficient) or any(rates.compare(monomial, rest) <= 0 for rest in rests):
             break
         if monomial == CONSTANT:
             return coefficient

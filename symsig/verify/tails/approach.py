@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from symsig.arithmetic import elementary, interval
+from symsig.arithmetic import elementary, interval, rates
 from symsig.arithmetic.interval import UNIT, Indeterminate, Interval
 from symsig.arithmetic.taylor import Series
 from symsig.errors import Undecided
@@ -18,9 +18,7 @@ from symsig.runtime.caches import remembered
 from symsig.verify.algebra.expressions import ONE, PI, ZERO, Expr, infinity, number
 from symsig.verify.algebra.functions import EXACT, ODD
 from symsig.verify.bounds.ranges import composed, enclosed_rules
-from symsig.verify.tails import growth
-from symsig.verify.tails.asymptotes import Asymptote, level
-from symsig.verify.tails.growth import CONSTANT, T
+from symsig.verify.tails.asymptotes import CONSTANT, Asymptote, Growth, T, level
 
 SIZES = (1, 2, 4, 7, 12)
 _HALF = Fraction(1, 2)
@@ -122,7 +120,7 @@ def _settling(name: str, u: Asymptote) -> Asymptote:
         return u.constant(EXACT.scalar[name](centre))
     t = small.settled
     while (remainder := _remainder(name, around, small.range(t), count)) is None:
-        t = growth.later(t)
+        t = rates.later(t)
     coefficients = EXACT.apply(name, Series([centre, ONE], count))
     total = u.from_on(t).like(rests=[(CONSTANT, remainder)])
     for k in reversed(range(count)):
@@ -147,7 +145,7 @@ def _by_range(name: str, u: Asymptote) -> Asymptote:
             if (bound := elementary.FUNCTIONS[name](u.range(t))).finite:
                 return u.from_on(t).like(rests=[(CONSTANT, bound)])
             break
-        t = growth.later(t)
+        t = rates.later(t)
     raise Undecided(f"no bound was found far out for an application of {name}")
 
 
@@ -165,20 +163,20 @@ def _sqrt(u: Asymptote) -> Asymptote:
 
 
 def _log(u: Asymptote) -> Asymptote:
-    terms = [(growth.as_rate(base), factor) for base, factor in u.order.exponent]
-    start = max((growth.defined_from(base) for base, _ in terms), default=0)
+    terms = [(Growth.of(base), factor) for base, factor in u.order.exponent]
+    start = max((rates.defined_from(base) for base, _ in terms), default=0)
     return u.from_on(start).like(terms) + _settling("log", _normalised(u))
 
 
 def _exp(u: Asymptote) -> Asymptote:
     """The unbounded terms become a rate. If what is left is unbounded too, at most K·m, then exp <= exp(K·m)."""
     count = sum(rate.trend > 0 for rate, _ in u.terms)
-    rate, left = growth.exponential(u.terms[:count]), u.after(count)
+    rate, left = Growth.exponential(u.terms[:count]), u.after(count)
     if left.order.trend <= 0:
         return _settling("exp", left).times(rate)
     t = left.signed().start if left.sign else left.settled
     ceiling = number(left.relative(t).upper.fractions()[1])
-    return u.from_on(t).like(rests=[(rate * growth.exponential(((left.order, ceiling),)), UNIT)])
+    return u.from_on(t).like(rests=[(rate * Growth.exponential(((left.order, ceiling),)), UNIT)])
 
 
 def _asin(u: Asymptote) -> Asymptote:

@@ -13,16 +13,29 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
 
+from symsig.arithmetic import rates
 from symsig.arithmetic.interval import COARSE, ZERO, Interval
+from symsig.arithmetic.rates import EARLIEST, beyond, monotone_from
 from symsig.errors import Undecided
 from symsig.verify.algebra.calculus import integrals
-from symsig.verify.algebra.expressions import Expr, Rational, lifted
+from symsig.verify.algebra.expressions import ONE, Expr, Rational, lifted, total
 from symsig.verify.algebra.signs import NULL
-from symsig.verify.bounds.enclosures import constant_signs, enclose
-from symsig.verify.tails import growth
-from symsig.verify.tails.growth import CONSTANT, EARLIEST, Rate, Term, beyond, monotone_from
+from symsig.verify.bounds.enclosures import constant_signs, enclose, sign
 
-Rest = tuple[Rate, Interval]
+
+class Growth(rates.Rate):
+    """A rate whose exponents are expressions."""
+
+    one = ONE
+    sign_of = staticmethod(sign)
+    enclosure_of = staticmethod(enclose)
+    sum_of = staticmethod(total)
+
+
+CONSTANT, T = Growth(()), Growth.of(0)
+
+Term = tuple[Growth, Expr]
+Rest = tuple[Growth, Interval]
 
 _WORTH_MOVING = 24  # bits by which the rest must shrink for `start` to be doubled
 
@@ -42,13 +55,13 @@ class Asymptote:
     size: int
     terms: tuple[Term, ...] = ()
     rest: Interval = ZERO
-    weight: Rate | None = None
+    weight: Growth | None = None
     start: int = EARLIEST
 
     def like(self, terms: Iterable[Term] = (), rests: Iterable[Rest] = ()) -> Asymptote:
         """The sum of terms and rests. What is not kept moves into one rest, under the largest of its rates."""
         ordered: list[Term] = []
-        for rate, coefficient in growth.collected(terms):
+        for rate, coefficient in rates.collected(terms):
             if len(ordered) > self.size or constant_signs(coefficient) != NULL:
                 ordered.append((rate, coefficient))
         rests = [(m, bound) for m, bound in rests if not bound.is_zero]
@@ -56,8 +69,8 @@ class Asymptote:
         if not candidates:
             return Asymptote(self.size, tuple(ordered), start=self.start)
 
-        weight = max(candidates, key=cmp_to_key(growth.compare))
-        kept = [(m, c) for m, c in ordered if growth.compare(m, weight) > 0]
+        weight = max(candidates, key=cmp_to_key(rates.compare))
+        kept = [(m, c) for m, c in ordered if rates.compare(m, weight) > 0]
         ratios = [(m / weight, bound) for m, bound in (*rests, *((m, level(c)) for m, c in ordered[len(kept) :]))]
         start = max(self.start, *(monotone_from(ratio) for ratio, _ in ratios))
 
@@ -107,7 +120,7 @@ class Asymptote:
         half = self ** (exponent // 2)
         return half * half
 
-    def times(self, rate: Rate) -> Asymptote:
+    def times(self, rate: Growth) -> Asymptote:
         weight = None if self.weight is None else self.weight * rate
         return replace(self, terms=tuple((m * rate, c) for m, c in self.terms), weight=weight)
 
@@ -120,7 +133,7 @@ class Asymptote:
         return not self.terms and self.weight is None
 
     @property
-    def order(self) -> Rate:
+    def order(self) -> Growth:
         """A rate that bounds the function, up to a constant factor. For the zero function it is the constant."""
         return self.terms[0][0] if self.terms else self.weight or CONSTANT
 
@@ -156,5 +169,5 @@ class Asymptote:
             raise Undecided("the sign far out could not be determined")
         t = self.settled
         while self.relative(t).sign != self.sign:
-            t = growth.later(t)
+            t = rates.later(t)
         return self.from_on(t)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain, islice
 
+from symsig.arithmetic import rates
 from symsig.arithmetic.interval import COARSE
 from symsig.claims.search import points, zeros
 from symsig.claims.search.points import Counterexample, Point
@@ -23,7 +24,7 @@ from symsig.verify.bounds.enclosures import Enclosures, enclose
 from symsig.verify.meaning.regions import Cell, Region
 from symsig.verify.rules import reasons, steps
 from symsig.verify.rules.steps import Proof, Step
-from symsig.verify.tails import approach, growth
+from symsig.verify.tails import approach
 from symsig.verify.tails.asymptotes import Asymptote
 
 _PRECISIONS = (COARSE, 128, 256, 512, 1024, 4096)
@@ -268,7 +269,7 @@ class Bisection:
             point = number(side * (t + 1)) if end.infinity else end - Fraction(side, 2 * t)
             if points.is_in_cell(point, cell):
                 return point
-            t = growth.later(t)
+            t = rates.later(t)
 
 
 def _middle(box: _Box) -> Fraction:
