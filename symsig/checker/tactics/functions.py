@@ -181,12 +181,25 @@ def _of_head(head: Node) -> Theorem:
 
 def primitive(prover: Context, F: Node, f: Node, exceptions: tuple[Node, ...] = ()) -> Theorem:
     """The derivative that `derived` finds may differ from f in form, and at the exceptional points in value."""
+    if (theorem := _of_an_equal_function(prover, F, f)) is not None:
+        return theorem
     theorem = derived(prover, F)
     for point in exceptions:
         old = theorem.conclusion.args[1]
         new = curve(make("if", equal(X, point), f(point), old(X)))
         theorem = prover.citing([theorem]).discharged(calculus.except_at(F, old, new, point))
     return _same(prover, theorem, make("primitive", F, _HOLE_CURVE), theorem.conclusion.args[1], f)
+
+
+def _of_an_equal_function(prover: Context, F: Node, f: Node) -> Theorem | None:
+    """From a cited primitive of f, if a cited fact says that it equals F everywhere."""
+    equations = {normal(fact.conclusion) for fact in prover.cited if fact.conclusion.op == "all"}
+    for fact in prover.cited:
+        if fact.conclusion.op == "primitive" and normal(fact.conclusion.args[1]) == normal(f):
+            old, slope = fact.conclusion.args
+            if normal(make("all", equal(old(X), F(X)))) in equations:
+                return _same(prover, fact, make("primitive", _HOLE_CURVE, slope), old, F)
+    return None
 
 
 def tends(prover: Context, f: Node, value: Node) -> Theorem:
