@@ -17,8 +17,11 @@ hold. This page lists what does not hold and what holds instead, and then the re
 Each verdict comes from a script that the kernel replays; [audit.md](audit.md) says what the verdicts mean, and
 `symsig audit ID` prints a claim with its proof. `python -m tests.checker.erratum_page` writes this page, and a test
 fails when it is out of date.
+
+All entries are held to [one standard](audit.md#the-standard): a sentence that is false as printed is `refuted`, however
+small the slip. An entry says so if it rests on `certify`, and so on symsig's numerical layers beside the kernel.
 """
-SECTIONS = {"refuted": "What does not hold", "cited": "What rests on a classical result", "proved": "What holds"}
+SECTIONS = {"refuted": "What does not hold", "proved": "What holds"}
 
 
 def page(audit):

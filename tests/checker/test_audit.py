@@ -44,8 +44,18 @@ def test_the_ids_verdicts_repairs_and_citations(whole):
         repair = claim["repair"] or {"verdict": None, "cites": []}
         assert (claim["verdict"], repair["verdict"]) == (row["verdict"], "proved" if row["repair"] else None), row
         assert row["may_cite"] == "yes" or not claim["cites"] + repair["cites"], row
-        if row["verdict"] == "cited":
-            assert claim["cites"] and claim["illustration"]["kind"] == "estimate"
+    assert [source for claim in claims for source in claim["cites"]] == ["Helly's selection theorem"]
+    assert {claim["illustration"]["kind"] for claim in claims if claim["illustration"]} == {"estimate"}
+
+
+def test_each_added_hypothesis_comes_with_a_refutation_of_the_claim_as_printed(whole):
+    verdicts = {finding.id: finding.verdict for finding in whole}
+    assert {verdicts.get(finding.claim.without_it) for finding in whole if finding.claim.added} == {"refuted"}
+
+
+def test_a_claim_says_whether_it_rests_on_certify(whole):
+    claims = {claim["id"]: claim for claim in json.loads(whole.to_json())["claims"]}
+    assert claims["theorem-4.6"]["certified"] and not claims["theorem-5.6"]["certified"]
 
 
 def test_table_4_cell_by_cell(whole):

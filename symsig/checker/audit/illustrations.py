@@ -1,4 +1,4 @@
-"""Numerical experiments beside the claims that rest on a citation or on sampling. They establish nothing."""
+"""Numerical experiments beside the claims about a limit or about sampling. They establish nothing."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ class Assertion:
 
 @dataclass(frozen=True)
 class PaperClaim:
-    """`added` is a hypothesis that the paper does not print."""
+    """`added` is a hypothesis that the paper does not print, and `without_it` is the id of the claim as printed."""
 
     id: str
     place: str
@@ -36,6 +36,7 @@ class PaperClaim:
     added: str | None = None
     remark: str | None = None
     repair: Assertion | None = None
+    without_it: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,11 @@ class Evidence:
     @property
     def cites(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(source for outcome in self.outcomes for source in outcome.cites))
+
+    @property
+    def certified(self) -> tuple[str, ...]:
+        """The claims about concrete functions for which the numerical layers vouch."""
+        return tuple(dict.fromkeys(claim for outcome in self.outcomes for claim in outcome.certified))
 
 
 @dataclass(frozen=True)
@@ -98,7 +104,8 @@ def claims_in(folder: Path) -> list[PaperClaim]:
 
 def _claim(entry: Mapping[str, Any]) -> PaperClaim:
     repair = _assertion(entry["repair"]) if "repair" in entry else None
-    return PaperClaim(entry["id"], entry["place"], _assertion(entry), entry.get("added"), entry.get("remark"), repair)
+    added, remark, without_it = (entry.get(key) for key in ("added", "remark", "without_it"))
+    return PaperClaim(entry["id"], entry["place"], _assertion(entry), added, remark, repair, without_it)
 
 
 def _assertion(entry: Mapping[str, Any]) -> Assertion:

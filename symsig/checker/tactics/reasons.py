@@ -25,7 +25,7 @@ class NoEarlierBlock(Refused):
     """No block before this one has the name, which may still be that of a rule."""
 
 
-RESERVED = (*RULES, "law", "same_law", "expect", "dominated", "except_at", "witness", "certify", "cite")
+RESERVED = (*RULES, "law", "same_law", "expect", "dominated", "except_at", "witness", "total_variation", "certify", "cite")
 
 
 @dataclass(frozen=True)
@@ -106,6 +106,11 @@ class Reasons:
                 return _averaged(prover, prover.prove(self.scope.formula(formula)))
             case Call("certify", (formula,), ()):
                 return self.prove(prover, self.scope.formula(formula), [Call("certify", ())])
+            case Call("total_variation", (function, bound), ()):
+                from symsig.checker.elaboration import variation
+
+                bounds = variation.bounds(function, self.scope.function(function), self.scope.names.keys())
+                return prover.discharged(logic.specialize(bounds, self.scope.real(bound)))
             case Call("law", (term,), images):
                 forms = {self.scope.real(Name(name)): self.scope.real(image) for name, image in images}
                 body = self.scope.real(term)

@@ -57,7 +57,13 @@ class Audit(Verdicts[ClaimFinding]):
         blocks: list[Block] = [Table(("claim", "place", "verdict", "repair"), rows, optional=(1,))]
         added = [f"{finding.id}: {finding.claim.added}" for finding in self if finding.claim.added]
         cited = [f"{finding.id}: {'; '.join(_sources(finding))}" for finding in self if _sources(finding)]
-        for title, lines in (("Hypotheses that the paper does not print", added), ("Citations", cited)):
+        numerical = [finding.id for finding in self if any(part.certified for part in finding.parts)]
+        lists = {
+            "Hypotheses that the paper does not print": added,
+            "Citations": cited,
+            "Claims that rest on certify, and so on the numerical layers": [", ".join(numerical)] * bool(numerical),
+        }
+        for title, lines in lists.items():
             blocks += [Heading(title), Notes(tuple(lines))] if lines else []
         for finding in self:
             failures = [block for part in finding.parts for block in _failures(part)]
@@ -96,6 +102,7 @@ class Audit(Verdicts[ClaimFinding]):
                 **_evidence_data(finding.evidence),
                 "place": finding.claim.place,
                 "added": finding.claim.added,
+                "without_it": finding.claim.without_it,
                 "remark": finding.claim.remark,
                 "repair": finding.repair and _evidence_data(finding.repair),
                 "illustration": _illustration_data(self.illustrations.get(finding.id)),
@@ -110,7 +117,7 @@ def account(finding: ClaimFinding) -> Iterator[str]:
     claim = finding.claim
     yield f"{claim.place}: {finding.evidence.statement}"
     if claim.added:
-        yield f"Added hypothesis: {claim.added}"
+        yield f"Added hypothesis: {claim.added}" + f" As printed, see {claim.without_it}." * bool(claim.without_it)
     for outcome in finding.evidence.outcomes:
         for line in outcome.block.lines_with("witness") if outcome.verdict == "refuted" else ():
             yield Sentence("Witness: ", *written_blocks.sentence(line).parts[2:3], ".")
@@ -119,6 +126,9 @@ def account(finding: ClaimFinding) -> Iterator[str]:
     if finding.repair:
         yield f"What holds instead ({standing(finding.repair)}): {finding.repair.statement}"
     yield from (f"Cited: {source}" for source in _sources(finding))
+    for part, name in zip(finding.parts, ("The verdict", "The repair"), strict=False):
+        if count := len(part.certified):
+            yield f"{name} rests on certify, for {count} {'fact' if count == 1 else 'facts'} about concrete functions."
 
 
 def _sources(finding: ClaimFinding) -> list[str]:
@@ -136,6 +146,7 @@ def _evidence_data(evidence: Evidence) -> dict[str, object]:
         "verdict": evidence.verdict,
         "standing": standing(evidence),
         "cites": list(evidence.cites),
+        "certified": list(evidence.certified),
         "statement": evidence.statement,
         "proofs": [outcome_data(outcome) for outcome in evidence.outcomes],
         "faults": list(evidence.faults),
