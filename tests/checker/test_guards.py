@@ -8,12 +8,13 @@ from pathlib import Path
 import pytest
 
 from symsig.checker import kernel
-from symsig.checker.kernel import calculus, expectation, gate, logic
-from symsig.checker.kernel.nodes import ONE, TRUE, ZERO, G, Node, Refused, X, curve, equal, make
+from symsig.checker.kernel import calculus, convergence, expectation, gate, laws, logic, order
+from symsig.checker.kernel.nodes import FLOOR, ONE, TRUE, ZERO, G, Node, Refused, X, curve, equal, make
 from symsig.checker.tactics.prover import Prover
 from tests.checker.replaying import block
 
 a, F, G2 = Node("variable", data="a"), Node("function", data="F"), Node("gaussian", data=2)
+W = Node("family", data=0)
 A_IS_ZERO = logic.assume(equal(a, ZERO))
 
 
@@ -24,6 +25,16 @@ def mean(term):
 def constant_has_its_mean():
     return Prover().prove(equal(mean(a), a))
 
+
+def converging(f, value=ZERO):
+    return logic.cite(make("implies", equal(ZERO, ZERO), make("tends", f, value)), "the test", ())
+
+
+def bounded(f, start):
+    return logic.cite(make("all", make("implies", make("<", start, X), make("<=", abs(f(X)), ONE))), "the test", ())
+
+
+ESCAPING = curve(make("if", make("<", X, G), ONE, ZERO))
 
 # What would follow without the guard, how to ask for it, and the words with which the guard refuses.
 GUARDS = {
@@ -62,6 +73,46 @@ GUARDS = {
     "a mean that depends on G": (lambda: expectation.parts_above(curve(ONE), curve(ZERO), G), "hold no Gaussian"),
     "a score with a random scale": (lambda: expectation.score(curve(X), G), "hold no Gaussian"),
     "a density with a random function": (lambda: expectation.density(curve(G * X), curve(X)), "hold no Gaussian"),
+    "E[G(0)] = G(0)": (lambda: logic.instantiate(constant_has_its_mean(), {a: W(ZERO)}), "captured"),
+    "E[G(0)] = 1, from G(0) = 1": (lambda: logic.assume(equal(W(ZERO), ONE)), "cannot speak of a Gaussian"),
+    "E[G(0)*G(0)] = E[G(0)]^2": (lambda: expectation.independent(W(ZERO), W(a)), "share a Gaussian"),
+    "E[G(0)*G] = E[G*G]": (lambda: laws.member(W(ZERO) * G, W(ZERO), G), "does not hold yet"),
+    "a member that is chosen by its value": (lambda: laws.member(W(ZERO), W(W(ZERO)), G), "holds no Gaussian"),
+    "E[F(0)] = E[G]": (lambda: laws.member(F(ZERO), F(ZERO), G), "member of a family"),
+    "a sign has the law of G": (lambda: laws.same_law(G, {G: G / abs(G)}, {G: G}), "linear form"),
+    "1 has the law of G": (lambda: laws.same_law(G, {G: ONE}, {G: G}), "linear form"),
+    "a product has the law of G": (lambda: laws.same_law(G, {G: G * G2}, {G: G}), "linear form"),
+    "a sum of random length is Gaussian": (
+        lambda: laws.same_law(G, {G: make("sum", curve(W(X)), G2)}, {G: G}),
+        "linear form",
+    ),
+    "a chosen member is Gaussian": (lambda: laws.same_law(G, {G: W(W(ZERO))}, {G: G}), "linear form"),
+    "E[G*G2] = E[G2*G2], by covariances": (lambda: laws.same_law(G * G2, {G: G}, {G: G2}), "each Gaussian"),
+    "E[0] = E[G*G], by a tower": (lambda: laws.tower(curve(X * G), G), "does not hold yet"),
+    "a bound that starts at a random point": (
+        lambda: convergence.dominated_convergence(converging(ESCAPING), bounded(ESCAPING, G), ESCAPING, ONE, G),
+        "hold no Gaussian",
+    ),
+    "convergence without a bound": (
+        lambda: convergence.dominated_convergence(converging(ESCAPING), A_IS_ZERO, ESCAPING, ONE, ZERO),
+        "not the bound",
+    ),
+    "the limit of another function": (
+        lambda: convergence.dominated_convergence(
+            converging(curve(ONE), ONE), bounded(ESCAPING, ZERO), ESCAPING, ONE, ZERO
+        ),
+        "does not give the limit",
+    ),
+    "a null set that moves with G": (
+        lambda: convergence.almost_everywhere(curve(abs(X - G)), curve(ONE)),
+        "hold no Gaussian",
+    ),
+    "one polynomial bound for all G": (lambda: calculus.polynomial_bound(curve(G)), "hold no Gaussian"),
+    "induction over functions": (lambda: order.induction(Node("all_functions", (TRUE,))), "property of one number"),
+    "a certified claim about floor": (
+        lambda: logic.certify(equal(FLOOR(ONE), ZERO), lambda _: True),
+        "cannot be certified",
+    ),
     "a certified claim about any a": (lambda: logic.certify(equal(a, ZERO), lambda _: True), "without variables"),
     "a certified claim that is false": (lambda: logic.certify(equal(ONE, ZERO), lambda _: False), "is false"),
     "a = 0, by a hypothesis that is not stated": (
@@ -137,6 +188,83 @@ SIDE_CONDITIONS = {
         "0",
         "1",
     ),
+    "induction needs its start": ("real n|assume n is whole|show n >= {0}|qed by induction(x >= {0}, n)", "1", "0"),
+    "induction needs its step": ("real n|assume n is whole|show n <= {0}*n|qed by induction(x <= {0}*x, n)", "0", "2"),
+    "induction reaches whole numbers only": (
+        "real n|assume {}|show sum(1, i < n) == n|qed by induction(sum(1, i < x) == x, n)",
+        "n >= 0",
+        "n is whole",
+    ),
+    "a sum grows from a whole length": (
+        "real n|assume {}|show sum(1, i < n + 1) == sum(1, i < n) + 1",
+        "n < 5",
+        "n is whole",
+    ),
+    "floor moves by whole steps": ("real t|show floor(t + {0}) == floor(t) + {0}", "1/2", "3"),
+    "the terms of a sum are defined": ("show sum(1/(i - {0}), i < 3) == sum(1/(i - {0}), i < 3)", "2", "3"),
+    "a supremum needs a bound": ("show true|obtain s with true by supremum(x {} 0, 0, 1)", ">=", "<="),
+    "a supremum needs a member": ("show true|obtain s with true by supremum(x*x {} 0, 0, 1)", "<", "<="),
+    "a whole family is not tame": ("show true|have {} is tame", "G(x)", "x*G(3)"),
+    "a sum of random length is not tame": ("show true|have sum(exp(i), i < {}) is tame", "G", "5"),
+    "a sum is as tame as its terms": (
+        "function f|assume {}|show true|have sum(f(G(i)), i < 3) is tame",
+        "true",
+        "f is tame",
+    ),
+    "an average is as tame as its term": (
+        "function f|assume {}|show average(f(G), G) == average(f(G), G)",
+        "true",
+        "f is tame",
+    ),
+    "exp grows moderately only of a linear term": (
+        "show E[exp({0})] >= 0|qed by expect(0 <= exp({0}))",
+        "G^2",
+        "3*abs(G)",
+    ),
+    "moderate functions do not compose": ("function f|assume f is {}|show f(exp(x)) is moderate", "moderate", "tame"),
+    "a product of Gaussians is not linear": ("show exp(x{}G) is moderate", "*", " + "),
+    "a moderate function is not tame": ("function f|assume f is moderate|show f is {}", "tame", "moderate"),
+    "only a tame function has a polynomial bound": (
+        "function f|assume f is {}|show true|qed by polynomial_bound(f)",
+        "moderate",
+        "tame",
+    ),
+    "a logarithm has a positive argument": ("show true|have log({0}) is a primitive of 2*x/({0})", "x^2", "x^2 + 1"),
+    "a power is a primitive for a positive exponent": ("show true|qed by power({})", "0", "1/3"),
+    "one law needs equal covariances": (
+        "show E[abs(G1)*abs({0})] == E[abs(G1)*abs(G2)]|qed by parts(1), parts(x), same_law(abs(G1)*abs(G2), G2 = {0})",
+        "G1",
+        "-G3",
+    ),
+    "a member is replaced where it stands": (
+        "show E[G(0)*G({0})] == 0|qed by parts(1), member(G(0)*G({0}), G(0), G)",
+        "1/2",
+        "1",
+    ),
+    "a tower needs an integrable term": (
+        "function f|assume {}|show true|qed by tower(f(G1*G2), G2)",
+        "true",
+        "f is tame",
+    ),
+    "dominated convergence needs an integrable bound": (
+        "function f|assume {}|show true|have for all x > 1: abs(f(G)) <= abs(f(G))"
+        '|have f(G) tends to f(G) as x -> oo by cite("it is constant")'
+        "|qed by dominated_convergence(f(G), f(G), abs(f(G)), 1)",
+        "true",
+        "f is tame",
+    ),
+    "dominated convergence excepts a null set only": (
+        'show true|have {0} == 0 implies 1 tends to 1 as x -> oo by cite("it is constant")'
+        "|qed by dominated_convergence(1, 1, 1, 0, {0})",
+        "1",
+        "0*G",
+    ),
+    "only a primitive has a derivative": ("show true|qed by almost_everywhere({})", STEP, "relu(x)"),
+    "tv bounds the variation from itself on": (
+        "show variation_at_most(gelu', {0})|have 1.5 < tv(gelu) <= 2 by certify|qed by total_variation(gelu, {0})",
+        "1.5",
+        "2",
+    ),
     "a density needs its primitive": (
         "function H|assume H is a primitive of {}|show H(x) - H(-x) tends to E[1] as x -> oo"
         '|example H = Phi by cite("the definition")|qed by density(1, H)',
@@ -152,6 +280,13 @@ def test_a_side_condition_tells_false_from_true(guard):
     assert block(*script.format(false).split("|")).verdict == "rejected"
     outcome = block(*script.format(true).split("|"))
     assert outcome.verdict == "proved", outcome.failure
+
+
+@pytest.mark.parametrize("function", ["x if x < 0 else 0 if x <= 0 else x", "selu"])
+def test_tv_is_no_bound_for_a_slope_with_a_stray_value(function):
+    """Both slopes are positive, and count as 0 at 0."""
+    outcome = block("show true", f"qed by total_variation({function}, 9)")
+    assert outcome.verdict == "unknown" and "not between its two limits" in outcome.failure.message
 
 
 def test_the_kernel_is_small_and_has_no_assert():

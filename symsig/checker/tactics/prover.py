@@ -36,7 +36,9 @@ class Prover(Context):
             held = {part for fact in self._ground_facts(goal) for part in _opaque(normal(fact.conclusion))}
             if held.intersection(_opaque(normal(goal))):
                 quiet = replace(self, setbacks=[])
-                if found := quiet.attempt(lambda: quiet._by_arithmetic(goal)):
+                is_growth = goal.op == "tame" or is_integrability(goal)  # the laws of E would ask for it again
+                settle = partial(arith, facts=self._ground_facts(goal)) if is_growth else quiet._by_arithmetic
+                if found := quiet.attempt(partial(settle, goal)):
                     return found
             raise
 

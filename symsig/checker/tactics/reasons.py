@@ -25,7 +25,18 @@ class NoEarlierBlock(Refused):
     """No block before this one has the name, which may still be that of a rule."""
 
 
-RESERVED = (*RULES, "law", "same_law", "expect", "dominated", "except_at", "witness", "total_variation", "certify", "cite")
+RESERVED = (
+    *RULES,
+    "law",
+    "same_law",
+    "expect",
+    "dominated",
+    "except_at",
+    "witness",
+    "total_variation",
+    "certify",
+    "cite",
+)
 
 
 @dataclass(frozen=True)
