@@ -59,6 +59,7 @@ def test_a_block_holds_and_its_mutants_do_not(entry, monkeypatch):
     if expected == "cited":
         return
 
+    monkeypatch.setattr("symsig.checker.replay.logbook.MOST_FAILURES", 1)  # one failure settles a mutant
     read_header, survivors = blocks.read_header, set()
     for name, _ in mutants(entry.block.kind, outcome.result.statement):
 
