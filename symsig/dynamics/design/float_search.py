@@ -22,7 +22,7 @@ _NEWTON_STEPS, _DOGLEG_STEPS, _HALVINGS = 30, 60, 8
 _DIFFERENCE = 2.0**-24  # relative; about the root of the error in a residual
 _SETTLED = 1e-7
 _SMALL, _FURTHEST = 0.125, 1e12  # an unknown is taken to vary on at least the first scale
-_OTHER_STARTS = 4
+_OTHER_STARTS = 8
 
 
 class _Lost(Undecided):
