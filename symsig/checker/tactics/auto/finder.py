@@ -14,6 +14,8 @@ from symsig.checker.kernel.logic import Theorem, arith
 from symsig.checker.kernel.nodes import (
     AVERAGING,
     EXP,
+    FLOOR,
+    LOG,
     ONE,
     ZERO,
     G,
@@ -129,6 +131,13 @@ class Finder(Searcher):
 
     def _by_structure(self, goal: Node) -> Theorem:
         before = len(self.used)
+        if (
+            self.depth
+            and goal.op == "all"
+            and any(map(_is_opaque, goal.walk()))
+            and (certain := self._first(goal, self._by_numbers(goal)))
+        ):
+            return certain
         if self.is_aside and goal.op == "all":
             theorem = replace(self, is_aside=False)._by_structure(goal)
             self.used[before:] = self.used[before:] and as_steps(f"have {spelled(goal)}", self.used[before:])
@@ -295,6 +304,11 @@ class Finder(Searcher):
             return []
 
         return self.memory.recall((source, mean, self.hand), answer)
+
+
+def _is_opaque(node: Node) -> bool:
+    """Whether the node is a function of which only `certify` knows anything."""
+    return node.op == "known" and node not in (EXP, LOG, FLOOR)
 
 
 def _functions_in(*nodes: Node) -> list[Node]:
