@@ -54,8 +54,8 @@ def test_it_proves_nothing_that_is_false_undefined_or_vacuous(lines):
 
 
 def test_a_lemma_that_is_not_imported_is_named_with_its_script():
-    outcome = block("function f", "assume f is tame", "show E[f(G)]^2 <= E[f(G)^2]", "qed by auto")
-    assert (outcome.uses, outcome.found[0].imports) == (("variance_is_not_negative",), ("gaussian",))
+    outcome = block("function f", "assume f is tame", "show E[f(G)*f(-G)]^2 <= E[f(G)^2]*E[f(-G)^2]", "qed by auto")
+    assert (outcome.uses, outcome.found[0].imports) == (("cauchy_schwarz",), ("gaussian",))
 
 
 def test_it_finds_the_example_that_a_theorem_lacks():

@@ -134,6 +134,8 @@ def _joined(text: str, path: str) -> Iterator[ScriptLine]:
         elif code.strip():
             close = get_close_matches(keyword[:40], _KEYWORDS, n=1)
             advice = f"Did you mean {close[0]}?" if close else "To continue a line, indent the next one further."
+            if keyword in ("auto", "sorry"):
+                advice = f"It is a reason. Type: qed by {keyword}."
             raise located(path, number, f"'{code.strip()[:40]}' starts with no keyword. {advice}")
         if comment and not code.strip():
             comments.append(comment)
