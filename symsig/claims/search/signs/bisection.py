@@ -100,13 +100,11 @@ class Bisection:
 
     def finish(self) -> Proof:
         """Hands each interval that could not be cut to the search's last resort."""
-        while self.abandoned and not self.open:
-            with suppress(Undecided):
+        with suppress(Undecided):
+            while self.abandoned and not self.open:
                 cell = self.abandoned[-1].cell
                 self._intervals[cell.low] = cell.high, self.prover.last_resort(self.goal.within(self.name, cell))
                 self.abandoned.pop()
-                continue
-            break
         return self.run(0)
 
     def _proof(self) -> Proof:
@@ -122,7 +120,10 @@ class Bisection:
         region = self.goal.region.within(self.name, box.cell)
         if step := self._reason(self.goal.expr, self.goal.allowed, region, box):
             return Proof(step)
+        middle = {self.name: number(points.at_share(box.cell, Fraction(1, 2)))}
         for expr, signs in self.hypotheses.items():
+            if points.signs_at(expr, middle) <= signs:
+                continue
             bare = replace(region, facts={other: s for other, s in region.facts.items() if other != expr})
             if step := self._reason(expr, ANY - signs, bare, replace(box, contact=0, prec=COARSE)):
                 lemmas = () if isinstance(step, steps.Evident) else (steps.Fact(expr, ANY - signs, Proof(step)),)

@@ -78,7 +78,7 @@ def by_operands(goal: Goal, prover: Prover) -> Iterator[Proof]:
 
 def by_other_forms(goal: Goal, prover: Prover) -> Iterator[Proof]:
     """With a common factor taken out, multiplied out, or factored."""
-    for rewrite in (common_factor, _multiplied_out, _factored, _over_one_denominator):
+    for rewrite in (common_factor, _multiplied_out, _over_one_denominator, _factored):
         with suppress(Undecided):
             if (form := rewrite(goal.expr)) != goal.expr and normal_form.is_zero(goal.expr - form):
                 yield Proof(steps.Parts((form,), (prover.prove(goal.inner(form)),)))
@@ -99,9 +99,17 @@ def _multiplied_out(expr: Expr) -> Expr:
 
 
 def _over_one_denominator(expr: Expr) -> Expr:
-    """If the numerator, in exponentials, then has terms of one sign only."""
-    if len(expr.variables) < 2:
+    """A Taylor form of a quotient does not see its numerator cancel. In exponentials, all terms may have one sign."""
+    if expr.primitive[1].op != "sum":
         return expr
+    if len(expr.variables) == 1:
+        powers = [pair for term, _ in expr.terms for pair in term.factors if pair[1] < 0 and pair[1].denominator == 1]
+        divisor = product({base: -n for base, n in sorted(powers, key=lambda pair: -pair[1])}.items())
+        return (
+            expanded(combination((term * divisor, scale) for term, scale in expr.terms), 200) / divisor
+            if powers
+            else expr
+        )
     top, bottom = normal_form.ratio(expr, False)
     has_one_sign = len({scale > 0 for _, scale in top.terms}) == 1
     return product([(top, 1), *((base, -count) for base, count in bottom.items())]) if has_one_sign else expr

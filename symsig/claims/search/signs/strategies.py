@@ -29,7 +29,7 @@ Strategy = Callable[[Goal, Prover], Iterator[Proof]]
 
 MOST_BOXES = 4000
 
-_FIRST_BOXES = 120  # before other forms of the expression are tried
+_FIRST_BOXES = 100  # before other forms of the expression are tried
 _BOXES_FOR_A_PART = 300
 _DEEPEST_NESTING = 5
 _WORK_FOR_A_STRATEGY = 6_000_000
@@ -217,7 +217,7 @@ class SignSearch:
     def _in_one_variable(self, goal: Goal, name: str) -> Proof:
         bisection = Bisection(goal, name, self)
         with suppress(Unsettled):
-            return bisection.run(_FIRST_BOXES // (4 if bisection.has_means else 1))
+            return bisection.run(_FIRST_BOXES // (3 if bisection.has_means or calculus.conditions(goal.expr) else 1))
         strategies = (rewritings.by_operands, rewritings.by_other_forms, rewritings.by_increasing_function)
         if proof := self._first(goal, (*strategies, *[slopes.by_slope] * (bisection.has_means or not bisection.open))):
             return proof
