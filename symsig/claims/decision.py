@@ -103,10 +103,10 @@ class _Job:
         progress("searching", 0)
         try:
             proof = self._counted(search.run, 0.8)
-            if proof is None and search.covering:
-                return self._with_extras(self._unknown(search.covering))
+            if search.covering is None:
+                raise Undecided("the search did not start")
             progress("verifying", 0.8)
-            return self._with_extras(self._judged(proof, search.covering))  # type: ignore[arg-type]
+            return self._with_extras(self._judged(proof, search.covering) if proof else self._unknown(search.covering))
         except Undecided as failure:
             reason = f"the proof was not verified: {failure}" if isinstance(failure, judge.Rejected) else str(failure)
             return DecisionRecord(
@@ -155,9 +155,12 @@ class _Job:
     def _with_extras(self, decision: DecisionRecord) -> DecisionRecord:
         """The sides of a claim without variables, and the notes."""
         if not self.claim.variables and len(self.claim.links) == 1 and not decision.left:
-            with suppress(Undecided, *([InputError] if decision.verdict != "unknown" else [])):
+            try:
                 left, right, _ = self._counted(lambda: self._sides(self.claim.links[0], {}), 0.7)
                 decision = replace(decision, left=left, right=right)
+            except (Undecided, InputError) as failure:
+                if isinstance(failure, InputError) and decision.verdict == "unknown":
+                    raise  # such as a σ that is not positive: it says more than unknown does
         with suppress(Undecided):
             terms = [link.comparison for link in self.claim.links]
             decision = replace(decision, notes=self._counted(lambda: point_masses.notes(terms, self.values)))

@@ -16,6 +16,7 @@ from symsig.verify.meaning.regions import Cell, Region
 from symsig.verify.rules import assumptions
 
 _LONGEST_FORMULA = 160
+_LONGEST_CASE = 40
 
 
 def relation(signs: Signs) -> str:
@@ -62,14 +63,15 @@ def cell_text(name: str, cell: Cell) -> str:
     )
 
 
+def case_text(expr: Expr, signs: Signs) -> str:
+    text = formula_text(expr)
+    return f"{text if text and len(text) <= _LONGEST_CASE else 'an argument'} {relation(signs)} 0"
+
+
 def region_text(region: Region, names: Iterable[str], hypotheses: Mapping[Expr, Signs]) -> str:
     places = [
         f"{name} = {short_point(region.fixed[name])}" if name in region.fixed else cell_text(name, region.cells[name])
         for name in names
     ]
-    cases = [
-        f"{formula_text(expr) or 'an argument'} {relation(signs)} 0"
-        for expr, signs in hypotheses.items()
-        if expr.variables
-    ]
+    cases = [case_text(expr, signs) for expr, signs in hypotheses.items() if expr.variables]
     return ", ".join([*[place for place in places if not (cases and place.startswith("all "))], *cases])

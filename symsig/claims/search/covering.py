@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -18,14 +18,13 @@ from symsig.runtime.budget import OutOfWork, limited
 from symsig.verify import judge
 from symsig.verify.algebra import calculus
 from symsig.verify.algebra.expressions import ONE, Expr, variable
-from symsig.verify.algebra.signs import ANY, NEGATIVE, NULL, RELATIONS
+from symsig.verify.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE, RELATIONS
 from symsig.verify.meaning.evaluator import excess
 from symsig.verify.meaning.regions import Open, Region, Unvalued
 from symsig.verify.rules import moves, steps
 from symsig.verify.rules.steps import Lemma, Proof
 
 _DONE = Proof(steps.Evident())
-_MOST_GAPS = 12
 
 
 class Shown(NamedTuple):
@@ -72,7 +71,9 @@ class Covering:
         while True:
             try:
                 if isinstance(question, Open) and (cut := _linear_cut(question, region)):
-                    return Proof(self._split(*cut, region), tuple(lemmas))
+                    return Proof(
+                        self._split(cut[0], self._linear_cuts(cut[0], region) or [cut[1]], region), tuple(lemmas)
+                    )
                 if isinstance(question, Open):
                     try:
                         lemma, region = limited(partial(self.valuer.search.answer, question, region, 0), 0.5)
@@ -90,36 +91,57 @@ class Covering:
             except Undecided as failure:
                 return self._unless_empty(Gap(region, failure), tuple(lemmas))
 
+    def _goals(self, region: Region) -> list[tuple[Link, Goal]]:
+        """None outside the range. Raises the first question that the evaluator cannot answer."""
+        evaluator = judge.evaluator_on(self.claim, region)
+        goals = []
+        for link in self.claim.links if judge.in_range(self.claim, region) else ():
+            difference = excess(evaluator.of(link.comparison.left), evaluator.of(link.comparison.right))
+            goals.append((link, Goal(difference, RELATIONS[link.comparison.operator], region)))
+        return goals
+
     def _settled(self, region: Region) -> Proof:
-        if not judge.in_range(self.claim, region):
-            return _DONE
-        evaluator, search = judge.evaluator_on(self.claim, region), self.valuer.search
-        sides = [(evaluator.of(link.comparison.left), evaluator.of(link.comparison.right)) for link in self.claim.links]
         lemmas = []
-        for link, pair in zip(self.claim.links, sides, strict=True):
-            goal = Goal(excess(*pair), RELATIONS[link.comparison.operator], region)
-            try:
-                proof = limited(partial(search.prove, goal), 0.8)
-            except Counterexample as found:
-                self.refute(self.complete(found.point, region))
-                self.gaps.append(Gap(region, Undecided("the claim seems to fail there, but that was not shown"), link))
-            except Undecided as failure:
-                left = (
-                    [region.within(failure.name, cell) for cell in failure.cells]
-                    if isinstance(failure, Unsettled)
-                    else [region]
-                )
-                self.gaps += [Gap(part, failure, link) for part in left]
-            else:
-                self.shown.append(Shown(link, region, goal.expr, proof))
-                if proof != _DONE:
-                    lemmas.append(steps.Fact(goal.expr, goal.allowed, proof))
-                    if (
-                        not region.knowing(goal.expr, goal.allowed).signs(goal.expr) & goal.allowed
-                        or goal.expr.rational is not None
-                    ):
-                        return proof  # the region is empty
+        for link, goal in self._goals(region):
+            proof = self._proof(link, goal)
+            if proof is None or proof == _DONE:
+                continue
+            if goal.expr.rational is not None:
+                return proof  # a number has the wrong sign, and so the proof shows the region to be empty
+            lemmas.append(steps.Fact(goal.expr, goal.allowed, proof))
         return Proof(steps.Evident(), tuple(lemmas))
+
+    def _proof(self, link: Link, goal: Goal) -> Proof | None:
+        region = goal.region
+        try:
+            proof = limited(partial(self.valuer.search.prove, goal), 0.8)
+        except Counterexample as found:
+            self.refute(self.complete(found.point, region))
+            self.gaps.append(Gap(region, Undecided("the claim seems to fail there, but that was not shown"), link))
+        except Unsettled as failure:
+            self.gaps += [Gap(region.within(failure.name, cell), failure, link) for cell in failure.cells]
+        except Undecided as failure:
+            self.gaps.append(Gap(region, failure, link))
+        else:
+            self.shown.append(Shown(link, region, goal.expr, proof))
+            return proof
+        return None
+
+    def _linear_cuts(self, name: str, region: Region) -> list[Expr]:
+        """In order, all that the evaluator asks for before anything else. So many kinks give one flat split."""
+        cuts: list[Expr] = []
+        pending = [region.cells[name]]
+        while pending:
+            cell, cut = pending.pop(), None
+            try:
+                self._goals(part := region.within(name, cell))
+            except Undecided as failure:
+                cut = _linear_cut(failure, part) if isinstance(failure, Open) else None
+            if cut and cut[0] == name:
+                pending += (cell._replace(low=cut[1], has_low=False), cell._replace(high=cut[1], has_high=False))
+            elif pending:
+                cuts.append(cell.high)
+        return cuts
 
     def _unless_empty(self, gap: Gap, lemmas: tuple[Lemma, ...]) -> Proof:
         if self.valuer.search.hypotheses(gap.region):
@@ -141,30 +163,29 @@ class Covering:
         if isinstance(failure, Counterexample):
             self.refute(self.complete(failure.point, region))
         is_kink = sum(0 in signs for signs in question.classes) > 1
-        ways = [self._by_cases, self._at_zeros][:: 1 if is_kink else -1]
-        before = len(self.shown), len(self.gaps)
-        first: tuple[list[Shown], list[Gap]] | None = None
-        for index, way in enumerate(ways):
+        ways = (Covering._by_cases, Covering._at_zeros) if is_kink else (Covering._at_zeros, Covering._by_cases)
+        tried: dict[object, Covering] = {}
+        for way, share in zip(ways, (0.5, 1), strict=True):
+            trial = replace(self, shown=[], gaps=[], valued=[])
             with suppress(Undecided):
-                step = limited(partial(way, question, region), 0.5 if index == 0 else 1)
-                if all(gap.is_hole for gap in self.gaps[before[1] :]) and (
-                    way == self._at_zeros or len(self.gaps) == before[1]
-                ):
+                step = limited(partial(way, trial, question, region), share)
+                tried[way] = trial
+                if not trial.gaps or (way == Covering._at_zeros and all(gap.is_hole for gap in trial.gaps)):
+                    self._adopt(trial)
                     return step
-                first = first if first and way == self._by_cases else (self.shown[before[0] :], self.gaps[before[1] :])
-            del self.shown[before[0] :], self.gaps[before[1] :]
-        self.shown += first[0] if first else []
-        self.gaps += (
-            first[1]
-            if first
-            else [
-                Gap(
-                    region,
-                    failure if isinstance(failure, OutOfWork) else Undecided("the pieces of a side were not found"),
-                )
-            ]
-        )
+        if tried:  # gaps between exact points say more than gaps in a case
+            self._adopt(tried.get(Covering._at_zeros) or tried[Covering._by_cases])
+        else:
+            is_spent = isinstance(failure, OutOfWork)
+            self.gaps.append(
+                Gap(region, OutOfWork(failure) if is_spent else Undecided("the pieces of a side were not found"))
+            )
         return steps.Evident()
+
+    def _adopt(self, trial: Covering) -> None:
+        self.shown += trial.shown
+        self.gaps += trial.gaps
+        self.valued += trial.valued
 
     def _at_zeros(self, question: Open, region: Region) -> steps.Step:
         name, *others = sorted(question.expr.variables) or [""]
@@ -174,21 +195,15 @@ class Covering:
 
     def _split(self, name: str, cuts: list[Expr], region: Region) -> steps.Split:
         blank = steps.Split(name, tuple(cuts), (_DONE,) * (2 * len(cuts) + 1))
-        return steps.Split(name, blank.points, tuple(self._covers(blank, region)))
+        return steps.Split(name, blank.points, tuple(self.cover(part) for part, _ in moves.parts(blank, region)))
 
     def _by_cases(self, question: Open, region: Region) -> steps.Step:
         expr, possible = question.expr, region.signs(question.expr)
-        if len(self.gaps) > _MOST_GAPS:
-            raise Undecided("too much is left open")
         classes = [
-            part
-            for signs in question.classes
-            for part in ([signs] if signs != ANY - NULL else [signs - {1}, signs - {-1}])
+            part for signs in question.classes for part in ([NEGATIVE, POSITIVE] if signs == NONZERO else [signs])
         ]
         cases = tuple(signs for signs in classes if signs & possible)
-        lemmas, region, _ = self.valuer.search.supplied(region, lambda at: at.require_value(expr), 1)
-        if lemmas:
-            raise Undecided("an expression is not evidently defined")
+        region.require_value(expr)
         return steps.Cases(expr, cases, tuple(self._in_case(expr, region.knowing(expr, signs)) for signs in cases))
 
     def _in_case(self, expr: Expr, region: Region) -> Proof:
@@ -197,16 +212,12 @@ class Covering:
                 return Proof(steps.Solved(name, value, self.cover(region.at(name, value))))
         return self.cover(region)
 
-    def _covers(self, split: steps.Split, region: Region) -> Iterator[Proof]:
-        for part, _ in moves.parts(split, region):
-            yield self.cover(part)
 
-
-def _linear_cut(question: Open, region: Region) -> tuple[str, list[Expr]] | None:
+def _linear_cut(question: Open, region: Region) -> tuple[str, Expr] | None:
     """The zero of a factor that is linear in one variable, if the sign may change class there."""
     for factor in zeros.plain_factors(question.expr):
         name = min(factor.variables)
         zero = zeros.solution(factor, name) if len(factor.variables) == 1 else None
         if zero and points.is_in_cell(zero, region.cells[name]._replace(has_low=False, has_high=False)):
-            return name, [zero]
+            return name, zero
     return None

@@ -13,10 +13,10 @@ from symsig.arithmetic import rates
 from symsig.arithmetic.interval import COARSE
 from symsig.claims.search import points, zeros
 from symsig.claims.search.points import Counterexample, Point
+from symsig.claims.search.signs.foresight import contact, degree, tail_size
 from symsig.claims.search.signs.goals import Goal, Prover, Unsettled
 from symsig.errors import Undecided
 from symsig.runtime.budget import limited
-from symsig.runtime.caches import remembered
 from symsig.verify.algebra import calculus
 from symsig.verify.algebra.expressions import Expr, number
 from symsig.verify.algebra.signs import ANY, NONZERO, NULL, Signs
@@ -29,7 +29,6 @@ from symsig.verify.tails.asymptotes import Asymptote
 
 _PRECISIONS = (COARSE, 128, 256, 512, 1024, 4096)
 _PRECISIONS_OF_MEANS = (COARSE, 76, 100)
-_HIGHEST_CONTACT = 40
 _FURTHEST_WITHOUT_A_TAIL = 40  # bits
 _HALVINGS = 40
 _ZERO_SEARCHES = (
@@ -149,7 +148,7 @@ class Bisection:
         if prec > COARSE:
             yield steps.Enclosure(0, prec)
         for side in self._singular_sides(expr, box.cell):
-            if size := _tail_size(expr, self.name, box.cell.end(side), side):
+            if size := tail_size(expr, self.name, box.cell.end(side), side):
                 yield steps.Tail(self.name, side, size)
         if box.is_bounded:
             for side in (-1, 1):
@@ -253,7 +252,7 @@ class Bisection:
             return
         for side in self._singular_sides(expr, box.cell):
             with suppress(Undecided):
-                if size := _tail_size(expr, self.name, cell.end(side), side):
+                if size := tail_size(expr, self.name, cell.end(side), side):
                     yield self._tail_start(approach.asymptote(expr, self.name, cell.end(side), side, size), cell, side)
         with suppress(Undecided):
             middle = _middle(box)
@@ -287,43 +286,3 @@ def _middle(box: _Box) -> Fraction:
     if top - bottom > 4 and near < power < abs(far):
         return side * power
     return side * points.rounded(near + (abs(far) - near) * 3 / 8, near + (abs(far) - near) * 5 / 8)
-
-
-@remembered(256)
-def _tail_size(expr: Expr, name: str, end: Expr, side: int) -> int:
-    """The fewest terms with which the asymptote shows a sign, strict or else weak; or 0."""
-    weak = 0
-    for found in approach.asymptotes(expr, name, end, side):
-        if found.sign or found.is_zero:
-            return found.size
-        weak = weak or (found.size if not found.terms and found.rest.weak_sign else 0)
-        if found.size >= 4 and any(part.op in ("sin", "cos") for part in expr.nodes()) and end.infinity:
-            break
-    return weak
-
-
-@remembered(1024)
-def contact(expr: Expr, name: str, point: Expr) -> int:
-    """The number of derivatives, from the function itself on, that look like zero at a point."""
-    with suppress(Undecided):
-        for length, prec in ((1, COARSE), (5, 320), (_HIGHEST_CONTACT, 320)):
-            prec = COARSE if calculus.integrals(expr) else prec
-            series = Enclosures({name: enclose(point, prec)}, prec).series(expr, name, length)
-            if (order := next((k for k in range(length) if series[k].sign), None)) is not None:
-                return order
-    return 0
-
-
-@remembered(256)
-def degree(expr: Expr) -> int:
-    """Of the longest polynomial in it. A Taylor form of a higher order holds that polynomial exactly."""
-    degrees: dict[Expr, Fraction] = {}
-    for part in expr.nodes():
-        if part.op in ("sum", "product"):
-            inside = [
-                degrees[arg] * (n if part.op == "product" else 1) for arg, n in zip(part.args, part.data, strict=True)
-            ]
-            degrees[part] = max(inside) if part.op == "sum" else sum((d for d in inside if d > 0), Fraction(0))
-        else:
-            degrees[part] = Fraction(part.op == "variable")
-    return min(int(max(degrees.values())), 48)
