@@ -30,8 +30,12 @@ def is_shipped(path: Path) -> bool:
     return path.resolve().parent.parent == shipped_folder()
 
 
-@cache
 def homes(*keywords: str) -> Mapping[str, Path]:
     """The shipped script of each name that follows one of the keywords. No script is parsed for this."""
+    return _homes(shipped_folder(), keywords)
+
+
+@cache
+def _homes(folder: Path, keywords: tuple[str, ...]) -> Mapping[str, Path]:
     pattern = re.compile(rf"^(?:{'|'.join(keywords)}) (\w+)", re.MULTILINE)
-    return {name: path for path in shipped_scripts() for name in pattern.findall(path.read_text(encoding="utf-8"))}
+    return {name: path for path in scripts_in(folder) for name in pattern.findall(path.read_text(encoding="utf-8"))}
