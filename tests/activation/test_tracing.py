@@ -200,3 +200,11 @@ def test_every_function_that_takes_an_activation_takes_a_callable():
     assert float(symsig.critical(relu)[0].sigma_w2) == 2
     assert float(symsig.gains(relu)[0].gain) == math.sqrt(2)
     assert pickle.loads(pickle.dumps(symsig.Activation(relu))) == symsig.Activation("relu")
+
+
+def test_an_array_of_values_goes_to_its_entries():
+    assert read("w_0*x + w_1", {"w": np.float32([0.1, 2])}).formula == "0.1*x + 2"
+    with pytest.raises(symsig.InputError, match="two values"):
+        read("w_0*x + w_1", {"w": [1, 2], "w[1]": 3})
+    with pytest.raises(symsig.InputError, match="holds 2 numbers"):
+        symsig.signature("relu", mean=np.ones(2))

@@ -207,6 +207,10 @@ def test_parameters_go_by_their_own_names(act, parameters, formula):
     assert read(act, parameters).term == read(formula).term
 
 
+def test_a_softmax_of_coefficients_stays_exact():
+    assert symsig.signature(READ["mixture"], parameters={"w": "1/3"}).m1.exact == 1 / sympy.sqrt(8 * sympy.pi)
+
+
 def test_a_misspelt_parameter_is_refused_with_those_that_there_are():
     with pytest.raises(symsig.InputError, match="It has beta"):
         read(swish(), {"bta": 1})

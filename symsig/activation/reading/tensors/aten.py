@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any
 
 from symsig.activation.reading.tensors.elements import Operation, binary, chosen, is_undefined, power
-from symsig.activation.reading.tracer import UNDEFINED, Tracer, Untraceable, applied, by_formula, sinc
+from symsig.activation.reading.tracer import Tracer, Untraceable, applied, by_formula, sinc
 
 _SAME_NAME = (
     "exp expm1 exp2 log log1p log2 log10 sqrt rsqrt abs sign sin cos tan sinh cosh tanh asin acos atan asinh acosh "
@@ -105,7 +105,6 @@ POINTWISE: Mapping[str, Operation] = MappingProxyType(
         "zero": lambda target: 0,
         "zeros_like": lambda target, *options: 0,
         "ones_like": lambda target, *options: 1,
-        "empty_like": lambda target, *options: UNDEFINED,
     }
 )
 

@@ -22,8 +22,8 @@ from symsig.activation.reading.tensors.elements import Elements, array_of, is_va
 from symsig.activation.reading.tracer import UNDEFINED, Tracer, Untraceable, by_formula, traced
 from symsig.language.python_numbers import array_values
 
-_SHAPE_ONLY = frozenset({"new_zeros", "new_ones", "new_full", "new_empty", "is_same_size"})
-_UNINITIALISED = frozenset({"empty", "new_empty", "empty_strided"})
+_UNINITIALISED = frozenset({"empty", "empty_like", "empty_strided", "new_empty"})
+_SHAPE_ONLY = _UNINITIALISED | {"new_zeros", "new_ones", "new_full", "is_same_size"}
 _LEAVING = frozenset({"numpy", "tolist", "__array__", "__dlpack__", "apply_"})
 _BRANCHES = "it branches on {0}, or turns it into a Python number. Use torch.where, and torch's own functions of {0}"
 
@@ -107,8 +107,6 @@ class Recording(TorchDispatchMode):
         try:
             return self._recorded(name, func, given, operands)
         except _Unknown:
-            if self.varying(given) is None and func not in decomposition_table:
-                return self._constant(name, func(*args, **kwargs))
             return self._decomposed(name, func, args, kwargs)
 
     def _recorded(self, name: str, func: Any, given: dict[str, Any], operands: dict[str, Any]) -> Any:
@@ -161,18 +159,22 @@ class Recording(TorchDispatchMode):
         return array_of([self._scalars.get(operand, operand) if isinstance(operand, float) else operand], ())
 
     def _constant(self, name: str, result: Any) -> Any:
-        for tensor in tree_leaves(result):
-            if isinstance(tensor, torch.Tensor):
-                self.write(tensor, array_of([UNDEFINED], ()) if name in _UNINITIALISED else None)
+        if name in _UNINITIALISED:  # what the memory happens to hold must not steer the recording
+            self.write(result.zero_(), array_of([UNDEFINED], ()))
+            return result
+        for tensor in filter(torch.is_tensor, tree_leaves(result)):
+            self.write(tensor)
         return result
 
     def _decomposed(self, name: str, func: Any, args: Any, kwargs: Any) -> Any:
-        """PyTorch's own definition of an operation by simpler ones."""
+        """PyTorch's own definition of an operation by simpler ones. Without one, it can still be done to constants."""
         try:
             with self:
                 result = decomposition_table.get(func, func.decompose)(*args, **kwargs)
         except _Unknown:
             result = NotImplemented
+        if result is NotImplemented and self.varying((args, kwargs)) is None:
+            return self._constant(name, func(*args, **kwargs))
         if result is NotImplemented:
             is_pointwise = torch.Tag.pointwise in func.tags
             reason = "no formula here can express" if is_pointwise else "is not an elementwise function known here"
