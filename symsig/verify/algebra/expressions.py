@@ -17,12 +17,14 @@ from typing import Any
 from symsig.arithmetic.table import TABLE
 from symsig.errors import Undecided
 from symsig.runtime.budget import spend
+from symsig.runtime.caches import remembered
 
 Rational = int | Fraction
 
 BOUND = "#"
 """The variable of an integral or of a root's equation. No claim can spell it."""
 
+_REMEMBERED = 1 << 13  # a term is evaluated again on each region, mostly to the same parts
 _MOST_BITS = 1 << 17  # of an exact number
 _LARGEST_EXPONENT = 10**7
 _SMALL_PRIMES = tuple(n for n in range(2, 200) if all(n % k for k in range(2, n)))
@@ -147,6 +149,7 @@ def _shared(expr: Expr) -> Expr:
     return expr
 
 
+@remembered(_REMEMBERED)
 def number(value: Rational) -> Expr:
     return node("number", data=(_checked(Fraction(value)),))
 
@@ -182,6 +185,12 @@ ZERO, ONE, PI = number(0), number(1), node("pi")
 
 def combination(terms: Iterable[tuple[Expr, Rational]]) -> Expr:
     """Σ coefficient·term."""
+    spend(3)
+    return _combination(tuple(terms))
+
+
+@remembered(_REMEMBERED)
+def _combination(terms: tuple[tuple[Expr, Rational], ...]) -> Expr:
     gathered: dict[Expr, Fraction] = {}
     for term, scale in terms:
         if term.op == "infinity":
@@ -204,6 +213,12 @@ def total(terms: Iterable[Expr]) -> Expr:
 
 def product(factors: Iterable[tuple[Expr, Rational]]) -> Expr:
     """Π base^exponent. The base of a fractional exponent must not be negative."""
+    spend(3)
+    return _product(tuple(factors))
+
+
+@remembered(_REMEMBERED)
+def _product(factors: tuple[tuple[Expr, Rational], ...]) -> Expr:
     scale = _UNIT
     powers: dict[Expr, Fraction] = {}
     for factor, outer in factors:

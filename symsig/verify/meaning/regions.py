@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import pairwise
 from types import MappingProxyType
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from symsig.arithmetic.interval import COARSE, Indeterminate
 from symsig.errors import Undecided
 from symsig.syntax.terms import Term
 from symsig.verify.algebra import calculus
-from symsig.verify.algebra.expressions import BOUND, ONE, PI, ZERO, Expr, infinity, is_positive, number, variable
+from symsig.verify.algebra.expressions import BOUND, ONE, PI, ZERO, Expr, infinity, is_positive, variable
 from symsig.verify.algebra.functions import KEEPING_SIGN
 from symsig.verify.algebra.signs import (
     ANY,
@@ -30,7 +30,7 @@ from symsig.verify.algebra.signs import (
     signs_of,
     times,
 )
-from symsig.verify.bounds.enclosures import SPARE, Enclosures, constant_signs, sign
+from symsig.verify.bounds.enclosures import SPARE, Enclosures, constant_signs
 from symsig.verify.bounds.majorants import majorant
 
 _INCREASING = frozenset({"exp", "log", "sinh", "tanh", "asin", "atan", "asinh", "erf", "sigmoid", "softplus"})
@@ -223,10 +223,11 @@ class Region:
         content, core = expr.primitive
         if core not in self._signs:
             found = self._recorded(core)
-            for find in (self._by_form, self._by_enclosure):
+            ways = (self._by_enclosure, self._by_form)
+            for find in ways[::-1] if calculus.integrals(core) else ways:  # the cheaper one first
                 found &= find(core) if len(found) > 1 else ANY
             self._signs[core] = found
-        return times(self._signs[core], frozenset({sign(number(content))}))
+        return self._signs[core] if content > 0 else negated(self._signs[core]) if content else NULL
 
     def is_excluded_by(self, expr: Expr) -> bool:
         """Whether the region is empty, since no sign is left for an expression of its facts."""
@@ -236,11 +237,14 @@ class Region:
     def _recorded(self, expr: Expr) -> Signs:
         content, core = expr.primitive
         found = POSITIVE if core == ONE else self.facts.get(core, ANY)
-        for name in core.variables & self.cells.keys() if core.op in ("sum", "variable") else ():
-            for gap, signs in self.cells[name].constraints(variable(name)):
-                if gap.primitive[1] == core:
-                    found &= signs if gap.primitive[0] > 0 else negated(signs)
+        found &= self._ends.get(core, ANY)
         return found if content > 0 else negated(found) if content else NULL
+
+    @cached_property
+    def _ends(self) -> dict[Expr, Signs]:
+        """What the cells say, in the form of facts."""
+        gaps = (gap for name, cell in self.cells.items() for gap in cell.constraints(variable(name)))
+        return dict(reduce(lambda known, gap: known.knowing(*gap), gaps, Region({})).facts)
 
     def _by_enclosure(self, expr: Expr) -> Signs:
         if not expr.variables:
