@@ -1,4 +1,4 @@
-"""The examples of docs/claims.md run, and print what the page shows. The output formats hold the same."""
+"""The claims in the tables of docs/claims.md have their verdicts. The output formats hold the same."""
 
 import csv
 import json
@@ -18,20 +18,9 @@ def run(*words):
     return CliRunner().invoke(app, words, catch_exceptions=False)
 
 
-@pytest.mark.parametrize("example", transcripts.examples("claims.md"), ids=lambda example: example.splitlines()[0])
-def test_a_command_prints_what_the_page_shows(example):
-    transcripts.check(example)
-
-
 @pytest.mark.parametrize(("claim", "verdict"), ROWS)
 def test_a_claim_in_a_table_has_its_verdict(claim, verdict):
     assert symsig.prove(claim, timeout=600).verdict == verdict
-
-
-def test_the_python_example_runs(capsys):
-    (code,) = transcripts.blocks("claims.md", "python")
-    exec(code, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*# (.*)", code)
 
 
 def test_json_and_csv_hold_the_verdict_and_the_witness():

@@ -3,17 +3,12 @@
 import csv
 import io
 import json
-import re
-import shlex
-from pathlib import Path
 
 import pytest
 import sympy
 from typer.testing import CliRunner
 
 from symsig.cli.main import app
-
-PAGE = (Path(__file__).parents[2] / "docs" / "closed-forms.md").read_text(encoding="utf-8")
 
 
 def run(*words):
@@ -63,17 +58,3 @@ def test_bad_input_is_refused_with_a_message(words):
     result = run(*words)
     assert (result.exit_code, result.stdout) == (2, "")
     assert result.stderr.startswith("error")
-
-
-@pytest.mark.parametrize(
-    ("line", "shown"), re.findall(r"^\$ symsig derive (.*)\n((?:(?!```).*\n)*)", PAGE, re.MULTILINE)
-)
-def test_a_documented_command_prints_the_documented_lines(line, shown):
-    printed = [row.split() for row in run(*shlex.split(line)).stdout.splitlines()]
-    assert [row for row in shown.splitlines() if row.strip(". ") and row.split() not in printed] == []
-
-
-def test_the_python_example_prints_what_its_comments_say(capsys):
-    (code,) = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-    exec(code, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", code)

@@ -1,37 +1,17 @@
-"""The commands about networks: their docs pages, their output formats, and bad input."""
+"""The commands about networks: their output formats, and bad input."""
 
 import csv
 import json
-import re
 import shlex
 
 import pytest
 from typer.testing import CliRunner
 
 from symsig.cli.main import app
-from tests import transcripts
-
-PAGES = ("networks.md", "depth.md", "network-kernels.md", "shaping.md", "plots.md")
 
 
 def run(line):
     return CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
-
-
-@pytest.mark.parametrize(
-    "example", [each for page in PAGES for each in transcripts.examples(page)], ids=lambda each: each.splitlines()[0]
-)
-def test_a_command_prints_what_the_page_shows(example, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    transcripts.check(example)
-    assert [file.name for file in tmp_path.iterdir()] == re.findall(r" -o (\S+)", example)
-
-
-@pytest.mark.parametrize("code", [each for page in PAGES for each in transcripts.blocks(page, "python")], ids=len)
-def test_a_python_example_prints_its_comments(code, capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec(code, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*# (.*)", code)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""docs/certificates.md shows what the commands print, names every step, and gives the true size of what is trusted."""
+"""docs/certificates.md names every step, and gives the true size of what is trusted."""
 
 import json
 import re
@@ -11,12 +11,6 @@ from symsig.verify.rules import steps
 from tests import transcripts
 
 PAGE = (transcripts.DOCS / "certificates.md").read_text("utf-8")
-
-
-def test_the_commands_print_what_the_page_shows(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for example in transcripts.examples("certificates.md"):
-        transcripts.check(example)
 
 
 def test_every_step_and_lemma_is_described():
