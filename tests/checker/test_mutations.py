@@ -60,6 +60,7 @@ def test_a_block_holds_and_its_mutants_do_not(entry, monkeypatch):
         return
 
     monkeypatch.setattr("symsig.checker.replay.logbook.MOST_FAILURES", 1)  # one failure settles a mutant
+    monkeypatch.setattr("symsig.checker.replay.proof._showing", lambda failure, *_: failure)  # nobody reads its report
     read_header, survivors = blocks.read_header, set()
     for name, _ in mutants(entry.block.kind, outcome.result.statement):
 
