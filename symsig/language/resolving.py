@@ -122,7 +122,8 @@ class Resolver:
             raise self._two_meanings(typed, name, term.span) from None
 
     def _two_meanings(self, used: str, name: str, span: Span) -> InputError:
-        message = f"{used} depends on {name}, which has another meaning here. Rename one of the two."
+        subject = f"This {name} is" if used == name else f"{used} depends on {name}, which is"
+        message = f"{subject} from outside, and {name} has another meaning here. Rename one of the two."
         return InputError(message, self.source, span)
 
     def _name(self, term: Name, scope: Scope) -> Term:

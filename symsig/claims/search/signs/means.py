@@ -8,9 +8,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 
-from symsig.claims.search import tilings, zeros
+from symsig.claims.search import points, tilings, zeros
+from symsig.claims.search.points import Counterexample
 from symsig.claims.search.signs.goals import Goal, Prover
 from symsig.claims.search.signs.rewritings import fresh_name
 from symsig.errors import Undecided
@@ -18,6 +20,7 @@ from symsig.verify.algebra import calculus
 from symsig.verify.algebra.expressions import BOUND, ONE, ZERO, Expr, combination, expanded, infinity, variable
 from symsig.verify.algebra.functions import density
 from symsig.verify.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE, Signs
+from symsig.verify.bounds.enclosures import constant_signs, enclose
 from symsig.verify.meaning.regions import Region
 from symsig.verify.rules import averages, steps
 from symsig.verify.rules.averages import Share
@@ -40,6 +43,19 @@ def by_averaging(goal: Goal, prover: Prover, answer: tilings.Answer) -> Iterator
         for wish in [goal.allowed - {side} for side in (1, -1)] if goal.allowed == NONZERO else [goal.allowed]:
             with suppress(Undecided):
                 yield _averaged(goal.inner(goal.expr, wish), atoms, primitives, scale, prover, answer)
+
+
+def probe_beside_ends(goal: Goal) -> None:
+    """Raises `Counterexample` where the means cancel at an end and leave the wrong sign, however small."""
+    name, *others = goal.expr.variables
+    cell = goal.region.cells[name]
+    for side in () if others else (-1, 1):
+        with suppress(Undecided):
+            left = calculus.substituted(goal.expr, {name: cell.end(side) + 0})
+            if not (left.variables or calculus.integrals(left) or constant_signs(left) & (goal.allowed | NULL)):
+                point = cell.end(side) - Fraction(10) ** (enclose(left).exponent * 3 // 10 - 3) * side
+                if points.is_in_cell(point, cell):
+                    raise Counterexample({**points.some_point(goal.region), name: point})
 
 
 def scale_of(atoms: Sequence[Expr], region: Region) -> Expr:

@@ -146,6 +146,7 @@ class SignSearch:
             return proof
         if goal.allowed == NULL:
             return None
+        means.probe_beside_ends(goal)
         is_bounded = all(
             goal.region.enclosures().box[name].sign and goal.region.enclosures().box[name].finite for name in names
         )
