@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from symsig.activation import Activation
 from symsig.activation.function import exact_number
-from symsig.api.signatures import Act, Numeric, checked
+from symsig.api.signatures import Act, Numeric, checked, reading_terms
 from symsig.claims import Settings
 from symsig.claims.affine import AffineMap
 from symsig.coordinates import Request
@@ -27,6 +27,7 @@ class Affine:
     def activation(self) -> Activation:
         return self._change.activation
 
+    @reading_terms
     def predicted(
         self,
         sigma: Numeric = 1,
@@ -43,6 +44,7 @@ class Affine:
 
 
 @own_precision
+@reading_terms
 def affine(
     act: Act,
     a: Numeric = 1,

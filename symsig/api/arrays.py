@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from symsig.activation import Activation
 from symsig.activation.reading.sources import read
 from symsig.api.derivations import derive
-from symsig.api.signatures import Act, Numeric
+from symsig.api.signatures import Act, Numeric, reading_terms
 from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import x as VARIABLE
 from symsig.certified.smooth import Smooth
@@ -42,6 +42,7 @@ Columns = Mapping[sympy.Symbol, Array]
 
 
 @own_precision
+@reading_terms
 def to_numpy(
     act: Act | DerivationRecord,
     quantity: str = "phi",

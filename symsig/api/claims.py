@@ -6,13 +6,14 @@ from collections.abc import Mapping
 
 from symsig import claims
 from symsig.api import certificates
-from symsig.api.signatures import Numeric, Progress
+from symsig.api.signatures import Numeric, Progress, reading_terms
 from symsig.claims.evaluation import certified
 from symsig.report.claims import Decision, Evaluation
 from symsig.runtime.precision import own_precision
 
 
 @own_precision
+@reading_terms
 def evaluate(
     term: str,
     digits: int = 15,
@@ -39,6 +40,7 @@ def evaluate(
 
 
 @own_precision
+@reading_terms
 def prove(
     claim: str,
     digits: int = 15,

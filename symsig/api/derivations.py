@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from symsig.api.signatures import Act, Numeric
+from symsig.api.signatures import Act, Numeric, reading_terms
 from symsig.coordinates.derivation.mean_plan import is_term_of_means, mean_derivation
 from symsig.coordinates.derivation.plan import derivation
 from symsig.errors import InputError
@@ -14,6 +14,7 @@ from symsig.runtime.precision import own_precision
 
 
 @own_precision
+@reading_terms
 def derive(
     act: Act,
     mean: Numeric = 0,

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
 import sympy
 
 from symsig.activation import Activation
+from symsig.activation.reading.closed_terms import TextWithTerms
 from symsig.activation.reading.parameter_names import one_by_one
 from symsig.activation.reading.sources import read
 from symsig.coordinates import Request, compute
 from symsig.errors import InputError
+from symsig.language.claims import mentions_quantity
 from symsig.language.python_numbers import array_values, is_array
 from symsig.report.signatures.results import Comparison, Signature
 from symsig.runtime.precision import own_precision
@@ -23,8 +26,38 @@ if TYPE_CHECKING:
 
 Act: TypeAlias = str | sympy.Expr | Activation | Callable[..., Any]
 Numeric: TypeAlias = Any
-"""An integer, a float, a `Fraction`, a sympy number, or text such as "0.1" or "sqrt(2)"."""
+"""A number of Python or sympy, a `Value`, or text such as "0.1" or "1/sqrt(m2(gelu))"."""
 Progress: TypeAlias = Callable[[str, float], None]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def reading_terms(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Lets the function's numbers and formulas hold closed terms, which are worked out under its own settings."""
+    parameters = inspect.signature(function)
+
+    @wraps(function)
+    def reading(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        call = parameters.bind(*arguments, **options)
+        given = call.arguments
+        settings = given.get("digits", 15), given.get("engine", "auto"), given.get("timeout")
+        given.update({name: with_terms(argument, *settings) for name, argument in given.items()})
+        return function(*call.args, **call.kwargs)
+
+    return reading
+
+
+def with_terms(given: Any, digits: int, engine: str, timeout: float | None) -> Any:
+    """The same argument, in which each text that mentions a quantity has the means to work it out."""
+    if type(given) in (list, tuple):
+        return type(given)(with_terms(item, digits, engine, timeout) for item in given)
+    if type(given) is dict:
+        return {name: with_terms(item, digits, engine, timeout) for name, item in given.items()}
+    if not isinstance(given, str) or not mentions_quantity(given):
+        return given
+    from symsig.claims.evaluation import worked_out  # the prover is loaded only when it is asked for
+
+    return TextWithTerms.of(given, partial(worked_out, digits, engine, timeout))
 
 
 @own_precision
@@ -83,6 +116,7 @@ def compare(
     return Comparison(in_turn(checked(acts, parameters, *settings), *settings, progress, estimator))
 
 
+@reading_terms
 def checked(
     acts: Act | Iterable[Act],
     parameters: Mapping[str, Numeric] | None,
@@ -106,6 +140,7 @@ def checked(
     ]
 
 
+@reading_terms
 def in_turn(
     activations: list[Activation],
     sigmas: list[Numeric],

@@ -13,6 +13,7 @@ from symsig.activation.reading.from_sympy import constant_term
 from symsig.arithmetic.interval import NONNEGATIVE
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import enclosure_of
+from symsig.certified.expressions.reals import Given
 from symsig.claims.evaluation import evaluate
 from symsig.claims.terms.settings import Settings
 from symsig.errors import InputError
@@ -52,8 +53,15 @@ class AffineMap:
     @cached_property
     def activation(self) -> Activation:
         x, y = sympy.symbols("x y")
-        inner = substituted(parse(self.original.formula), {"x": parse(expression_text(self.a * x + self.b))})
-        return Activation(to_text(substituted(parse(expression_text(self.c * y + self.d)), {"y": inner})))
+        # A number that is known by its bounds has no text, and goes in as the value of a parameter.
+        atoms = sympy.Tuple(self.a, self.b, self.c, self.d).atoms(Given)
+        symbols = {atom: sympy.Symbol(f"k{index}") for index, atom in enumerate(atoms)}
+        inside, outside = (
+            parse(expression_text(part.xreplace(symbols))) for part in (self.a * x + self.b, self.c * y + self.d)
+        )
+        inner = substituted(parse(self.original.formula), {"x": inside})
+        values = {symbol.name: atom for atom, symbol in symbols.items()}
+        return Activation(to_text(substituted(outside, {"y": inner})), values)
 
     def predicted(self, sigma: Expr, mean: Expr, settings: Settings) -> dict[str, Value]:
         """The nine coordinates of ψ under N(mean, σ²). Only φ is ever integrated."""

@@ -24,6 +24,7 @@ from symsig.claims.terms.evaluator import TermValues
 from symsig.claims.terms.exact_values import value_of
 from symsig.claims.terms.extremes import Extreme, Place
 from symsig.claims.terms.settings import Settings
+from symsig.coordinates.request import MOST_DIGITS
 from symsig.errors import InputError, Undecided, Undefined
 from symsig.language.claims import read_term
 from symsig.runtime.budget import Budget
@@ -34,6 +35,7 @@ from symsig.values import Value
 from symsig.verify.certificates import Certificate
 from symsig.verify.meaning import direct
 
+_SPARE_DIGITS = 25
 _DECIMAL = re.compile(r"([-+]?)((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)(?:\.\.\.|…)?")
 
 
@@ -60,7 +62,7 @@ class Agreement:
     error: Value
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class EvaluationRecord(Value):
     """With a `certificate`, the verifier has checked the two bounds, and taken the `assumed` statements on trust."""
 
@@ -116,6 +118,12 @@ def evaluate(
             value = Value("unknown", value.lower, value.upper, reason=str(failure), digits=accuracy.digits)
     known = {own.name: getattr(value, own.name) for own in fields(Value)}
     return kind(**known, term=text, locations=tuple(locations), against=agreement, notes=tuple(notes))
+
+
+def worked_out(digits: int, engine: str, timeout: float | None, term: Term) -> Value:
+    """A term that goes into a result of `digits` digits. It gets enough for that result to cancel to zero."""
+    asked = Settings.of(digits, engine, timeout)
+    return evaluate(term, Settings.of(min(2 * digits + _SPARE_DIGITS, MOST_DIGITS), engine, asked.seconds))
 
 
 def _guard(term: Term, value: Value, evaluator: TermValues) -> None:

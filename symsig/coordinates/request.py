@@ -81,7 +81,7 @@ def _exact(value: object, what: str) -> Expr:
         numerator, denominator = int(number.numerator), int(number.denominator)
         if max(abs(numerator), denominator).bit_length() <= _ORDINARY_BITS:
             return sympy.Rational(numerator, denominator)
-    return _read(value, what) if isinstance(value, str) else exact_number(value, what)
+    return _read(value, what) if type(value) is str else exact_number(value, what)
 
 
 _read = lru_cache(maxsize=64)(exact_number)

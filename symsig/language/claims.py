@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -148,6 +150,16 @@ def _statistic_name(spelling: str) -> str | None:
     return "P" if spelling == "P" else {"var": "Var", "std": "std", "hermite": "hermite"}.get(spelling.lower())
 
 
+def mentions_quantity(text: str) -> bool:
+    """Whether the name of a quantity, a statistic or a mean stands before a bracket."""
+    heads = re.findall(r"(?<![A-Za-z_])([A-Za-z_]\w{0,15})\}?\s?[(\[]", unicodedata.normalize("NFKC", text))
+    return any(head == "E" or _quantity_name(head) or _statistic_name(head) for head in heads)
+
+
+def is_quantity(explicit: Term) -> bool:
+    return isinstance(explicit, Expectation) or (isinstance(explicit, Call) and explicit.name in _SLOTS)
+
+
 def conjuncts(term: Term) -> Iterator[Term]:
     if isinstance(term, Logic) and term.operator == "and":
         yield from (part for operand in term.operands for part in conjuncts(operand))
@@ -159,7 +171,7 @@ def explicit_term(typed: Term, source: str, given: Mapping[str, Term], optional:
     """Unless they are `optional`, every given value must be used."""
     refuse_other_meanings(typed, source)
     outside = {name: Binding(value, is_outside=True) for name, value in given.items()}
-    explicit = _Resolver(source, typed).resolve(typed, {**outside, "x": Binding(Name("x"), is_outside=True)})
+    explicit = QuantityResolver(source, typed).resolve(typed, {**outside, "x": Binding(Name("x"), is_outside=True)})
     for name, binding in outside.items():
         if not (binding.is_used or optional):
             raise InputError(f"A value is given for {name}, but the text has no such name. Remove the value.", source)
@@ -167,7 +179,7 @@ def explicit_term(typed: Term, source: str, given: Mapping[str, Term], optional:
     return explicit
 
 
-class _Resolver(Resolver):
+class QuantityResolver(Resolver):
     """Leaves a quantity as a call whose first argument is an explicit term in x."""
 
     def __init__(self, source: str, whole: Term) -> None:

@@ -20,9 +20,9 @@ class UnusedValue(InputError):
     """A value is given for a name that is no parameter of the formula."""
 
 
-def explicit_function(term: Term, source: str, given: Mapping[str, Term]) -> Term:
+def explicit_function(term: Term, source: str, given: Mapping[str, Term], resolver: Resolver | None = None) -> Term:
     """The explicit term, in x, of a formula, a definition or a name. Every given value must be used."""
-    resolver = Resolver(source)
+    resolver = resolver or Resolver(source)
     outside = {name: Binding(value, is_outside=True) for name, value in given.items()}
     scope = dict(outside)
     term = named_function(term)
@@ -54,9 +54,9 @@ def explicit_function(term: Term, source: str, given: Mapping[str, Term]) -> Ter
     return explicit
 
 
-def explicit_constant(term: Term, source: str) -> Term:
+def explicit_constant(term: Term, source: str, resolver: Resolver | None = None) -> Term:
     """The explicit term of a formula that must have no variable and no parameter."""
-    explicit = Resolver(source).resolve(term, {"x": Binding(Name("x"), is_outside=True)})
+    explicit = (resolver or Resolver(source)).resolve(term, {"x": Binding(Name("x"), is_outside=True)})
     check_extent(explicit, source)
     check_leftovers(explicit, source)
     for node in names(explicit):

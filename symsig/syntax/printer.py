@@ -44,6 +44,8 @@ def _printed(term: Term) -> tuple[str, _Level]:
             return _number(value)
         case terms.Name(name):
             return name, _Level.ATOM
+        case terms.Known(_, label) if label:
+            return label, _Level.ATOM
         case terms.Text(text):
             return (f"'{text}'" if '"' in text else f'"{text}"'), _Level.ATOM
         case terms.Items(items):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,14 @@ class Term:
 @dataclass(frozen=True)
 class Number(Term):
     value: Fraction
+
+
+@dataclass(frozen=True)
+class Known(Term):
+    """An exact constant of sympy's that was worked out elsewhere. It has a `label` if it is to be printed."""
+
+    value: Any
+    label: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)

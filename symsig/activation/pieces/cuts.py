@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 import sympy
@@ -28,6 +27,7 @@ from symsig.certified.piecewise import FEW_OPERANDS, Piece, Piecewise, aligned, 
 from symsig.certified.tails.ends import End
 from symsig.errors import Undecided
 from symsig.syntax import terms
+from symsig.syntax.terms import Known as Known
 from symsig.syntax.terms import Term
 
 _MOST_HOLES = 18
@@ -36,13 +36,6 @@ _MOST_HOLES = 18
 _HOLDS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 _NO_SLOPE = "the function has a kink or jump there, and so no derivative"
 _WHOLE_POWERS = "a negative base has only whole powers"
-
-
-@dataclass(frozen=True)
-class Known(Term):
-    """An exact constant that was worked out elsewhere."""
-
-    value: Expr
 
 
 class Cutter:

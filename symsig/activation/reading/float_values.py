@@ -15,8 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symsig.arithmetic.float_table import OF_FLOATS
+from symsig.certified.expressions.constants import enclose
 from symsig.syntax import terms
 from symsig.syntax.terms import Term
+from symsig.values import nearest_float
 
 Floats = NDArray[np.float64]
 
@@ -52,6 +54,8 @@ class FloatValues:
         match term:
             case terms.Number(number):
                 return self._constant(float(number) if abs(number) <= _LARGEST else math.nan)
+            case terms.Known(constant):
+                return self._constant(nearest_float(enclose(constant).middle.lo))
             case terms.Name(name):
                 value = math.pi if name == "pi" else self._names[name]
                 return self._constant(value) if isinstance(value, float) else value

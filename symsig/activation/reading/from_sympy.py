@@ -8,6 +8,7 @@ from fractions import Fraction
 
 import sympy
 
+from symsig.certified.expressions.reals import Given
 from symsig.errors import InputError
 from symsig.language import python_numbers
 from symsig.language.names import mathematical, vocabulary
@@ -76,6 +77,8 @@ class _Converter:
 def _atom(expression: sympy.Basic) -> Term:
     if isinstance(expression, sympy.Symbol):
         return Name(_SYMBOL + _symbol_name(expression))
+    if isinstance(expression, Given):
+        return terms.Known(expression, str(expression))
     if isinstance(expression, sympy.Rational):
         return python_numbers.rational(int(expression.p), int(expression.q))
     if isinstance(expression, sympy.Float):

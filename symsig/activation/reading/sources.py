@@ -8,11 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import sympy
 
-from symsig.activation.reading import from_sympy
+from symsig.activation.reading import from_sympy, from_values
+from symsig.activation.reading.closed_terms import resolver_of, role_in
 from symsig.activation.reading.parameter_names import one_by_one
 from symsig.errors import InputError
 from symsig.language import pasted, python_numbers, variables
@@ -24,6 +26,7 @@ from symsig.syntax.lexing.words import Role
 from symsig.syntax.limits import MAX_LENGTH
 from symsig.syntax.scoping import is_free
 from symsig.syntax.terms import Call, Name, Term
+from symsig.values import Value
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, ob
     given: Mapping[str, Term] = given_values(parameters or {}, of_object=callable(act))
     trace = None
     if isinstance(act, str):
-        source, label, typed = act, act, parse(act, lambda name: _role(name, given))
+        source, label, typed = act, str(act), parse(act, partial(_role, role_in(act), given))
         pasted.refuse_other_meanings(typed, source)
     elif isinstance(act, sympy.Basic):
         source, label, typed = "", None, from_sympy.function_term(act, given)
@@ -71,7 +74,7 @@ def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, ob
             f"An activation cannot be a {type(act).__name__}. "
             "Give text such as 'x*sigmoid(x)', a sympy expression, or a function or module of numpy, PyTorch or JAX."
         )
-    explicit = variables.explicit_function(typed, source, given)
+    explicit = variables.explicit_function(typed, source, given, resolver_of(source, typed))
     core = _core(explicit, source)
     formula = to_text(_shown(explicit))
     if len(formula) > MAX_LENGTH:
@@ -83,7 +86,7 @@ def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, ob
 
 
 def read_number(value: object, what: str) -> Term:
-    """A core term with no variable, from text, a sympy constant, or a number of Python, mpmath or an array library."""
+    """A core term with no variable, from text, a `Value`, or a number of sympy, Python, mpmath or an array library."""
     return _constant(value, what)[1]
 
 
@@ -94,10 +97,12 @@ def _constant(value: object, what: str) -> tuple[Term, Term]:
         if isinstance(value, str):
             if not value.strip():
                 raise InputError("It is empty. Type a number such as 0.5, 1e-6 or sqrt(2).")
-            typed = parse(value, vocabulary.role)
+            typed = parse(value, role_in(value))
+        elif isinstance(value, Value):
+            typed = from_values.value_term(value)
         else:
             typed = from_sympy.constant_term(value) if isinstance(value, sympy.Basic) else python_numbers.numeral(value)
-        explicit = variables.explicit_constant(typed, source)
+        explicit = variables.explicit_constant(typed, source, resolver_of(source, typed))
         return explicit, _core(explicit, source)
     except InputError as error:
         raise InputError(f"Cannot read {what}: {error.message}", error.source, error.span) from None
@@ -122,9 +127,9 @@ def given_values(parameters: Mapping[str, object], of_object: bool = False) -> d
     return given
 
 
-def _role(name: str, given: Mapping[str, Term]) -> Role:
+def _role(usual: Callable[[str], Role], given: Mapping[str, Term], name: str) -> Role:
     """A name with a value multiplies a bracket. `sigma(x)` and `threshold(x)` stay calls, to be refused as unclear."""
-    role = vocabulary.role(name)
+    role = usual(name)
     return "value" if name.removeprefix("self.") in given and role == "unknown" and name != "sigma" else role
 
 

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 
 from symsig.api.networks import settings
 from symsig.api.networks.fixed_points import activation_of
-from symsig.api.signatures import Act, Numeric, Progress
+from symsig.api.signatures import Act, Numeric, Progress, reading_terms
 from symsig.coordinates.request import Request, scale
 from symsig.dynamics.depth.networks import followed
 from symsig.dynamics.variance.steps import VarianceStep
 from symsig.report.networks.depths import Depth
 
 
+@reading_terms
 def depth(
     act: Act,
     sigma_w: Numeric,

@@ -10,7 +10,7 @@ from sympy import Expr
 from symsig.activation import Activation
 from symsig.activation.function import exact_number
 from symsig.api.networks import settings
-from symsig.api.signatures import Act, Numeric, Progress
+from symsig.api.signatures import Act, Numeric, Progress, reading_terms
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.constants import enclose
 from symsig.coordinates.request import LARGEST_POWER, Request, scale
@@ -33,6 +33,7 @@ def activation_of(act: Act, parameters: Mapping[str, Numeric] | None) -> Activat
 
 
 @own_precision
+@reading_terms
 def propagate(
     act: Act,
     sigma_w: Numeric,
@@ -68,6 +69,7 @@ def propagate(
     return Propagation(**echo, sigma_w=weight, sigma_b=bias, wiring=wiring, **found._asdict())
 
 
+@reading_terms
 def critical(
     act: Act,
     sigma_b: Numeric | None = None,
@@ -120,6 +122,7 @@ def gains(
 
 
 @own_precision
+@reading_terms
 def recursion(
     act: Act,
     a: Numeric = 1,

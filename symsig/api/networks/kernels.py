@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from symsig.api.networks import settings
 from symsig.api.networks.fixed_points import activation_of
 from symsig.api.networks.solutions import has_parameter
-from symsig.api.signatures import Act, Numeric, Progress, several
+from symsig.api.signatures import Act, Numeric, Progress, reading_terms, several
 from symsig.certified.expressions import constants
 from symsig.certified.quantities.bivariate import Pair
 from symsig.coordinates.request import Request, scale
@@ -60,6 +60,7 @@ def _setting(means: CentredMeans) -> Setting:
 
 
 @own_precision
+@reading_terms
 def kernel(
     act: Act,
     sigma1: Numeric,
@@ -78,6 +79,7 @@ def kernel(
 
 
 @own_precision
+@reading_terms
 def correlation_map(
     act: Act,
     c: Numeric,
@@ -97,6 +99,7 @@ def correlation_map(
 
 
 @own_precision
+@reading_terms
 def hermite(
     act: Act,
     degree: int,
@@ -114,6 +117,7 @@ def hermite(
 
 
 @own_precision
+@reading_terms
 def hessian_bounds(
     act: Act,
     sigma1: Numeric = 1,
@@ -130,6 +134,7 @@ def hessian_bounds(
 
 
 @own_precision
+@reading_terms
 def kernels(
     act: Act,
     sigma1: Numeric = 1,
@@ -180,6 +185,7 @@ def kernels(
 
 
 @own_precision
+@reading_terms
 def gated(
     act: Act,
     sigma: Numeric = 1,

@@ -16,7 +16,7 @@ import sympy
 from symsig.activation import Activation
 from symsig.api.networks import layer_plots, settings
 from symsig.api.networks.fixed_points import moderate
-from symsig.api.signatures import Act, Numeric, checked, several
+from symsig.api.signatures import Act, Numeric, checked, reading_terms, several
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.smooth import smooth
@@ -55,6 +55,7 @@ Drawing = Callable[[], "Figure"]
 
 
 @own_precision
+@reading_terms
 def plot(
     kind: str,
     acts: Act | Iterable[Act],

@@ -8,7 +8,7 @@ from sympy import Expr, S
 
 from symsig.api.networks.fixed_points import activation_of, moderate
 from symsig.api.networks.settings import MOST_LAYERS, whole_number
-from symsig.api.signatures import Act, Numeric, Progress
+from symsig.api.signatures import Act, Numeric, Progress, reading_terms
 from symsig.certified.expressions import constants
 from symsig.coordinates.request import Request
 from symsig.dynamics.design.shaping import Method, Shaper
@@ -21,6 +21,7 @@ _OPEN_RANGES = {"c_slope": (1, None), "q_slope": (0, None), "c_curvature": (0, N
 
 
 @own_precision
+@reading_terms
 def shape(
     act: Act,
     method: str,

@@ -10,7 +10,7 @@ from symsig.activation import Activation
 from symsig.activation.reading.parameter_names import one_by_one
 from symsig.activation.reading.sources import given_values, read
 from symsig.api.networks.fixed_points import moderate
-from symsig.api.signatures import Act, Numeric, Progress, several
+from symsig.api.signatures import Act, Numeric, Progress, reading_terms, several
 from symsig.certified.expressions.constants import enclose
 from symsig.coordinates.request import Request
 from symsig.dynamics.design.solving import Solver
@@ -27,6 +27,7 @@ MOST_UNKNOWNS = 12
 
 
 @own_precision
+@reading_terms
 def solve(
     act: Act | None,
     equations: str | Iterable[str],

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from symsig.api.networks.fixed_points import activation_of
-from symsig.api.signatures import Act, Numeric
+from symsig.api.signatures import Act, Numeric, reading_terms
 from symsig.coordinates.request import LARGEST_POWER, Request
 from symsig.errors import InputError
 from symsig.estimate import sweeps
@@ -18,6 +18,7 @@ from symsig.runtime.precision import own_precision
 
 
 @own_precision
+@reading_terms
 def sweep(
     act: Act,
     sigma: ArrayLike,

@@ -14,7 +14,17 @@ from symsig.activation import Activation
 from symsig.activation.reading.parameter_names import one_by_one
 from symsig.activation.reading.sources import Reading, given_values, read
 from symsig.api.parallel.workers import WorkerCrashed, WorkerLost, Workers, some_done
-from symsig.api.signatures import Act, Numeric, estimator_named, is_several, require_used, several, share_of
+from symsig.api.signatures import (
+    Act,
+    Numeric,
+    estimator_named,
+    is_several,
+    reading_terms,
+    require_used,
+    several,
+    share_of,
+    with_terms,
+)
 from symsig.coordinates import Request, compute
 from symsig.errors import InputError, Undecided, summary
 from symsig.language.python_numbers import scalar
@@ -56,6 +66,7 @@ class _Task:
         return replace(found, index=blank.index)
 
 
+@reading_terms
 def batch(
     acts: Iterable[Act],
     sigma: Numeric | Iterable[Numeric] = 1,
@@ -98,7 +109,7 @@ def batch(
 
     def tasks() -> Iterator[_Task | Row]:
         for index, act in enumerate(acts):
-            portable = _portable(act, parameters)
+            portable = _portable(with_terms(act, digits, engine, timeout), parameters)
             for each, request in requests:
                 blank = Row.blank(index, _label(act, portable), request)
                 if isinstance(portable, InputError):

@@ -8,6 +8,7 @@ its enclosures allow.
 from __future__ import annotations
 
 import math
+import uuid
 from collections.abc import Callable
 from typing import Self
 
@@ -24,6 +25,7 @@ from symsig.certified.expressions.program import Program
 from symsig.values import Value
 
 _FEWEST_BITS = COARSE + 32  # so that one computation serves every coarse look
+_DIGITS_OF_BOUNDS = 18
 
 
 class Labelled(constants.Implicit):
@@ -74,6 +76,35 @@ class Between(Labelled):
             return ENTIRE if constants.is_infinite(end) else enclose(end, prec)
 
         return Interval(around(self.least).lo, around(self.most).hi, prec)
+
+
+class Given(Labelled):
+    """One number, of which an enclosure is all that is known. Equal bounds do not make two equal: the `token` does."""
+
+    __slots__ = ("box", "token")
+    box: Interval
+    token: str
+
+    def __new__(cls, label: str, token: str, box: Interval) -> Self:
+        constant = super().__new__(cls, label, sympy.Symbol(f"{token} {hash((box.lo, box.hi))}"))
+        constant.box, constant.token = box, token
+        return constant
+
+    def __getnewargs__(self) -> tuple[str, str, Interval]:
+        return self.label, self.token, self.box
+
+    @classmethod
+    def within(cls, box: Interval) -> Self:
+        """A number that is not known to equal any other."""
+        return cls(bounds_text(box), uuid.uuid4().hex, box)
+
+    def enclosure(self, prec: int) -> Interval:
+        return Interval(self.box.lo, self.box.hi, prec)
+
+
+def bounds_text(box: Interval) -> str:
+    """As `[a, b]`, rounded outward."""
+    return Accuracy(_DIGITS_OF_BOUNDS).unknown("", box).text
 
 
 class Real(Labelled):

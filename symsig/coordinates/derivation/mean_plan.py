@@ -45,14 +45,14 @@ MEAN = "mean"
 
 
 def is_term_of_means(text: object) -> bool:
-    """Whether a text holds a mean or a quantity of some function, as no activation does."""
+    """Whether a text holds a mean or a quantity of some function, and no x outside them as an activation would."""
+    typed: Term = Name("x")
     try:
-        typed = parse(text, claims.role) if isinstance(text, str) else Name("x")
-        return any(isinstance(node, Expectation) for node in walk(typed)) or any(
-            isinstance(node, Quantity | Mean) for node in walk(claims.marked(claims.explicit_term(typed, "", {})))
-        )
+        typed = parse(text, claims.role) if isinstance(text, str) else typed
+        term = claims.marked(claims.explicit_term(typed, "", {}))
+        return "x" not in free_variables(term) and any(isinstance(node, Quantity | Mean) for node in walk(term))
     except InputError:
-        return False
+        return any(isinstance(node, Expectation) for node in walk(typed))
 
 
 def mean_derivation(

@@ -17,6 +17,7 @@ from symsig.activation.pieces.structure import Structure
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.opaque import inserted
+from symsig.certified.expressions.reals import Given
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.special import exact_value, sealed
 from symsig.coordinates.confirmation import ACCURACY, confirm
@@ -120,7 +121,8 @@ def _evaluated(form: Form, name: str, request: Request) -> Value | None:
         return None
     constant = in_tails(inserted(form.formula**degree, {SIGMA: law.sigma, MU: law.mean}))
     value = exact_value(moments.root(_written_out(constant, form), degree), request.accuracy)
-    return value if value.kind == "exact" else None
+    # Of a σ that is known by its bounds, a formula keeps more digits than quadrature does.
+    return value if value.kind == "exact" or (value.kind == "certified" and constant.has(Given)) else None
 
 
 def _written_out(constant: Expr, form: Form) -> Expr:

@@ -13,6 +13,7 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from symsig.certified.expressions.opaque import Opaque
+from symsig.certified.expressions.reals import Given
 from symsig.certified.expressions.stable_forms import Sigmoid, Softplus, Switch, x
 from symsig.certified.quantities.special import Dawson, OwenT, Phi, Polylog, Re, in_sympy
 from symsig.exact.integrals.reduction import Expected
@@ -135,6 +136,9 @@ class _Text(StrPrinter):
     def _print_Opaque(self, expr: Opaque) -> str:
         return self._print(_prepared(expr.content))
 
+    def _print_Given(self, expr: Given) -> str:
+        return str(expr.label)
+
     def _print_Pow(self, expr: Expr, rational: bool = False) -> str:
         if expr.exp.is_Rational and expr.exp < -1:
             return f"1/{self._print(sympy.Pow(expr.base, -expr.exp, evaluate=False))}"
@@ -184,6 +188,9 @@ class _Latex(LatexPrinter):
         else:
             return super()._print_Function(expr, exp)
         return text if exp is None else f"{text}^{{{exp}}}"
+
+    def _print_Given(self, expr: Given) -> str:
+        return r"\mathtt{" + str(expr.label).replace("_", r"\_").replace("^", r"\mbox{\^{}}") + "}"
 
     def _print_Symbol(self, expr: sympy.Symbol, style: str = "plain") -> str:
         """sympy would read `beta_hat` as an accent; a name that is not a letter with an index is set as it is."""

@@ -11,12 +11,14 @@ import mpmath
 import sympy
 from mpmath import libmp
 
+from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.reals import Given
 from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, Jump, Taxonomy
 from symsig.errors import InputError
 from symsig.numerals import decimals
 from symsig.report.signatures.exact_text import read_exact
 from symsig.report.signatures.results import Comparison, Row, Signature
-from symsig.report.signatures.signature_data import JUMP_FIELDS, SCHEMA
+from symsig.report.signatures.signature_data import BITS_OF_BOUNDS, JUMP_FIELDS, SCHEMA
 from symsig.values import Kind, Value
 
 T = TypeVar("T")
@@ -27,7 +29,7 @@ _INFINITIES = {"inf": libmp.finf, "-inf": libmp.fninf}
 _LARGEST_INPUT_EXPONENT = 10_000
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class SavedValue(Value):
     """Its binary bounds enclose the saved decimal ones. It writes the saved text again, so as not to widen them."""
 
@@ -108,6 +110,9 @@ def _signature(entry: dict[str, Any]) -> Signature:
 
 def _input(text: str) -> sympy.Expr:
     """The inverse of `signature_data.input_text`."""
+    if text.startswith("["):
+        low, high = (enclose(_input(end), BITS_OF_BOUNDS) for end in text.strip("[]").split(", "))
+        return Given.within(low.hull(high))
     try:
         numeral = decimals.Numeral.read(text)
     except ValueError:

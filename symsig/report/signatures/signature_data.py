@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 
 import sympy
 
+from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.reals import Given, bounds_text
 from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, SignatureRecord
 from symsig.dynamics.design import principles
 from symsig.numerals import decimals
@@ -18,6 +20,7 @@ SCHEMA = 1
 """The version of the JSON entry. It rises when a key is removed or changes its meaning, and not when one is added."""
 
 _LONGEST_DECIMAL_INPUT = 100
+BITS_OF_BOUNDS = 128
 
 
 def inputs(signature: SignatureRecord) -> dict[str, str]:
@@ -59,7 +62,9 @@ def verdict_kind(verdict: object) -> str:
 
 
 def input_text(number: sympy.Expr) -> str:
-    """An exact number, as a decimal where it is one."""
+    """An exact number, as a decimal where it is one. One that rests on a certified value is shown by its bounds."""
+    if number.has(Given):
+        return Number(bounds_text(enclose(number, BITS_OF_BOUNDS)))
     if isinstance(number, sympy.Rational):
         numeral = decimals.terminating(int(number.p), int(number.q), _LONGEST_DECIMAL_INPUT)
         if numeral is not None:

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import html
-from dataclasses import dataclass
+import numbers
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any, Literal
 
 import mpmath
 import sympy
 from mpmath import libmp
-from sympy.printing.str import StrPrinter
 
-from symsig.errors import SymsigError
+from symsig.arithmetic.interval import ENTIRE, Indeterminate, Interval
 from symsig.numerals import decimals, floats
 from symsig.runtime.precision import own_precision
+from symsig.values.operands import NoNumberError, Operand, bits_for
+from symsig.values.stored_forms import expression_text, put_together, taken_apart
 
 Kind = Literal["exact", "certified", "infinite", "undefined", "unknown", "estimate"]
 
@@ -23,11 +29,34 @@ Kind = Literal["exact", "certified", "infinite", "undefined", "unknown", "estima
 _EXTRA_BOUND_DIGITS = 2
 _FLOAT_DIGITS = 17
 _RADIUS_DIGITS = 2
-_LONGEST_LITERAL = 4000
+_GUARD_DIGITS = 20  # so that the rounding of arithmetic is lost in the width of its operands
 
 
-class NoNumberError(SymsigError, ValueError):
-    """A float was asked of a value that does not determine one."""
+def _arithmetic(operation: Callable[[Any, Any], Any], is_reflected: bool = False) -> Callable[[Value, Any], Value]:
+    def method(value: Value, other: Any) -> Value:
+        if not isinstance(other, Value | numbers.Real | Decimal):
+            return NotImplemented
+        return _result(operation, other, value) if is_reflected else _result(operation, value, other)
+
+    return method
+
+
+def _order(*holding: int) -> Callable[[Value, Any], bool]:
+    """The comparison that holds where the difference has one of these signs."""
+
+    @own_precision
+    def method(value: Value, other: Any) -> bool:
+        if not isinstance(other, Value | numbers.Real | Decimal):
+            return NotImplemented
+        if any(isinstance(side, Value) and side.kind == "estimate" for side in (value, other)):
+            raise NoNumberError("an estimate has no bounds, so it decides no comparison: compare its float")
+        left, right = _operands(value, other)
+        signs = {0} if value is other else left.signs_against(right)
+        if any(side.box is ENTIRE for side in (left, right)) or (signs & {*holding} and signs - {*holding}):
+            raise NoNumberError(f"the bounds do not decide how {value} compares with {other}")
+        return signs <= {*holding}
+
+    return method
 
 
 @dataclass(frozen=True)
@@ -35,6 +64,9 @@ class Value:
     """`lower <= true value <= upper` wherever the bounds are given. An infinite value has both at that infinity.
 
     An estimate has no bounds: both hold the estimate itself. Its `error` is the estimate minus the true value.
+
+    Arithmetic gives a value with the guarantee that its operands allow. A comparison that the bounds do not decide
+    raises `NoNumberError`. Between two values, `==` asks whether they are the same record.
     """
 
     kind: Kind
@@ -45,6 +77,47 @@ class Value:
     digits: int = 15
     standard_error: float | None = None
     error: float | None = None
+
+    __add__, __radd__ = _arithmetic(operator.add), _arithmetic(operator.add, is_reflected=True)
+    __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(operator.sub, is_reflected=True)
+    __mul__, __rmul__ = _arithmetic(operator.mul), _arithmetic(operator.mul, is_reflected=True)
+    __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(operator.truediv, is_reflected=True)
+    __pow__, __rpow__ = _arithmetic(operator.pow), _arithmetic(operator.pow, is_reflected=True)
+    __lt__, __le__, __ge__, __gt__ = _order(-1), _order(-1, 0), _order(0, 1), _order(1)
+
+    def __pos__(self) -> Value:
+        return self
+
+    def __neg__(self) -> Value:
+        return -1 * self
+
+    def __abs__(self) -> Value:
+        (operand,) = _operands(self)
+        if sign := operand.box.weak_sign:
+            return sign * self
+        return _enclosed(Operand(abs(operand.box)), [self])
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, numbers.Real | Decimal):
+            return self.kind != "undefined" and _order(0)(self, other)
+        if type(other) is not type(self):
+            return NotImplemented
+        return all(getattr(self, own.name) == getattr(other, own.name) for own in fields(self) if own.compare)
+
+    def __format__(self, spec: str) -> str:
+        """As for a float, if both bounds give that text. Otherwise it is `str`, so no digit is made up."""
+        if not re.search(r"\.\d|[eEfFgG%]$", spec):
+            return format(str(self), spec)
+        if self.kind in ("estimate", "infinite"):
+            return format(float(self), spec)
+        if self._is_number:
+            ends = [Decimal(self._bound(self.lower, "down") or 0), Decimal(self._bound(self.upper, "up") or 0)]
+            ends = [Decimal(0), *(end.copy_abs() for end in ends)] if self._contains_zero else ends
+            if len(texts := {format(end, spec) for end in ends}) == 1:
+                # A float is written a little differently, as in 1e-05. That is used where it is the same number.
+                text, usual = texts.pop(), format(float(self), spec)
+                return usual if _number_in(usual) == _number_in(text) else text
+        return str(self)
 
     def to_dict(self) -> dict[str, str | None]:
         """The value as JSON holds it: decimal strings, with `lower` and `upper` rounded outward."""
@@ -109,10 +182,10 @@ class Value:
             raise NoNumberError(f"this value is {self.kind}, so it has no float{because}")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "exact": _taken_apart(self.exact)}
+        return {**vars(self), "exact": taken_apart(self.exact)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, exact=_put_together(state["exact"]))
+        vars(self).update(state, exact=put_together(state["exact"]))
 
     def __str__(self) -> str:
         text, guarantee = self.text, str(self.kind)
@@ -178,39 +251,54 @@ class Value:
         return str(decimals.rounded(bound._mpf_, self.digits + _EXTRA_BOUND_DIGITS, direction).shortened())
 
 
-def nearest_float(number: decimals.Raw) -> float:
-    return floats.FLOAT64.nearest(number)
+def _number_in(text: str) -> Decimal | None:
+    found = re.search(r"\d[\d,_]*\.?\d*(?:[eE][-+]\d+)?", text)
+    return found and Decimal(found[0].replace(",", ""))
 
 
-def _taken_apart(expression: object) -> object:
-    """sympy would evaluate an expression again as it is unpickled, and so undo a form chosen not to cancel."""
-    if isinstance(expression, sympy.Add | sympy.Mul | sympy.Pow | sympy.Function):
-        return [expression.func, *map(_taken_apart, expression.args)]
-    return expression
+def _operands(*parts: Any) -> list[Operand]:
+    prec = bits_for(max(part.digits for part in parts if isinstance(part, Value)) + _GUARD_DIGITS)
 
+    def operand(value: Value) -> Operand:
+        if value.kind == "undefined":
+            raise NoNumberError(f"this value is {value}")
+        if value.lower is None and value.upper is None:
+            return Operand(ENTIRE)
+        exact = value.exact if value.kind == "exact" else None
+        if isinstance(exact, sympy.Rational):
+            return Operand.rational(exact, prec)
+        return Operand(Interval(*value._ends, prec), exact)
 
-def _put_together(parts: object) -> object:
-    return parts[0](*map(_put_together, parts[1:]), evaluate=False) if isinstance(parts, list) else parts
+    return [operand(part) if isinstance(part, Value) else Operand.of(part, prec) for part in parts]
 
 
 @own_precision
-def expression_text(expression: sympy.Expr) -> str:
-    """Text that `sympy.sympify` reads back, however long the integers in it are."""
-    return _LongIntegerPrinter().doprint(expression)
+def _result(operation: Callable[[Any, Any], Any], first: Any, second: Any) -> Value:
+    values = [part for part in (first, second) if isinstance(part, Value)]
+    left, right = _operands(first, second)
+    if left.is_infinite or right.is_infinite:
+        raise NoNumberError("arithmetic takes finite values, and this one is infinite")
+    try:
+        if not (left.box.finite and right.box.finite):
+            raise Indeterminate(next((value.reason for value in values if value.reason), "an operand is unknown"))
+        return _enclosed(left.combined(operation, right), values)
+    except Indeterminate as failure:
+        return Value("unknown", reason=str(failure), digits=min(value.digits for value in values))
 
 
-class _LongIntegerPrinter(StrPrinter):
-    """Python neither prints nor reads an integer of more than 4,300 digits, so a long one is written as a sum."""
+def _enclosed(result: Operand, sources: list[Value]) -> Value:
+    """With as many of the digits of its sources as the enclosure holds."""
+    most, box = min(source.digits for source in sources), result.box
+    if any(source.kind == "estimate" for source in sources):
+        middle = mpmath.mp.make_mpf(box.middle.lo)
+        return Value("estimate", middle, middle, reason="it is computed from an estimate", digits=most)
+    lower, upper = mpmath.mp.make_mpf(box.lo), mpmath.mp.make_mpf(box.hi)
+    if not (digits := result.digits_held(most)):
+        return Value("unknown", lower, upper, reason="the bounds of the operands leave no digit", digits=most)
+    if result.exact is not None and (box.sign or box.is_zero):
+        return Value("exact", lower, upper, result.exact, digits=digits)
+    return Value("certified", lower, upper, digits=digits)
 
-    def _print_Integer(self, number: sympy.Integer) -> str:
-        return _literal(int(number.p))
 
-    def _print_Rational(self, number: sympy.Rational) -> str:
-        return f"{_literal(int(number.p))}/{_literal(int(number.q))}"
-
-
-def _literal(number: int) -> str:
-    high, low = divmod(abs(number), 10**_LONGEST_LITERAL)
-    if high == 0:
-        return str(number)
-    return f"{'-' if number < 0 else ''}({_literal(high)}*10**{_LONGEST_LITERAL} + {low})"
+def nearest_float(number: decimals.Raw) -> float:
+    return floats.FLOAT64.nearest(number)
