@@ -45,20 +45,34 @@ class Memory(Generic[T]):
 
     def recall(self, key: Hashable, compute: Callable[..., T], *arguments: Any) -> T:
         """What is kept under the key, which is `compute(*arguments)` the first time."""
-        return _recalled(self._kept, key, compute, arguments)
+        result, receipt = self._kept.get(key) or self._kept.setdefault(key, with_receipt(compute, *arguments))
+        if receipt is not None:
+            pay(receipt)
+        return result
+
+
+class _RememberedProperty:
+    def __init__(self, method: Callable[[Any], object]) -> None:
+        self._method, self._key, self.__doc__ = method, f"_remembered_{method.__name__}", method.__doc__
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type | None = None) -> object:
+        if instance is None:
+            return self
+        kept = instance.__dict__
+        result, receipt = kept.get(self._key) or kept.setdefault(self._key, with_receipt(self._method, instance))
+        if receipt is None:
+            kept[self._name] = result  # with nothing to pay, it is a plain attribute from now on
+        else:
+            pay(receipt)
+        return result
 
 
 def remembered_property(method: Callable[[Any], T]) -> T:
     """A property that is computed once for each object."""
-    key = f"_remembered_{method.__name__}"
-    return cast(T, property(lambda self: _recalled(vars(self), key, method, (self,)), doc=method.__doc__))
-
-
-def _recalled(kept: dict[Any, Any], key: Hashable, compute: Callable[..., T], arguments: tuple[Any, ...]) -> T:
-    result, receipt = kept.get(key) or kept.setdefault(key, with_receipt(compute, *arguments))
-    if receipt is not None:
-        pay(receipt)
-    return cast(T, result)
+    return cast(T, _RememberedProperty(method))
 
 
 def clear_caches() -> None:

@@ -84,9 +84,13 @@ def members(kind, documented):
             yield f"- `{label}`: {escaped(' '.join(member.__doc__.split()))}"
 
 
+def is_bare_descriptor(member):
+    return is_ours(type(member)) and hasattr(member, "__get__") and "__doc__" not in getattr(member, "__dict__", ())
+
+
 def fields(kind):
     names = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
-    names += [name for name, member in vars(kind).items() if is_ours(type(member)) and hasattr(member, "__get__")]
+    names += [name for name, member in vars(kind).items() if is_bare_descriptor(member)]
     return [name for name in getattr(kind, "_fields", names) if not name.startswith("_")]
 
 
