@@ -74,7 +74,7 @@ def test_what_an_object_keeps_is_paid_for_too():
         lambda: symsig.signature("x*sigmoid(x) + abs(x - 1)/3"),
         lambda: symsig.derive("x*Phi(2*x)"),
         lambda: symsig.critical("tanh", "0.3"),
-        lambda: symsig.prove("abs(tanh(x)) <= abs(x)"),
+        lambda: symsig.prove("mish(x) >= -0.31"),
     ],
     ids=["signature", "derive", "critical", "prove"],
 )
