@@ -64,4 +64,5 @@ def check_snippets(in_order):
         with redirect_stdout(io.StringIO()) as printed:
             exec(code, names)
         assert printed.getvalue().splitlines() == shown, printed.getvalue()
+    assert any(shown for _, shown in in_order), "the page shows no output"
     return names

@@ -1,25 +1,18 @@
 """docs/frameworks.md runs, and its network does what the page says."""
 
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 
+from tests import transcripts
 from tests.frameworks.comparison import required
 
 required("torch")
 
-PAGE = (Path(__file__).parents[2] / "docs" / "frameworks.md").read_text(encoding="utf-8")
 
-
-def test_the_measured_variance_follows_the_prediction(capsys):
-    names = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)), names)
-    printed = capsys.readouterr().out
-    assert f"# {printed.splitlines()[0]}\n" in PAGE
-    assert "unknown" not in printed
+def test_the_measured_variance_follows_the_prediction():
+    names = transcripts.check_snippets(transcripts.snippets("frameworks.md"))
 
     ratios = np.divide(names["measured"], names["predicted"])
     assert len(ratios) == 51 and names["predicted"][0] > 5 * names["predicted"][-1]
