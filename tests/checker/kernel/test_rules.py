@@ -26,7 +26,7 @@ from symsig.checker.kernel.nodes import (
     whole,
 )
 from symsig.checker.kernel.normal import normal
-from tests.checker.numerics import holds, value
+from tests.checker.kernel.numerics import holds, value
 
 F, f = (Node("function", data=name) for name in ("F", "f"))
 a, b, c = (Node("variable", data=name) for name in "abc")

@@ -6,7 +6,7 @@ import json
 import pytest
 
 import symsig
-from tests.checker import library_page
+from tests.checker.replay import library_page
 from tests.checker.replaying import shipped
 from tests.cli.test_commands import FORMATS, run
 
@@ -52,4 +52,4 @@ def test_every_format_has_the_name_the_script_and_the_statement():
 
 
 def test_the_page_is_up_to_date():
-    assert library_page.PAGE.read_text(encoding="utf-8") == library_page.page(), "python -m tests.checker.library_page"
+    assert library_page.PAGE.read_text(encoding="utf-8") == library_page.page(), library_page.__doc__

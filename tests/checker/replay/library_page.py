@@ -1,4 +1,4 @@
-"""Writes docs/library.md from the shipped scripts: `python -m tests.checker.library_page`."""
+"""Writes docs/library.md from the shipped scripts: `python -m tests.checker.replay.library_page`."""
 
 import symsig
 from tests.transcripts import DOCS
@@ -11,7 +11,7 @@ followed by its variables, in the order in which a [reason](proofs.md#reasons) g
 `symsig theorems WORD` searches this list, and [definitions.proof](../proofs/lib/definitions.proof) defines the
 common words in it.
 
-`python -m tests.checker.library_page` writes this page, and a test fails when it is out of date.
+`python -m tests.checker.replay.library_page` writes this page, and a test fails when it is out of date.
 
 """
 
