@@ -213,3 +213,15 @@ def test_the_command_needs_no_activation():
 def test_a_bad_term_is_refused_with_its_cause(equation, words):
     with pytest.raises(symsig.InputError, match=words):
         symsig.solve(None, equation, {"a": 1})
+
+
+@pytest.mark.parametrize(("equation", "solution"), [("phi'(0) == 2", "2.00000"), ("phi''(0) + 1 == 7", "3.00000")])
+def test_a_derivative_at_a_point_is_not_taken_for_zero(equation, solution):
+    assert symsig.solve("tanh(a*x) + a*x^2", equation, {"a": 1}, digits=6)["a"].text == solution
+
+
+def test_a_parameter_is_not_confused_with_the_variable_of_a_mean():
+    assert symsig.solve("relu(G*x)", "m2 == 2", {"G": 1}, digits=6)["G"].text == "2.00000"
+    for act, equation in [(None, "G*E[G^2] == 2"), ("relu(G*x)", "Var[phi(G)] == m2")]:
+        with pytest.raises(symsig.InputError, match="Rename the parameter"):
+            symsig.solve(act, equation, {"G": 1})

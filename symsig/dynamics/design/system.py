@@ -30,6 +30,7 @@ from symsig.dynamics.design.unknowns import derivative, with_values
 from symsig.errors import DomainError, Undecided
 from symsig.estimate.vectorised import as_float
 from symsig.language.names.moments import MOMENTS
+from symsig.syntax.scoping import CONSTANTS
 from symsig.syntax.terms import Mean, Name, Quantity, Term
 from symsig.syntax.traversal import map_children, walk
 
@@ -103,10 +104,13 @@ class System:
         return None
 
     def _unbound(self, term: Term, signed: dict[str, None]) -> Term:
-        """With each unknown and quantity free to take any value of its kind. Adds the signed ones to `signed`."""
+        """With each unknown and quantity free to take any value of its kind. Adds the signed ones to `signed`.
+
+        An x is the variable of a derivative, and stays.
+        """
         if isinstance(term, Name) and term.name in self.fixed:
             return Known(self.fixed[term.name])
-        if isinstance(term, Name) and term.name != "pi":
+        if isinstance(term, Name) and term.name not in (*CONSTANTS, "x"):
             label, is_signed = term.name, term.name in NEVER_NEGATIVE and term.name not in self.unknowns
         elif isinstance(term, Quantity | Mean):
             label, is_signed = term.label, isinstance(term, Quantity) and term.name in NEVER_NEGATIVE

@@ -19,6 +19,7 @@ from symsig.syntax.lexing.words import Role
 from symsig.syntax.scoping import free_variables, substituted
 from symsig.syntax.terms import (
     Comparison,
+    Expectation,
     Function,
     Infinity,
     Let,
@@ -81,6 +82,8 @@ def read_targets(source: object, given: Collection[str], activation: Reading | N
         function = Function((("x", None),), placed(parse(activation.formula, role), (0, len(source))))
         offered |= {name: function for name in _ACTIVATION_NAMES if name not in given}
     explicit = claims.explicit_term(typed, source, offered, optional=True)
+    if "G" in given and any(isinstance(node, Expectation) for node in walk(explicit)):
+        raise InputError("G names both a parameter and the variable of a mean. Rename the parameter.", source)
     free = free_variables(claims.marked(explicit))
     meanings = {name: _term_of(node, given, source, activation is not None) for name, node in free.items()}
 
