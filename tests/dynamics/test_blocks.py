@@ -136,6 +136,7 @@ def test_behind_a_norm_the_ratio_of_bias_to_weight_is_critical():
         ("leaky_relu", ["scale-invariant"], "as for ReLU"),
         ("tanh(2*x)", ["K*=0"], "a = 8."),
         ("elu", ["K*=0"], "more slowly"),
+        ("where(x == 1, 0, relu(x))", ["scale-invariant"], "as for ReLU"),
         ("gelu", ["half-stable", "none"], "just above q = 3.56"),
         ("silu", ["half-stable", "none"], "just below q = 14.3"),
         ("softplus", [], "no universality class"),

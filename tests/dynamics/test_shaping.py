@@ -72,6 +72,7 @@ def test_two_rays_have_one_parameter_less_as_in_the_dks_package():
         ("relu", "tat", "impossible", "leaky_relu"),
         ("leaky_relu", "tat", "impossible", "at most 0.8716"),
         ("x^2", "dks", "unknown", "may be none"),
+        ("x + sign(sin(x))", "dks", "unknown", "infinitely many"),
     ],
 )
 def test_a_target_out_of_reach_is_reported(text, method, verdict, words):
@@ -101,3 +102,8 @@ def test_every_format_shows_the_parameters(form):
 def test_bad_input_is_refused_with_its_cause(arguments, options, words):
     with pytest.raises(symsig.InputError, match=words):
         symsig.shape(*arguments, **options)
+
+
+def test_the_value_at_one_point_is_no_jump():
+    shaped = symsig.shape("where(x == 0, 1, leaky_relu(x))", "tat", 100, digits=8)
+    assert shaped.parameters["negative_slope"].text == "0.57043953"

@@ -54,6 +54,11 @@ class Breakpoint:
         return self.slopes[1] - self.slopes[0]
 
     @property
+    def is_jump(self) -> bool:
+        """Whether the two sides lack a common finite limit. The value at the point itself changes no mean."""
+        return self.jump is sympy.nan or constants.sign(self.jump) != 0
+
+    @property
     def is_continuous(self) -> bool:
         return all(limit is not sympy.nan and constants.compare(limit, self.value) == 0 for limit in self.limits)
 

@@ -142,15 +142,17 @@ class Shaper:
 
     def _problem(self) -> _Problem:
         pieces, points = self.activation.pieces, self.activation.breakpoints
-        if not all(point.is_continuous for point in points):
+        if any(point.is_jump for point in points):
             raise _Impossible("phi is not continuous, and C'(1) is infinite across a jump")
+        if any(piece.function.is_rough for piece in pieces):
+            raise Undecided("phi may have infinitely many kinks or jumps")
         kinks = [p for p in points if sympy.nan in p.slopes or constants.compare(*p.slopes)]
         is_straight = all(constants.reduces_to_zero(piece.d2phi) for piece in pieces)
         if is_straight and not kinks:
             raise _Impossible("phi is linear, and so is its C map whatever the scales and shifts")
         if is_straight and len(kinks) == 1:
             kink, (before, after) = kinks[0], kinks[0].slopes
-            is_centred = not constants.sign(kink.point) and not constants.sign(kink.value)
+            is_centred = not constants.sign(kink.point) and not constants.sign(kink.limits[0])
             if is_centred and constants.sign(before) > 0 and constants.compare(before, after) < 0:
                 return self._leaky_dks() if self.method == "dks" else self._leaky_tat()
             if self.method == "dks":

@@ -85,9 +85,9 @@ def octave_below_bias(sigma_b: Expr) -> int | None:
 
 
 def has_jump(activation: Activation) -> bool:
-    """Whether φ is shown not to be continuous."""
+    """Whether φ is shown to jump."""
     try:
-        return not shape.is_continuous(activation)
+        return not shape.is_continuous(activation) and any(point.is_jump for point in activation.breakpoints)
     except Undecided:
         return False
 
