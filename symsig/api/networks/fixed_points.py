@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Any
 
 from sympy import Expr
 
 from symsig.activation import Activation
 from symsig.activation.function import exact_number
 from symsig.api.networks import settings
-from symsig.api.signatures import Act, Numeric, Progress, reading_terms
+from symsig.api.signatures import Act, Numeric, Progress, checked, is_several, reading_terms, several
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.constants import enclose
 from symsig.coordinates.request import LARGEST_POWER, Request, scale
@@ -20,10 +23,13 @@ from symsig.dynamics.variance.gains import critical_gain, unit_gains
 from symsig.dynamics.variance.steps import VarianceStep
 from symsig.dynamics.variance.variance_map import VarianceMap
 from symsig.errors import InputError, Undecided
+from symsig.language.python_numbers import is_array
+from symsig.report.networks.critical_tables import CriticalTable
 from symsig.report.networks.fixed_points import Criticality, Gains, Propagation
 from symsig.report.networks.recursions import Recursion
 from symsig.runtime.budget import Budget
 from symsig.runtime.precision import own_precision
+from symsig.wiring import PLAIN, Wiring
 
 
 def activation_of(act: Act, parameters: Mapping[str, Numeric] | None) -> Activation:
@@ -71,8 +77,8 @@ def propagate(
 
 @reading_terms
 def critical(
-    act: Act,
-    sigma_b: Numeric | None = None,
+    act: Act | Iterable[Act],
+    sigma_b: Numeric | Iterable[Numeric] | None = None,
     digits: int = 15,
     engine: str = "auto",
     *,
@@ -83,22 +89,41 @@ def critical(
     parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
-) -> Criticality:
+) -> Any:
     """The initialisations with χ = 1 at a fixed point: for this `sigma_b`, or without one, those of slope 1 too.
 
-    The result is the sequence of these points, and its `gains` sets them beside the usual gains. The options for the
-    block are those of `depth`. Residual blocks have no such point, and the result gives their `growth` at sigma_w = 1.
+    The result is the sequence of these points. Its `gains` sets them beside the usual gains, and its `recommendation`
+    picks one. The options for the block are those of `depth`. Residual blocks have no such point, and the result gives
+    their `growth` at sigma_w = 1.
+
+    Several activations or biases give a sequence of such results, which prints as one table. `timeout` is for each.
     """
     request = Request.of(1, 0, digits, engine, timeout)
-    bias = None if sigma_b is None else scale(sigma_b, "sigma_b", may_be_zero=True)
+    biases = [None if each is None else scale(each, "sigma_b", may_be_zero=True) for each in several(sigma_b)]
     wiring = settings.wiring_of(residual, branch_scale, norm, dropout)
-    activation = activation_of(act, parameters)
-    if progress:
-        progress("critical points", 0)
+    if is_several(act):
+        activations = checked(act, parameters, [], 0, digits, engine, timeout)
+    else:
+        activations = [activation_of(several(act)[0], parameters)]
+    if not (cases := list(product(activations, biases))):
+        raise InputError("There is nothing to compute. Give at least one activation and one sigma_b.")
+
+    def report(done: int, stage: str, fraction: float) -> None:
+        if progress:
+            progress(stage, (done + fraction) / len(cases))
+
+    results = [_critical(*case, wiring, request, partial(report, done)) for done, case in enumerate(cases)]
+    is_table = is_several(act) or len(cases) > 1 or (is_several(sigma_b) and not is_array(sigma_b))
+    return CriticalTable(results) if is_table else results[0]
+
+
+def _critical(
+    activation: Activation, bias: Expr | None, wiring: Wiring, request: Request, progress: Progress
+) -> Criticality:
+    progress("critical points", 0)
     budget = Budget(request.seconds)
     found = criticality(activation, bias, wiring, request, budget)
-    if progress:
-        progress("gains", 0.8)
+    progress("gains", 0.8)
     try:
         usual = budget.attempt(
             lambda: list(unit_gains(activation, wiring.keep, request) if wiring.has_usual_gains else ())
@@ -109,6 +134,7 @@ def critical(
 
 
 @own_precision
+@reading_terms
 def gains(
     act: Act,
     digits: int = 15,
@@ -118,7 +144,8 @@ def gains(
     timeout: float | None = None,
 ) -> Gains:
     """1/√m2, 1/std, 1/g2 and the critical gains, each with the stability of its fixed point."""
-    return critical(act, None, digits, engine, parameters=parameters, timeout=timeout).gains
+    request = Request.of(1, 0, digits, engine, timeout)
+    return _critical(activation_of(act, parameters), None, PLAIN, request, lambda *_: None).gains
 
 
 @own_precision

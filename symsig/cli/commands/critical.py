@@ -11,10 +11,10 @@ from symsig.errors import InputError
 
 
 def critical(
-    act: options.ActivationArgument,
+    acts: Annotated[list[str], typer.Argument(metavar="ACT...", help="Names, or formulas in x.")],
     sigma_b: Annotated[
-        str | None,
-        typer.Option(metavar="B", help="Find the edge of chaos for this bias. Without it, the slope is to be 1 too."),
+        list[str] | None,
+        typer.Option(metavar="B", help="The edge of chaos for this bias; repeatable. Without it, the slope is 1 too."),
     ] = None,
     gains: Annotated[bool, typer.Option("--gains", help="Print just the gains, the critical ones among them.")] = False,
     residual: options.ResidualOption = False,
@@ -29,15 +29,21 @@ def critical(
 ) -> None:
     """Critical initialisations, at which gradients neither grow nor fade, beside the usual gains.
 
+    Several ACT or B give one table. It ends with a recommendation, and the PyTorch that applies it.
+
     The exit status is 2 for bad input, and 3 if a value is unknown, or no point was either found or ruled out.
     """
     parameters = options.assignments(param, "--param")
+    is_table = len(acts) > 1 or len(sigma_b or ()) > 1
+    if gains and is_table:
+        raise InputError("--gains is for one ACT and one B. Leave it out, or run each on its own.")
+    subjects = (acts, sigma_b or None) if is_table else (acts[0], sigma_b[0] if sigma_b else None)
 
     from symsig.api.networks import fixed_points
 
     with progress_bar() as progress:
         points = fixed_points.critical(
-            *(act, sigma_b, digits, engine.value),
+            *(*subjects, digits, engine.value),
             residual=residual,
             branch_scale=branch_scale,
             norm=norm,
@@ -50,7 +56,7 @@ def critical(
         raise InputError("The gains are those of blocks with no skip connection and no norm. Leave out --gains.")
     result = points.gains if gains else points
     show(result, form)
-    if gains or form in (options.Format.JSON, options.Format.CSV):
+    if not is_table and (gains or form in (options.Format.JSON, options.Format.CSV)):
         for note in (*([] if points.complete else [points.coverage]), *points.notes):
             tell("note", note)
     raise typer.Exit(Status.DONE if result.is_decided else Status.UNKNOWN)

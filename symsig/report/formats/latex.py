@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pylatexenc.latexencode import RULE_DICT as BY_CHARACTER
 from pylatexenc.latexencode import UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
-from symsig.report.formats.tables import Block, Formula, Heading, Notes, Number, Sentence, Table, printable
+from symsig.report.formats.tables import Block, Code, Formula, Heading, Notes, Number, Sentence, Table, printable
 
 # After `\\` or `\item`, a bare `[` or `*` would be read as part of that command. A bare `|` prints as a dash.
 _OWN_RULES = (("[", "{[}"), ("]", "{]}"), ("*", "{*}"), ("|", r"\textbar"))
@@ -30,6 +30,8 @@ def write(blocks: Iterable[Block]) -> str:
     for block in blocks:
         if isinstance(block, Heading):
             lines = [rf"\subsubsection*{{{_cell(block.text, encoder)}}}"]
+        elif isinstance(block, Code):
+            lines = [r"\begin{verbatim}", *block.lines, r"\end{verbatim}"]
         elif isinstance(block, Notes):
             items = (r"\item " + r"\qquad " * depth + _cell(item, encoder) for depth, item in block.nested)
             lines = [r"\begin{itemize}", *items, r"\end{itemize}"]

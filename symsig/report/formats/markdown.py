@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from symsig.report.formats.tables import Block, Formula, Heading, Notes, Number, Sentence, printable
+from symsig.report.formats.tables import Block, Code, Formula, Heading, Notes, Number, Sentence, printable
 
 # An underscore inside a word has no meaning in Markdown, so `alpha_plus` stays as it is.
 _INLINE = re.compile(r"[\\`*\[\]<>|&~$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
@@ -17,6 +17,8 @@ def write(blocks: Iterable[Block]) -> str:
     for block in blocks:
         if isinstance(block, Heading):
             lines = ["### " + _escape(block.text).replace("#", r"\#")]
+        elif isinstance(block, Code):
+            lines = ["```python", *block.lines, "```"]
         elif isinstance(block, Notes):
             lines = ["  " * depth + "- " + _BLOCK_START.sub(r"\1\\", _item(item)) for depth, item in block.nested]
         else:

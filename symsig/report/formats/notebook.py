@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 from collections.abc import Iterable
 
-from symsig.report.formats.tables import Block, Formula, Heading, Notes, Number, printable
+from symsig.report.formats.tables import Block, Code, Formula, Heading, Notes, Number, printable
 
 
 def write(blocks: Iterable[Block]) -> str:
@@ -13,6 +13,8 @@ def write(blocks: Iterable[Block]) -> str:
     for block in blocks:
         if isinstance(block, Heading):
             parts.append(f"<h4>{_escape(block.text)}</h4>")
+        elif isinstance(block, Code):
+            parts.append("<pre>" + html.escape("\n".join(block.lines)) + "</pre>")
         elif isinstance(block, Notes):
             items = (f"<li>{'&emsp;' * depth}{_escape(item)}</li>" for depth, item in block.nested)
             parts.append(f"<ul>{''.join(items)}</ul>")

@@ -69,7 +69,14 @@ class Notes:
         return list(zip(self.depths or [0] * len(self.items), self.items, strict=True))
 
 
-Block = Table | Notes | Heading
+@dataclass(frozen=True)
+class Code:
+    """Lines of Python made by symsig, to be copied as they are. Never user text."""
+
+    lines: tuple[str, ...]
+
+
+Block = Table | Notes | Heading | Code
 
 
 def printable(text: str) -> str:

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from symsig.report.formats.tables import Block, Heading, Notes, Table, printable
+from symsig.report.formats.tables import Block, Code, Heading, Notes, Table, printable
 
 _GAP = 2
 
@@ -22,6 +22,8 @@ def write(blocks: Iterable[Block], width: int = sys.maxsize, styled: bool = Fals
     for block in blocks:
         if isinstance(block, Heading):
             parts.append(_draw(Table((block.text,), ()), styled))
+        elif isinstance(block, Code):
+            parts.append("".join(f"{line}\n" for line in block.lines))
         elif isinstance(block, Notes):
             parts.append("".join(f"{'  ' * depth}- {printable(item)}\n" for depth, item in block.nested))
         else:

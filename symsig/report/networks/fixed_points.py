@@ -17,6 +17,7 @@ from symsig.dynamics.variance.layers import Layer
 from symsig.dynamics.variance.variance_map import FixedPoint
 from symsig.report.formats.document import Report
 from symsig.report.formats.tables import Block, Table
+from symsig.report.networks import recommendations
 from symsig.report.networks.listings import (
     Rows,
     data_of,
@@ -124,7 +125,7 @@ class Propagation(Report):
         }
 
 
-class _Listing(Report, Sequence[Item]):
+class Listing(Report, Sequence[Item]):
     """A report that is a sequence of records, and whose JSON is their list."""
 
     def __init__(self, items: Sequence[Item]) -> None:
@@ -155,7 +156,7 @@ class _Listing(Report, Sequence[Item]):
         return [data_of(item) for item in self]
 
 
-class Gains(_Listing[gains.Gain]):
+class Gains(Listing[gains.Gain]):
     """The gains of an activation, by name."""
 
     @property
@@ -173,7 +174,7 @@ class Gains(_Listing[gains.Gain]):
         return [*side_by_side(self.rows), *notes_on(self.rows, *purposes)]
 
 
-class Criticality(_Listing[CriticalPoint]):
+class Criticality(Listing[CriticalPoint]):
     """The sequence of critical points. No other has its q in `searched`, which is all of q >= 0 if `complete`."""
 
     def __init__(self, found: criticality.CriticalPoints, all_gains: Gains) -> None:
@@ -182,6 +183,11 @@ class Criticality(_Listing[CriticalPoint]):
         self.gains = all_gains
         self.complete, self.searched, self.notes = found.complete, found.searched, found.notes
         self.wiring, self.growth = found.wiring, found.growth
+        self.activation, self.formula, self.sigma_b = found.activation, found.formula, found.sigma_b
+
+    @property
+    def recommendation(self) -> recommendations.Recommendation:
+        return recommendations.recommended(self._found)
 
     @property
     def coverage(self) -> str:
@@ -200,4 +206,5 @@ class Criticality(_Listing[CriticalPoint]):
             *side_by_side({f"critical {label.split()[1]}": point for label, point in self.rows.items()}),
             *notes_on(self.rows, self.coverage, *self.notes),
             *usual.blocks(),
+            *recommendations.blocks({"": self.recommendation}),
         ]
