@@ -175,7 +175,7 @@ def by_increasing_function(goal: Goal, prover: Prover) -> Iterator[Proof]:
     logs = logs or [scale for term, scale in terms if term.op == "log"]
     angles = [(term, scale) for term, scale in terms if term.op in ("asin", "atan")]
     choices = []
-    if roots and len(terms) <= 4:
+    if roots and len(terms) <= (2 if calculus.integrals(goal.expr) else 4):
         rooted = combination(p for p in terms if any(n.denominator > 1 and b.variables for b, n in p[0].factors))
         side = rooted if all(scale > 0 for _, scale in rooted.terms) else goal.expr - rooted
         choices += [("power", math.lcm(*roots), part) for part in dict.fromkeys((side, left)) if part != ZERO]

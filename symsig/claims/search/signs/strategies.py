@@ -177,9 +177,11 @@ class SignSearch:
         if normal_form.is_zero(goal.expr):
             return Proof(steps.Identity())
         strategies: list[Strategy] = [rewritings.by_operands, rewritings.by_increasing_function]
-        strategies += (
-            [self._by_averaging] if calculus.integrals(goal.expr) else [rewritings.by_other_forms, slopes.by_slope]
-        )
+        if integrals := calculus.integrals(goal.expr):
+            powers = (n for term, _ in goal.expr.terms for base, n in term.factors if base in integrals)
+            strategies = [self._by_averaging, *strategies * any(n.denominator > 1 for n in powers)]
+        else:
+            strategies += [rewritings.by_other_forms, slopes.by_slope]
         with suppress(Counterexample):
             return self._first(replace(goal, allowed=NULL), strategies)
         return None
@@ -201,7 +203,10 @@ class SignSearch:
         point, ladder = points.some_point(goal.region), [256, 1024, 8192]
         if calculus.integrals(goal.expr):
             bits = self.advisor.bits_for_sign(goal.expr)
-            ladder = [SPARE + bits + more for more in (4, 12) if bits + more <= _MOST_BITS_OF_MEANS] if bits else []
+            first = (
+                -(-(bits + 2) // 8) * 8 if bits else _MOST_BITS_OF_MEANS + 1
+            )  # in steps, so that goals share integrals
+            ladder = [SPARE + each for each in (first, first + 8) if each <= _MOST_BITS_OF_MEANS]
         for prec in ladder:
             if goal.probe(point, prec := max(prec, COARSE)) <= goal.allowed:
                 return Proof(steps.Enclosure(0, prec))
