@@ -153,3 +153,14 @@ def test_the_layers_are_drawn_with_a_band_for_a_finite_width():
 def test_a_setting_that_does_not_fit_the_kind_is_refused(kind, options, cause):
     with pytest.raises(symsig.InputError, match=cause):
         symsig.plot(kind, "relu", **options)
+
+
+def test_several_functions_share_their_axes_and_long_labels_fit():
+    long = " + ".join(f"0.12345*x^{power}" for power in range(1, 12))
+    values, _, _ = symsig.plot("function", ["2*x", "-x"], range=(-1, 1)).axes
+    assert [line.get_ydata()[-1] for line in values.lines[:2]] == pytest.approx([2, -1], abs=1e-3)
+    for acts in (long, [long, "x"]):
+        figure = symsig.plot("function", acts, range=(-1, 1))
+        figure.draw_without_rendering()
+        box = figure.legends[0].get_window_extent()
+        assert 0 <= box.x0 < box.x1 <= figure.bbox.x1

@@ -70,3 +70,8 @@ def test_latex_sets_raised_letters_and_fits_long_tables_to_pages():
     written = latex.write([Table(("name", "why"), tuple((f"row{n}.", "word " * 20) for n in range(30)))])
     assert written.count(r"\begin{tabular}{lp{0.4\linewidth}}") == written.count(r"\end{tabular}") == 3
     assert re.findall(r"row(\d+)", written) == list(map(str, range(30)))
+
+
+def test_a_notebook_typesets_only_the_formulas_that_symsig_made():
+    written = notebook.write([Table(("$a$",), ((Formula("x < 1/2", r"x < \frac{1}{2}"),), (Formula(r"\(typed\)"),)))])
+    assert re.findall(r"mathjax_process[^>]*>(.*?)</span>", written) == [r"\(\displaystyle x &lt; \frac{1}{2}\)"]

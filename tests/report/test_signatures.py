@@ -97,3 +97,11 @@ def test_results_pickle():
 def test_an_empty_comparison_is_bad_input():
     with pytest.raises(InputError, match="at least one"):
         Comparison([])
+
+
+def test_a_comparison_is_one_latex_table_with_symbols_and_marks():
+    text = Comparison([relu(activation="x if x >= 0 else 0"), relu(g1=certified("0.25", 2))]).to_latex()
+    assert text.count(r"\begin{tabular}") == 1
+    assert r"$g_1$ & $0.5$\textsuperscript{$\ast$} & $0.25$\textsuperscript{$\dagger$} \\" in text
+    assert all(part in text for part in (r"\geq", r"$\infty$", r"$\dagger$~certified"))
+    assert "guarantee" not in text

@@ -18,6 +18,10 @@ class Report(ABC):
     def blocks(self) -> list[Block]:
         """The tables and notes that a person reads."""
 
+    def latex_blocks(self) -> list[Block]:
+        """Those that go into a paper."""
+        return self.blocks()
+
     @abstractmethod
     def records(self) -> Table:
         """The content as a single table, for CSV."""
@@ -44,7 +48,7 @@ class Report(ABC):
 
     @own_precision
     def to_latex(self) -> str:
-        return latex.write(self.blocks())
+        return latex.write(self.latex_blocks())
 
     @own_precision
     def _repr_html_(self) -> str:

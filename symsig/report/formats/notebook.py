@@ -30,6 +30,10 @@ def _row(cells: Iterable[str], tag: str) -> str:
 
 
 def _escape(cell: str) -> str:
+    if isinstance(cell, Formula) and cell.latex:
+        # These classes turn MathJax on again. The plain text shows on hovering.
+        typeset = rf"\(\displaystyle {html.escape(cell.latex)}\)"
+        return f'<span class="tex2jax_process mathjax_process" title="{html.escape(printable(cell))}">{typeset}</span>'
     text = html.escape(printable(cell))
     if text and isinstance(cell, Number | Formula):
         return f'<code style="overflow-wrap: anywhere">{text}</code>'

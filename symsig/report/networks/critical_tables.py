@@ -46,10 +46,13 @@ class CriticalTable(Listing[Criticality]):
         return Table(header, tuple(row for pair in zip(self.labels, self, strict=True) for row in rows(*pair)), group=2)
 
     def blocks(self) -> list[Block]:
-        labelled = dict(zip(self.labels, self, strict=True))
-        notes = dict.fromkeys(f"{label}: {note}" for label, case in labelled.items() for note in _caveats(case))
-        advice = recommendations.blocks({label: case.recommendation for label, case in labelled.items()})
-        return [self._table(), *([Notes(tuple(notes))] if notes else []), *advice]
+        advice = {label: case.recommendation for label, case in zip(self.labels, self, strict=True)}
+        return [*self.latex_blocks(), *recommendations.blocks(advice)]
+
+    def latex_blocks(self) -> list[Block]:
+        labelled = zip(self.labels, self, strict=True)
+        notes = dict.fromkeys(f"{label}: {note}" for label, case in labelled for note in _caveats(case))
+        return [self._table(), *([Notes(tuple(notes))] if notes else [])]
 
     def records(self) -> Table:
         rows = (

@@ -17,7 +17,8 @@ _INITIALISER = (
     "def initialise(model, sigma_w, sigma_b):",
     "    for layer in model.modules():",
     "        if isinstance(layer, torch.nn.Linear):",
-    "            torch.nn.init.normal_(layer.weight, std=sigma_w / layer.in_features**0.5)",
+    "            std = sigma_w / layer.in_features**0.5",
+    "            torch.nn.init.normal_(layer.weight, std=std)",
     "            if layer.bias is not None or sigma_b:",
     "                torch.nn.init.normal_(layer.bias, std=sigma_b)",
 )

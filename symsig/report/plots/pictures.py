@@ -37,6 +37,7 @@ _COORDINATES = {
     "eta": r"$\eta = \mathrm{E}[Z\,\varphi(Z)]$",
     "m2_prime": r"$\mathrm{d}m_2/\mathrm{d}\sigma$",
 }
+_PRIMITIVE = r"$\int_0^x (\varphi(t) - \alpha_\pm t)\,\mathrm{d}t$"
 _ORDERED, _CHAOTIC, _UNBOUNDED = "#BFDDF0", "#F0A875", "#F2F2F2"
 
 
@@ -68,26 +69,48 @@ def _keep_poles_out(axes: Axes, *curves: Array) -> None:
 
 
 def functions(graphs: Sequence[tuple[str, Graph]]) -> Picture:
+    """One activation with its φ″ and asymptotes, or several on the same axes."""
+    labels, first = [plain(label, 80) for label, _ in graphs], graphs[0][1]
     with styled():
-        picture = new_picture(0.5 + 1.85 * len(graphs))
-        rows = picture.subplots(len(graphs), 3, squeeze=False)
-        for (label, graph), (values, slopes, areas) in zip(graphs, rows, strict=True):
-            values.set_title(plain(label, 30), loc="left", parse_math=False, fontweight="bold", fontsize=8)
-            _function(values, graph)
-            _derivatives(slopes, graph)
-            _primitive(areas, graph)
-            for axes in (values, slopes, areas):
-                _rule_at_zero(axes)
-                axes.set(xlabel="$x$", xlim=(graph.x[0], graph.x[-1]))
-        keys = {name: line for axes in rows.flat for line, name in zip(*axes.get_legend_handles_labels(), strict=True)}
-        picture.legend(list(keys.values()), list(keys), loc="outside upper center", ncols=len(keys), columnspacing=1.4)
+        picture = new_picture(2.6 + 0.13 * sum(len(label.splitlines()) for label in labels))
+        panels = values, slopes, areas = picture.subplots(1, 3)
+        if len(graphs) > 1:
+            legend(picture, _overlaid(panels, [graph for _, graph in graphs]), labels)
+        else:
+            _function(values, first)
+            _derivatives(slopes, first)
+            _primitive(areas, first)
+            keys = {name: line for axes in panels for line, name in zip(*axes.get_legend_handles_labels(), strict=True)}
+            box = picture.legend(list(keys.values()), list(keys), loc="outside upper center", ncols=len(keys))
+            box.set_title(labels[0])
+            box.get_title().set(parse_math=False, fontweight="bold")
+        for axes in panels:
+            _rule_at_zero(axes)
+            axes.set(xlabel="$x$", xlim=(first.x[0], first.x[-1]))
     return picture
 
 
-def _curve(axes: Axes, graph: Graph, order: int, label: str) -> None:
+def _overlaid(panels: Sequence[Axes], graphs: Sequence[Graph]) -> list[Artist]:
+    """φ, φ′ and the compensated primitive. Returns a line of each activation."""
+    for order, title in enumerate((r"$\varphi$", r"$\varphi'$")):
+        lines = [_curve(panels[order], graph, order, "", n, n) for n, graph in enumerate(graphs)]
+        _keep_poles_out(panels[order], *(drawable(graph.derivatives[order]) for graph in graphs))
+        panels[order].set_title(title)
+    for n, graph in enumerate(graphs):
+        drawn = ~np.isnan(graph.x)
+        panels[2].plot(graph.x[drawn], drawable(graph.primitive[drawn]), color=COLOURS[n], linestyle=DASHES[n])
+    panels[2].set_title(_PRIMITIVE)
+    if any(len(graph.asymptotes) < 2 for graph in graphs):
+        _remark(panels[2], "not drawn where no\nfinite slope is found")
+    return lines
+
+
+def _curve(axes: Axes, graph: Graph, order: int, label: str, colour: int, dashes: int) -> Artist:
     """Open dots mark the limits at a jump, and for φ a full dot marks the value."""
     values = drawable(graph.derivatives[order])
-    axes.plot(graph.x, values, color=COLOURS[order], linestyle=DASHES[order // 2], label=label, zorder=3 - order / 4)
+    (line,) = axes.plot(
+        graph.x, values, color=COLOURS[colour], linestyle=DASHES[dashes], label=label, zorder=3 - order / 4
+    )
     sizes = np.abs(values[np.isfinite(values)])
     visible = 1e-3 * (np.percentile(sizes, 90) or sizes.max()) if len(sizes) else 0
     for gap in np.flatnonzero(np.isnan(graph.x)):
@@ -95,12 +118,13 @@ def _curve(axes: Axes, graph: Graph, order: int, label: str) -> None:
         point, limits = graph.breakpoints[own], values[[gap - 1, gap + 1]]
         heights = np.append(limits, graph.at_breakpoints[own]) if order == 0 else limits
         if np.ptp(heights) > visible:
-            _dot(axes, [point] * 2, limits, COLOURS[order], is_filled=False)
-            _dot(axes, [point] * len(heights[2:]), heights[2:], COLOURS[order], is_filled=True)
+            _dot(axes, [point] * 2, limits, COLOURS[colour], is_filled=False)
+            _dot(axes, [point] * len(heights[2:]), heights[2:], COLOURS[colour], is_filled=True)
+    return line
 
 
 def _function(axes: Axes, graph: Graph) -> None:
-    _curve(axes, graph, 0, r"$\varphi$")
+    _curve(axes, graph, 0, r"$\varphi$", 0, 0)
     _keep_poles_out(axes, drawable(graph.derivatives[0]))
     for side, (slope, offset) in graph.asymptotes.items():
         x = graph.x[side * graph.x >= 0]
@@ -111,14 +135,14 @@ def _function(axes: Axes, graph: Graph) -> None:
 
 
 def _derivatives(axes: Axes, graph: Graph) -> None:
-    _curve(axes, graph, 1, r"$\varphi'$")
-    _curve(axes, graph, 2, r"$\varphi''$")
+    _curve(axes, graph, 1, r"$\varphi'$", 1, 0)
+    _curve(axes, graph, 2, r"$\varphi''$", 2, 1)
     _keep_poles_out(axes, *map(drawable, graph.derivatives[1:]))
 
 
 def _primitive(axes: Axes, graph: Graph) -> None:
-    drawn, name = ~np.isnan(graph.x), r"$\int_0^x (\varphi(t) - \alpha_\pm t)\,\mathrm{d}t$"
-    axes.plot(graph.x[drawn], drawable(graph.primitive[drawn]), color=COLOURS[3], label=name)
+    drawn = ~np.isnan(graph.x)
+    axes.plot(graph.x[drawn], drawable(graph.primitive[drawn]), color=COLOURS[3], label=_PRIMITIVE)
     if missing := [end for side, end in ((-1, r"$-\infty$"), (1, r"$+\infty$")) if side not in graph.asymptotes]:
         axes.set_title(f"no finite slope found at {' or '.join(missing)}", fontsize=6.5, color="0.35")
 

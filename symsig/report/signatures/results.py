@@ -123,6 +123,9 @@ class Comparison(Report, Sequence[Signature]):
     def blocks(self) -> list[Block]:
         return signature_tables.blocks(self)
 
+    def latex_blocks(self) -> list[Block]:
+        return signature_tables.for_a_paper(self) if len(self) > 1 else self.blocks()
+
     def records(self) -> Table:
         return signature_data.records(self)
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 
 import sympy
 
 from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, SignatureRecord
 from symsig.dynamics.design import principles
+from symsig.report.formats.symbols import SYMBOLS
 from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
 from symsig.report.signatures.signature_data import INPUTS, JUMP_FIELDS, inputs, verdict_kind
 from symsig.values import Value, expression_text
@@ -21,15 +24,15 @@ _JUMP_NAMES = ("position", "of phi", "of phi'")
 _ADVICE = "The design principles are advice: meeting one guarantees nothing."
 _MEANINGS = MappingProxyType(
     {
-        "m1": "E[phi(Z)]",
-        "g1": "E[phi'(Z)]",
-        "g2": "sqrt(E[phi'(Z)^2])",
-        "m2": "E[phi(Z)^2]",
-        "eta": "E[Z phi(Z)]",
-        "alpha_plus": "slope at +inf",
-        "alpha_minus": "slope at -inf",
-        "tv": "total variation of phi'",
-        "C": "sup |integral of residual|",
+        "m1": Formula("E[phi(Z)]", r"\mathrm{E}[\varphi(Z)]"),
+        "g1": Formula("E[phi'(Z)]", r"\mathrm{E}[\varphi'(Z)]"),
+        "g2": Formula("sqrt(E[phi'(Z)^2])", r"\mathrm{E}[\varphi'(Z)^2]^{1/2}"),
+        "m2": Formula("E[phi(Z)^2]", r"\mathrm{E}[\varphi(Z)^2]"),
+        "eta": Formula("E[Z phi(Z)]", r"\mathrm{E}[Z\,\varphi(Z)]"),
+        "alpha_plus": Formula("slope at +inf", r"\mbox{slope at }{+\infty}"),
+        "alpha_minus": Formula("slope at -inf", r"\mbox{slope at }{-\infty}"),
+        "tv": Formula("total variation of phi'", r"\mbox{total variation of }\varphi'"),
+        "C": Formula("sup |integral of residual|", r"\sup|\mbox{integral of residual}|"),
     }
 )
 
@@ -46,23 +49,37 @@ def blocks(signatures: Sequence[SignatureRecord]) -> list[Block]:
         _listing(("jump", "guarantee", "value"), [(label, _jumps(each)) for label, each in labelled]),
         _listing(("quantity", "closed form"), [(label, _closed_forms(each)) for label, each in labelled]),
     )
-    notes = tuple(f"{label}: {note}" if several else note for label, each in labelled for note in _notes(each))
-    notes += (_ADVICE,) if several else ()
+    notes = (*_labelled_notes(signatures), _ADVICE) if several else tuple(_notes(signatures[0]))
     return [*(table for table in tables if table.rows), *([Notes(notes)] if notes else [])]
+
+
+def for_a_paper(signatures: Sequence[SignatureRecord]) -> list[Block]:
+    """One table, with a column for each signature, and then the notes."""
+    given = [inputs(signature) for signature in signatures]
+    table = _side_by_side("", (*COORDINATES, *PROPERTIES), list(zip(_names(given), signatures, strict=True)))
+    law = ((name, *(cell for each in given for cell in (each[name], ""))) for name in ("sigma", "mean"))
+    rows = ((name if name in SYMBOLS else name.replace("_", " "), *cells) for name, *cells in (*law, *table.rows))
+    notes = _labelled_notes(signatures)
+    return [replace(table, rows=tuple(rows)), *([Notes(notes)] if notes else [])]
+
+
+def _labelled_notes(signatures: Sequence[SignatureRecord]) -> tuple[str, ...]:
+    labelled = zip(_labels(signatures), signatures, strict=True)
+    return tuple(f"{label}: {note}" for label, each in labelled for note in _notes(each))
+
+
+def _names(given: Sequence[dict[str, str]]) -> list[str]:
+    """Each activation as it was typed, or as it was read if that text stands for several."""
+    formulas = Counter(activation for activation, _ in {(each["activation"], each["formula"]) for each in given})
+    return [Formula(each["formula" if formulas[each["activation"]] > 1 else "activation"]) for each in given]
 
 
 def _labels(signatures: Sequence[SignatureRecord]) -> list[str]:
     """A name for each signature: its activation, and whichever inputs tell it from the others."""
     given = [inputs(signature) for signature in signatures]
     varying = [name for name in _SETTINGS if len({each[name] for each in given}) > 1]
-    labels = []
-    for each in given:
-        ambiguous = any(
-            other["activation"] == each["activation"] and other["formula"] != each["formula"] for other in given
-        )
-        name = each["formula" if ambiguous else "activation"]
-        labels.append(", ".join([name, *(f"{setting}={each[setting]}" for setting in varying)]))
-    return labels
+    pairs = zip(_names(given), given, strict=True)
+    return [", ".join([name, *(f"{setting}={each[setting]}" for setting in varying)]) for name, each in pairs]
 
 
 def _inputs(signatures: Sequence[SignatureRecord]) -> Table:
@@ -84,7 +101,7 @@ def _cells(signature: SignatureRecord, name: str) -> tuple[str, str]:
 
 
 def _coordinates(signature: SignatureRecord) -> Table:
-    rows = tuple((name, Formula(_MEANINGS[name]), *_cells(signature, name)) for name in COORDINATES)
+    rows = tuple((name, _MEANINGS[name], *_cells(signature, name)) for name in COORDINATES)
     return Table(("coordinate", "meaning", "guarantee", "value"), rows, optional=(1,))
 
 
