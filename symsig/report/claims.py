@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from symsig.claims import decision, evaluation
+from symsig.errors import Undecided
+from symsig.report.coq.files import coq_file
 from symsig.report.formats.document import Report
 from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
 from symsig.report.verifications import assumption_notes
@@ -114,6 +116,12 @@ class Decision(Report, decision.DecisionRecord):
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
+
+    def to_coq(self, timeout: float | None = None) -> str:
+        """A Coq file that proves the claim, or its negation. Raises `Undecided` outside the fragment, or if unknown."""
+        if self.certificate is None:
+            raise Undecided(self.reason or "the claim is not decided")
+        return coq_file(self.claim, self.certificate.proof, timeout)
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Table(("verdict", "claim"), ((self.verdict, Formula(self.claim)),))]
