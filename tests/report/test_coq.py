@@ -31,6 +31,7 @@ THEOREMS = {
     "atan(fun) < R for fun in [0, 1], R in [1, 2]": (
         "forall fun_ R_ : R, 0 <= fun_ <= 1 -> 1 <= R_ <= 2 -> atan fun_ < R_"
     ),
+    "sqrt(x^2) == abs(x) for x in [-1, 1]": "forall x : R, -1 <= x <= 1 -> sqrt (x ^ 2) = Rabs x",
     "exp(pi) - pi < 20": "exp PI - PI < 20",
     "swish(x) > -0.2 for x in [-5, 5]": "~ (forall x : R, -5 <= x <= 5 -> swish 1 x > -1 / 5)",
 }

@@ -16,6 +16,7 @@ from symsig.report.coq.reals import FUNCTIONS, ONE, PI, TWO, ZERO, Real, call, r
 _MOST_TERMS = 3000  # of a polynomial that is multiplied out
 _LARGEST_MULTIPLE = 8  # exp(n·u) is written as a product up to this n
 
+_PI = sympy.Symbol(PI.text)
 _VALUES = MappingProxyType(
     {
         ("exp", sympy.S.Zero): (ZERO, ONE, "exp_0"),
@@ -24,10 +25,16 @@ _VALUES = MappingProxyType(
         ("atan", sympy.S.One): (ONE, PI / rational(4), "atan_1"),
         ("sin", sympy.S.Zero): (ZERO, ZERO, "sin_0"),
         ("cos", sympy.S.Zero): (ZERO, ONE, "cos_0"),
-        ("sin", sympy.Symbol("PI") / 2): (PI / TWO, ONE, "sin_PI2"),
-        ("cos", sympy.Symbol("PI") / 2): (PI / TWO, ZERO, "cos_PI2"),
-        ("sin", sympy.Symbol("PI")): (PI, ZERO, "sin_PI"),
-        ("cos", sympy.Symbol("PI")): (PI, rational(-1), "cos_PI"),
+        ("sin", _PI / 6): (PI / rational(6), ONE / TWO, "sin_PI6"),
+        ("cos", _PI / 6): (PI / rational(6), call("sqrt", rational(3)) / TWO, "cos_PI6"),
+        ("sin", _PI / 4): (PI / rational(4), ONE / call("sqrt", TWO), "sin_PI4"),
+        ("cos", _PI / 4): (PI / rational(4), ONE / call("sqrt", TWO), "cos_PI4"),
+        ("sin", _PI / 3): (PI / rational(3), call("sqrt", rational(3)) / TWO, "sin_PI3"),
+        ("cos", _PI / 3): (PI / rational(3), ONE / TWO, "cos_PI3"),
+        ("sin", _PI / 2): (PI / TWO, ONE, "sin_PI2"),
+        ("cos", _PI / 2): (PI / TWO, ZERO, "cos_PI2"),
+        ("sin", _PI): (PI, ZERO, "sin_PI"),
+        ("cos", _PI): (PI, rational(-1), "cos_PI"),
     }
 )
 """For a function and its argument: how a lemma of Coq spells that argument, the value, and the lemma."""
@@ -85,6 +92,17 @@ class Algebra:
         """What the tactic `differentiate` finds, multiplied out. None if it is too long."""
         expr = self.symbolic(_derivative(term, name), divides=False)
         return self.real(sympy.expand(expr)) if _size(expr) <= _MOST_TERMS else None
+
+    def linear_in_a_root(self, term: Real) -> tuple[Real, Real, Real] | None:
+        """a, b and u, if the term is a + b·√u for the last root in it."""
+        roots = [part for part in term.parts() if part.op == "sqrt"]
+        if not roots or (whole := self.reduced(term)) is None:
+            return None
+        polynomial = whole.as_poly(self._unknown(roots[-1]))
+        if polynomial is None or polynomial.degree() != 1:
+            return None
+        b, a = map(self.real, polynomial.all_coeffs())
+        return a, b, roots[-1].args[0]
 
     def rewriting(self, function: str, argument: Real) -> tuple[Real, Real, str] | None:
         """A spelling of the argument that equal ones share, what the call then equals, and the tactic for that."""

@@ -8,9 +8,9 @@ from functools import cmp_to_key
 from textwrap import indent
 
 from symsig.report.coq import enclosing
+from symsig.report.coq.arguments import Arguments
 from symsig.report.coq.cells import Cell, End, fraction, order
 from symsig.report.coq.hints import Hints
-from symsig.report.coq.lemmas import Lemmas
 from symsig.report.coq.reals import ZERO, Outside, Real, Relation, Sign, rational
 
 _HALVINGS = 10  # of each variable, beyond the splits of the certificate
@@ -46,7 +46,8 @@ class Cases:
     """Each method returns whole sentences of Coq, which close the goal."""
 
     def __init__(self, hints: Hints) -> None:
-        self._hints, self.lemmas = hints, Lemmas(hints)
+        self._hints, self._arguments = hints, Arguments(hints)
+        self.lemmas = self._arguments.lemmas
         self._cells = 0
 
     def proof(self, conditions: list[Relation], links: list[Relation]) -> str:
@@ -89,7 +90,7 @@ class Cases:
     def _emptiness(self, cell: Cell) -> str | None:
         for low, high in cell.spans():
             gap = Sign(low.point - high.point, not (low.is_open or high.is_open))
-            if order(low.point, high.point) >= 0 and (lemma := self.lemmas.of(gap, cell)):
+            if order(low.point, high.point) >= 0 and (lemma := self._arguments.of(gap, cell)):
                 return "lra." if fraction(gap.term) is not None else f"{lemma}. lra."
         return None
 
@@ -97,7 +98,7 @@ class Cases:
         for fact in facts:
             if cell.implies(fact.opposite):
                 return "lra."
-            if lemma := self.lemmas.of(fact.opposite, cell, pieces):
+            if lemma := self._arguments.of(fact.opposite, cell, pieces):
                 return f"{lemma}. lra."
         return None
 
@@ -124,11 +125,11 @@ class Cases:
 
     def _settled(self, goals: list[Sign], facts: list[Sign], cell: Cell, pieces: int) -> str | None:
         for goal in goals:
-            if lemma := self.lemmas.of(goal, cell, pieces):
+            if lemma := self._arguments.of(goal, cell, pieces):
                 return f"{lemma}. lra."
         for goal in goals + [fact.opposite for fact in facts]:
             for fact in facts:
-                if fact.opposite != goal and (tactic := self.lemmas.given(goal, fact, cell)):
+                if fact.opposite != goal and (tactic := self._arguments.given(goal, fact, cell)):
                     return f"{tactic}."
         return self._contradiction(facts, cell, pieces)
 

@@ -75,8 +75,10 @@ class Cell:
     def box(self) -> dict[str, tuple[Real, Real]]:
         return {low.name: (low.point, high.point) for low, high in self.spans()}
 
-    def __str__(self) -> str:
-        return " /\\ ".join(
+    @property
+    def premises(self) -> str:
+        """One for each variable, since CoqInterval does not look into a conjunction of ranges."""
+        return " -> ".join(
             f"{low.point.operand} {_below(low)} {low.name} {_below(high)} {high.point.operand}"
             for low, high in self.spans()
         )

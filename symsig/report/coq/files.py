@@ -14,6 +14,7 @@ from symsig.runtime.budget import Budget
 from symsig.verify.rules.steps import Proof, Witness
 
 _SECONDS = 60
+_PRELUDES = (("roots.v", "root_is_"), ("slopes.v", "check_derivative"))  # each with a word that shows its use
 _IMPORTS = "From Coq Require Import Reals Lra.\nFrom Interval Require Import Tactic.\nOpen Scope R_scope.\n"
 
 
@@ -41,7 +42,7 @@ def _file(claim: str, proof: Proof) -> str:
         f"Definition {name} ({' '.join(map(str, each.parameters))} : R) : R := {each.body}.\n"
         for name, each in statement.definitions.items()
     )
-    preludes = ["prelude.v", *["slopes.v"] * ("check_derivative" in body)]
+    preludes = ["prelude.v", *(name for name, word in _PRELUDES if word in body)]
     texts = [files(__package__).joinpath(name).read_text("utf-8") for name in preludes]
     heading = f"(* {verdict} by symsig: {comment(claim)}\n   The theorem is at the end. *)\n"
     return "\n".join(filter(None, [heading, _IMPORTS, definitions, *texts, body]))
