@@ -1,4 +1,4 @@
-"""The files for Coq. The tests marked `coq` take a minute, and are left out unless `-m coq` asks for them."""
+"""The files for Coq. The test marked `coq` takes a minute, and is left out unless `-m coq` asks for it."""
 
 import re
 import shutil
@@ -47,9 +47,9 @@ def coqc(tmp_path):
     if not shutil.which("coqc"):
         pytest.skip("coqc is not installed: the Debian packages are coq and libcoq-interval")
 
-    def compiled(text):
-        (tmp_path / "exported.v").write_text(text)
-        return subprocess.run(["coqc", "exported.v"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    def compiled(text, name="exported"):
+        (tmp_path / f"{name}.v").write_text(text)
+        return subprocess.run(["coqc", f"{name}.v"], cwd=tmp_path, capture_output=True, text=True, check=False)
 
     return compiled
 
@@ -62,9 +62,14 @@ def test_the_theorem_reads_like_the_claim(claim):
 
 
 @pytest.mark.coq
-@pytest.mark.parametrize("claim", THEOREMS)
-def test_coq_accepts_the_file_with_the_axioms_of_its_library_alone(coqc, claim):
-    run = coqc(symsig.prove(claim).to_coq() + "Print Assumptions claim.\n")
+def test_coq_accepts_each_file_with_the_axioms_of_its_library_alone(coqc):
+    """`Print Assumptions` is slow, so it is asked once, of all the theorems."""
+    claims = {f"file{index}": claim for index, claim in enumerate(THEOREMS)}
+    for name, claim in claims.items():
+        run = coqc(symsig.prove(claim).to_coq(), name)
+        assert run.returncode == 0, (claim, run.stderr)
+    theorems = ", ".join(f"{name}.claim" for name in claims)
+    run = coqc(f"Require {' '.join(claims)}.\nDefinition all := ({theorems}).\nPrint Assumptions all.\n")
     assert run.returncode == 0, run.stderr
     heading, *axioms = re.findall(r"^\S+", run.stdout, re.MULTILINE)
     assert heading == "Axioms:"

@@ -59,7 +59,7 @@ class Arguments:
         for name, (low, high) in cell.box.items():
             if low == high:
                 lemma = self.of(replace(sign, term=term.replaced({variable(name): low})), cell, pieces, depth + 1)
-                yield lemma and _joined(f"using ({name} = {low}) by lra", lemma, "lra")
+                yield _joined(f"using ({name} = {low}) by lra", lemma, "lra") if lemma else None
                 return
         if self._seems_false(sign, cell):
             return
@@ -183,7 +183,7 @@ class Arguments:
         if scale < 0 or not (field := self._field(plain[0], form, cell, depth)):
             return None
         lemma = self.of(replace(sign, term=form), cell, depth=-1)
-        return lemma and _joined(*plain[1], f"using ({plain[0]} = {form}) by {field}", lemma, "lra")
+        return _joined(*plain[1], f"using ({plain[0]} = {form}) by {field}", lemma, "lra") if lemma else None
 
     def _by_squaring(self, sign: Sign, cell: Cell, depth: int) -> str | None:
         """In a + b·√u, the summand with the larger square is not negative."""
