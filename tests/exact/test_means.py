@@ -121,3 +121,9 @@ def test_printing_a_long_constant_evaluates_no_root_of_the_printer(monkeypatch):
     original = sympy.Expr.__complex__
     monkeypatch.setattr(sympy.Expr, "__complex__", lambda self: asked.append(str(self)) or original(self))
     assert "erfc(1/sqrt(2))" in form.text and not any("_Root" in text for text in asked)
+
+
+def test_poles_that_meet_are_a_case_of_their_own():
+    found = symsig.derive("E[1/((sigma^2 + G^2)*(1 + G^2))]").exact
+    (sigma,) = found.free_symbols
+    assert abs(float(found.subs(sigma, 1)) - mean(lambda g: (1 + g**2) ** -2)) < 1e-14

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import sympy
 from sympy import Expr, I, S, exp, pi
@@ -68,6 +69,8 @@ class RationalIntegral:
         scale, below = below.as_independent(x, as_Add=False)
         numerator, denominator = _coefficients(above / scale), _coefficients(below)
         poles = [pole for factor in sympy.Mul.make_args(below) if varies(factor) for pole in self._poles(factor)]
+        if any(self._may_meet(first, second) for (first, _), (second, _) in combinations(poles, 2)):
+            raise NoClosedForm("two poles meet, and factoring did not show it")
         if poles:
             self.integrator.steps.append(_FRACTIONS)
         terms = [self._polynomial(_quotient(numerator, denominator))]
@@ -102,6 +105,11 @@ class RationalIntegral:
             ):
                 raise NoClosedForm(f"the integrand may have a pole at {shortened(zero)}")
             yield zero, int(order)
+
+    def _may_meet(self, first: Expr, second: Expr) -> bool:
+        """Partial fractions divide by the distance of two poles. Neither lies below the real line."""
+        gaps = first.coeff(I) ** 2 - second.coeff(I) ** 2, first.coeff(I, 0) - second.coeff(I, 0)
+        return not any(self.integrator.facts.sign(simple(gap)) for gap in gaps)
 
     def _principal_part(self, pole: Expr, weights: Sequence[Expr]) -> Expr:
         """Σ weights[j]·Jₙ₋ⱼ. From the top, each Jₖ₊₁ passes its weight on to Jₖ and Jₖ₋₁."""
