@@ -295,9 +295,21 @@ def test_the_kernel_is_small_and_has_no_assert():
     assert not [node for source in sources for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Assert)]
 
 
+WITHOUT_SYMPY = """
+import sys, pathlib, symsig
+from symsig.checker.replay.library import Library
+
+library, script = Library(), pathlib.Path(sys.argv[1])
+print([library.outcome(entry).verdict for entry in library.load(script).entries], "sympy" in sys.modules)
+print([each.verdict for each in symsig.check(script, only="right")], "sympy" in sys.modules)
+print([each.verdict for each in symsig.check(script)])
+"""
+
+
 def test_without_assertions_and_without_sympy_a_false_step_is_still_rejected(tmp_path):
+    """Only the search for a counterexample, which `check` starts once a theorem has failed, may load sympy."""
     script = tmp_path / "both.proof"
     script.write_text("theorem right\n real x\n show x*x >= 0\n\ntheorem wrong\n real x\n show x/x == 1\n")
-    code = "import sys, symsig; print([o.verdict for o in symsig.check(sys.argv[1])], 'sympy' in sys.modules)"
-    run = subprocess.run([sys.executable, "-O", "-c", code, script], capture_output=True, text=True, check=True)
-    assert run.stdout == "['proved', 'rejected'] False\n"
+    command = [sys.executable, "-O", "-c", WITHOUT_SYMPY, script]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert run.stdout.splitlines() == ["['proved', 'rejected'] False", "['proved'] False", "['proved', 'rejected']"]
