@@ -9,6 +9,7 @@ import sympy
 from sympy import Expr
 
 from symsig.activation import Activation
+from symsig.activation.reading.closed_terms import role_in
 from symsig.activation.reading.from_sympy import constant_term
 from symsig.arithmetic.interval import NONNEGATIVE
 from symsig.certified.expressions import constants
@@ -50,6 +51,10 @@ class AffineMap:
         if not (constants.sign(self.a) and constants.sign(self.c)):
             raise InputError("With a = 0 or c = 0 the function is constant, and the affine laws do not apply.")
 
+    @property
+    def _phi(self) -> Term:
+        return parse(self.original.formula, role_in(self.original.formula))
+
     @cached_property
     def activation(self) -> Activation:
         x, y = sympy.symbols("x y")
@@ -59,13 +64,13 @@ class AffineMap:
         inside, outside = (
             parse(expression_text(part.xreplace(symbols))) for part in (self.a * x + self.b, self.c * y + self.d)
         )
-        inner = substituted(parse(self.original.formula), {"x": inside})
+        inner = substituted(self._phi, {"x": inside})
         values = {symbol.name: atom for atom, symbol in symbols.items()}
-        return Activation(to_text(substituted(outside, {"y": inner})), values)
+        return Activation(self.original.reading.readable(to_text(substituted(outside, {"y": inner}))), values)
 
     def predicted(self, sigma: Expr, mean: Expr, settings: Settings) -> dict[str, Value]:
         """The nine coordinates of ψ under N(mean, σ²). Only φ is ever integrated."""
-        phi = parse(self.original.formula)
+        phi = self._phi
         numbers = {"a": self.a, "b": self.b, "c": self.c, "d": self.d, "mu": mean}
         numbers |= {"scale": abs(self.a) * sigma, "centre": self.a * mean + self.b}
         ahead, behind = (Call("alpha_plus", (phi,)), Call("alpha_minus", (phi,)))[:: constants.sign(self.a)]

@@ -115,3 +115,11 @@ def test_a_name_with_a_value_is_no_quantity():
 def test_a_term_that_is_no_finite_constant_is_refused(formula, cause):
     with pytest.raises(InputError, match=cause):
         symsig.signature(formula)
+
+
+def test_a_closed_term_outlasts_a_rewriting_of_its_formula():
+    change = symsig.affine("relu(x) - m1(relu)", c=2)
+    assert symsig.signature(change.activation).m1.exact == change.predicted().m1.exact == 0
+    # The output shift takes up a constant, which is 1/2 here.
+    plain, lowered = (symsig.shape(act, "dks", 5, digits=4).parameters for act in ("tanh", "tanh(x) - m2(relu)"))
+    assert float(lowered["output_shift"] - plain["output_shift"]) == pytest.approx(0.5, abs=1e-3)

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import sympy
 
 from symsig.activation.reading import from_sympy, from_values
-from symsig.activation.reading.closed_terms import resolver_of, role_in
+from symsig.activation.reading.closed_terms import TextWithTerms, resolver_of, role_in
 from symsig.activation.reading.parameter_names import one_by_one
 from symsig.errors import InputError
 from symsig.language import pasted, python_numbers, variables
@@ -42,6 +42,11 @@ class Reading:
     term: Term
     free: tuple[str, ...]
     learned: tuple[str, ...] = ()
+    work_out: Callable[[Term], Value] | None = field(default=None, compare=False, repr=False)
+
+    def readable(self, text: str) -> str:
+        """A text that was made from `formula`, with the means to work out the closed terms that it took along."""
+        return text if self.work_out is None else TextWithTerms.of(text, self.work_out)
 
     def require_closed(self) -> None:
         """Raises `InputError` at the first parameter that has no value."""
@@ -82,7 +87,8 @@ def read(act: str | sympy.Expr | Callable[..., Any], parameters: Mapping[str, ob
     free = tuple(node.name for node in variables.parameters_of(core))
     if trace:
         trace.require_agreement(core, formula)
-    return Reading(str(act) if label is None else label or formula, formula, core, free, trace.learned if trace else ())
+    learned, work_out = trace.learned if trace else (), act.work_out if isinstance(act, TextWithTerms) else None
+    return Reading(str(act) if label is None else label or formula, formula, core, free, learned, work_out)
 
 
 def read_number(value: object, what: str) -> Term:

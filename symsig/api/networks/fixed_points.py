@@ -112,7 +112,7 @@ def critical(
         if progress:
             progress(stage, (done + fraction) / len(cases))
 
-    results = [_critical(*case, wiring, request, partial(report, done)) for done, case in enumerate(cases)]
+    results = [_critical(each, bias, wiring, request, partial(report, n)) for n, (each, bias) in enumerate(cases)]
     is_table = is_several(act) or len(cases) > 1 or (is_several(sigma_b) and not is_array(sigma_b))
     return CriticalTable(results) if is_table else results[0]
 

@@ -37,13 +37,13 @@ def critical(
     is_table = len(acts) > 1 or len(sigma_b or ()) > 1
     if gains and is_table:
         raise InputError("--gains is for one ACT and one B. Leave it out, or run each on its own.")
-    subjects = (acts, sigma_b or None) if is_table else (acts[0], sigma_b[0] if sigma_b else None)
+    act, bias = (acts, sigma_b or None) if is_table else (acts[0], sigma_b[0] if sigma_b else None)
 
     from symsig.api.networks import fixed_points
 
     with progress_bar() as progress:
         points = fixed_points.critical(
-            *(*subjects, digits, engine.value),
+            *(act, bias, digits, engine.value),
             residual=residual,
             branch_scale=branch_scale,
             norm=norm,

@@ -23,6 +23,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.activation import Activation
+from symsig.activation.reading.closed_terms import role_in
 from symsig.activation.reading.sources import read
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import enclosure_of
@@ -35,7 +36,6 @@ from symsig.dynamics.design.tailored_relu import TailoredRelu
 from symsig.dynamics.design.targets import read_targets
 from symsig.errors import InputError, Undecided
 from symsig.estimate.vectorised import as_float
-from symsig.language.names import vocabulary
 from symsig.runtime.budget import Budget
 from symsig.syntax import parse, to_text
 from symsig.syntax.scoping import substituted
@@ -223,14 +223,14 @@ class Shaper:
     def _system(
         self, function: str, equations: Sequence[str], unknowns: tuple[str, ...], known: Mapping[str, Expr]
     ) -> System:
-        reading = read(function)
+        reading = read(self.activation.reading.readable(function))
         fixed = {**DEFAULTS, **self.given, **known}
         targets = (target for text in equations for target in read_targets(text, {*unknowns, *fixed}, reading))
         return System(reading, tuple(targets), unknowns, fixed, _LAW, self.request.engine)
 
 
 def _term(text: str) -> Term:
-    return parse(text, vocabulary.role)
+    return parse(text, role_in(text))
 
 
 def _shaped_text(function: str, numbers: Mapping[str, str]) -> str:
