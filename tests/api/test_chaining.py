@@ -111,7 +111,10 @@ def test_a_name_with_a_value_is_no_quantity():
     assert symsig.signature("eta(x + 1) where eta = 3").m1.exact == 3
 
 
-@pytest.mark.parametrize(("formula", "cause"), [("x*m2(gelu, x)", "depends on x"), ("x - sup(relu)", "is infinite")])
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [("x*m2(gelu, x)", "depends on x"), ("x - sup(relu)", "is infinite"), ("x/std(x)", "not elementwise")],
+)
 def test_a_term_that_is_no_finite_constant_is_refused(formula, cause):
     with pytest.raises(InputError, match=cause):
         symsig.signature(formula)

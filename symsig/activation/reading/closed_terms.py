@@ -17,7 +17,7 @@ from symsig.language.resolving import Resolver, Scope
 from symsig.syntax import to_text
 from symsig.syntax.lexing.words import Role
 from symsig.syntax.scoping import free_variables
-from symsig.syntax.terms import Known, Term
+from symsig.syntax.terms import Call, Known, Name, Term
 from symsig.syntax.traversal import check_extent, map_children
 from symsig.values import Value
 
@@ -66,6 +66,9 @@ class _Working(QuantityResolver):
         label = to_text(term)
         for name, node in free_variables(marked(term)).items():
             raise InputError(f"{label} must be a constant here, but it depends on {name}.", self.source, node.span)
+        if isinstance(term, Call) and term.arguments[0] == Name("x"):
+            message = "A statistic of x itself is not elementwise. For a constant, name a function, as in std(gelu)."
+            raise InputError(message, self.source, term.span)
         if not isinstance(self.source, TextWithTerms):
             message = f"{label} is not worked out here. Give this text itself to a function such as symsig.signature."
             raise InputError(message, self.source, term.span)
