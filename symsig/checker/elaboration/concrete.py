@@ -70,7 +70,10 @@ def holds(formula: Node) -> bool:
 
 def assumed(formula: Node) -> tuple[str, ...]:
     """The statements behind a certified formula that the verifier did not check."""
-    return _finding(formula)[1]
+    try:
+        return _finding(formula)[1]
+    except Undecided:  # it was certified by another argument, as in `variation`
+        return (printing.text(formula),)
 
 
 @remembered(1 << 12)
