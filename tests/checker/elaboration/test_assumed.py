@@ -25,6 +25,13 @@ def test_a_fact_of_the_numerical_layers_alone_is_assumed(formula, assumed):
     assert block(f"show {formula}", "qed by certify").assumed == assumed
 
 
+def test_the_bound_from_a_total_variation_is_assumed():
+    outcome = block(
+        "show variation_at_most(gelu', 2)", "have tv(gelu) <= 2 by certify", "qed by total_variation(gelu, 2)"
+    )
+    assert any(statement.startswith("for all M: tv(gelu) <= M implies") for statement in outcome.assumed)
+
+
 def test_the_verifiers_assumptions_reach_a_later_theorem_in_every_format():
     (statement,) = symsig.prove("C(gelu) == 1/4").assumed
     _, later = outcomes("""
