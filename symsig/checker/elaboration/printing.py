@@ -101,8 +101,8 @@ def _multiplied(factors: list[Term]) -> Term:
 
 def _opened_at_a_gaussian(function: Node) -> tuple[Node, Node]:
     """A variable that is spelled as a Gaussian which the function does not hold, and the function at it."""
-    taken = {shown_name(variable) for variable in function.variables} | {f"G{g.data}" for g in function.gaussians}
-    names = (function.hint.partition("#")[0], *(f"G{index}" for index in range(1, len(taken) + 2)))
+    taken = {text(leaf) for leaf in function.variables | function.gaussians if leaf.sort == "r"}
+    names = (function.hint.partition("#")[0].upper(), *(f"G{index}" for index in range(1, len(taken) + 2)))
     variable = Node("variable", data=next(name for name in names if name[0] == "G" and name not in taken))
     return variable, function(variable)
 

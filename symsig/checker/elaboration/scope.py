@@ -254,7 +254,7 @@ class ScriptScope:
         if call.primes or call.keywords or {gaussian.op for gaussian in chosen} != {"gaussian"}:
             raise Refused("a mean over chosen Gaussians is typed as average(phi(G1 + G2), G2)")
         for gaussian in chosen:
-            place = self.variable(f"G{gaussian.data or ''}")
+            place = self.variable(f"g{gaussian.data or ''}")
             body = make("average", bind("lambda", place, replaced(body, {gaussian: place})))
         return body
 

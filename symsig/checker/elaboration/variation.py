@@ -14,7 +14,7 @@ import sympy
 from symsig.activation import Activation
 from symsig.certified.expressions import constants
 from symsig.checker.elaboration import built_in, concrete, printing
-from symsig.checker.elaboration.derivatives import formal_derivative
+from symsig.checker.elaboration.derivatives import formal_derivative, primed
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem
 from symsig.checker.kernel.nodes import EXP, LOG, ZERO, Node, X, bind, make
@@ -54,7 +54,8 @@ def _at_breakpoints(function: Node, slope: Node, activation: Activation) -> Iter
     heads = {part for part in body.walk() if part.op == "known"} - {EXP, LOG}
     if any(str(head.data).endswith("'") for head in heads):
         raise Undecided("the two variations are connected only for a function without primes")
-    if any(body == head(X) for head in heads):  # the derivative of a known function counts as 0 at a kink
+    # Parts that cancel in the function need not cancel in its slope. That of a known function counts as 0 at a kink.
+    if any((body, normal(slope(X))) == (head(X), primed(head)(X)) for head in heads):
         for left, right in (point.slopes for point in activation.breakpoints):
             yield left, left if left == right else sympy.S.Zero, right
     elif any(concrete.breakpoints(head) for head in heads):

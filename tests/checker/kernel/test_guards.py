@@ -206,6 +206,7 @@ SIDE_CONDITIONS = {
     "a supremum needs a member": ("show true|obtain s with true by supremum(x*x {} 0, 0, 1)", "<", "<="),
     "a whole family is not tame": ("show true|have {} is tame", "G(x)", "x*G(3)"),
     "a sum of random length is not tame": ("show true|have sum(exp(i), i < {}) is tame", "G", "5"),
+    "the term of an average is defined": ("show average(0/({0}), G) == average(0/({0}), G)", "G", "2"),
     "a sum is as tame as its terms": (
         "function f|assume {}|show true|have sum(f(G(i)), i < 3) is tame",
         "true",
@@ -282,9 +283,15 @@ def test_a_side_condition_tells_false_from_true(guard):
     assert outcome.verdict == "proved", outcome.failure
 
 
-@pytest.mark.parametrize("function", ["x if x < 0 else 0 if x <= 0 else x", "selu"])
+# It is 0 everywhere, but only its first half is read as a power, so its slope at 0 counts as 9.
+CANCELLING = "9*abs(x)^sqrt(1) - 9*(({}) if abs(x) == 0 else exp(log(abs(x))*sqrt(1)))".format(
+    "1 if sqrt(1) == 0 else 0 if 0 < sqrt(1) else 1/0"
+)
+
+
+@pytest.mark.parametrize("function", ["x if x < 0 else 0 if x <= 0 else x", "selu", f"gelu(x) + {CANCELLING}"])
 def test_tv_is_no_bound_for_a_slope_with_a_stray_value(function):
-    """Both slopes are positive, and count as 0 at 0."""
+    """The first two slopes are positive, and count as 0 at 0."""
     outcome = block("show true", f"qed by total_variation({function}, 9)")
     assert outcome.verdict == "unknown" and "not between its two limits" in outcome.failure.message
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 
 from symsig import check
+from symsig.checker.elaboration.printing import text
 from symsig.checker.replay import sampling
 from symsig.checker.replay.logbook import MOST_FAILURES
 from tests.checker.replaying import block, outcomes
@@ -148,3 +149,9 @@ def test_floating_point_alone_makes_no_counterexample(saved, lines, monkeypatch)
 def test_a_missing_example_is_suggested(saved):
     (outcome,) = check(saved("real t|assume t > 100|show t > 0"))
     assert (outcome.verdict, outcome.failure.notes[0]) == ("rejected", "This line would do: example t = 101")
+
+
+def test_an_average_is_shown_over_a_gaussian_that_its_term_does_not_hold():
+    outcome = block("let m(t) = average(t*G, G)", "show E[m(G)] == E[m(G)] and E[m(G2)] == E[m(G2)]")
+    shown = text(outcome.result.statement.conclusion)
+    assert "E[average(G*G1, G1)]" in shown and "E[average(G2*G, G)]" in shown
