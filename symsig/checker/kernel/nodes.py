@@ -2,7 +2,7 @@
 
 A term denotes a real number, once each variable and each Gaussian has a real value and each function variable is a
 Borel function on the line. Every term has a value: 1/0, the root of a negative number, the logarithm of what is not
-positive and the mean of what is not integrable are 0. The gate keeps those cases out of statements.
+positive and a mean or an average that does not converge absolutely are 0. The gate keeps those cases out of statements.
 
     mean(t)          the average of t over all its Gaussians, as independent standard normals
     average(f)       the average of f(g) over a standard normal g, with every Gaussian of f held fixed
