@@ -98,6 +98,8 @@ def test_a_long_sum_has_the_value_of_its_terms_at_each_breakpoint():
 
 
 def test_the_work_on_a_sum_of_kinks_grows_like_their_number(monkeypatch):
+    monkeypatch.setattr("symsig.activation.function._FIRST_LOOK", 600)  # a look that is stopped would count twice
+
     def cuts_made(count):
         with monkeypatch.context() as patch:
             patch.setattr(Cutter, "pieces", calls := mock.create_autospec(Cutter.pieces, side_effect=Cutter.pieces))

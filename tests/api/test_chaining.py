@@ -126,3 +126,11 @@ def test_a_closed_term_outlasts_a_rewriting_of_its_formula():
     # The output shift takes up a constant, which is 1/2 here.
     plain, lowered = (symsig.shape(act, "dks", 5, digits=4).parameters for act in ("tanh", "tanh(x) - m2(relu)"))
     assert float(lowered["output_shift"] - plain["output_shift"]) == pytest.approx(0.5, abs=1e-3)
+
+
+def test_quantities_of_two_numbers_with_equal_bounds_do_not_cancel():
+    """m2 of tanh grows with σ, so the coefficient of x² is positive, and α₊ is infinite."""
+    p, q = (symsig.signature("tanh", sigma=sigma, digits=120).m2 for sigma in ("1 + 2e-900", "1 + 1e-900"))
+    assert (p.lower, p.upper) == (q.lower, q.upper)
+    result = symsig.signature("relu(x) + (m2(tanh, p) - m2(tanh, q))*x^2", parameters={"p": p, "q": q})
+    assert result.alpha_plus.kind in ("unknown", "infinite")

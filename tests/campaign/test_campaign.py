@@ -77,7 +77,8 @@ def test_an_enclosure_that_is_slightly_off_is_found_by_the_other_engine(monkeypa
 
 
 def test_a_fault_that_both_engines_share_is_found_by_floats(monkeypatch):
-    monkeypatch.setitem(gaussian_values._UNWEIGHTED, "m2", gaussian_values._UNWEIGHTED["m1"])
+    true = gaussian_values.integrand
+    monkeypatch.setattr(gaussian_values, "integrand", lambda name, law: true("m1" if name == "m2" else name, law))
     result = signatures.trial(SMOOTH)
     assert (result["outcome"], [detail.split(":")[0] for detail in result["details"]]) == ("wrong", ["m2"])
 

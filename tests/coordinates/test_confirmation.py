@@ -30,7 +30,11 @@ FAULTS = {
     "prove in sigma": (moments, "moment", lambda: symsig.prove("m1(relu, s) >= 1 for s > 0")),
     "prove in a parameter": (moments, "moment", lambda: symsig.prove("m2(a*relu(x)) >= 1 for a in [0.001, 0.002]")),
     "prove in a mean's parameter": (expectations, "expectation", lambda: symsig.prove("E[(G + a)^2] >= 2")),
-    "prove in c": (kernel_rules, "kernel", lambda: symsig.prove("kernel(137*relu(x), 1, 1, c) >= 1 for c in [-1, 1]")),
+    "prove in c": (
+        kernel_rules,
+        "kernel",
+        lambda: symsig.prove("kernel(137*relu(x), 1, 1, c) < 9999 for c in [-1, 1]"),
+    ),
 }
 
 

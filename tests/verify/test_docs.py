@@ -25,7 +25,7 @@ def test_the_sizes_are_those_of_the_modules_that_a_verdict_loads():
         " if name.startswith('symsig.')}))"
     )
     lines = json.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
-    listed = {"errors"}
+    listed = {"errors", "version"}
     for parts, size in re.findall(r"^\| (`symsig/[^|]*) \| ([\d,]+) \|", PAGE, re.M):
         listed |= (packages := set(re.findall(r"`symsig/(\w+)`", parts)))
         total = sum(count for name, count in lines.items() if name.split(".")[1] in packages)

@@ -73,6 +73,6 @@ class _Working(QuantityResolver):
             message = f"{label} is not worked out here. Give this text itself to a function such as symsig.signature."
             raise InputError(message, self.source, term.span)
         try:
-            return Known(constant_of(self.source.work_out(term), label), label, span=term.span)
+            return Known(constant_of(self.source.work_out(term), term), label, span=term.span)
         except InputError as error:
             raise InputError(error.message, str(self.source), term.span) from None

@@ -11,7 +11,9 @@ from symsig.certified.expressions.accuracy import enclosure_of
 from symsig.certified.expressions.reals import Given
 from symsig.certified.quantities import special
 from symsig.errors import InputError
+from symsig.syntax import to_text
 from symsig.syntax.terms import Known, Term
+from symsig.syntax.traversal import walk
 from symsig.values import Value, expression_text
 
 
@@ -25,7 +27,7 @@ def value_term(value: Value) -> Term:
     return Known(constant, str(constant))
 
 
-def constant_of(value: Value, term: str | None = None) -> Expr:
+def constant_of(value: Value, term: Term | None = None) -> Expr:
     """Raises `InputError` unless the value is exact or certified. Two values of one `term` are the same number."""
     if value.kind == "exact" and value.exact is not None:
         return special.sealed(value.exact)
@@ -33,6 +35,12 @@ def constant_of(value: Value, term: str | None = None) -> Expr:
         raise InputError("It is an estimate, which guarantees nothing. To take its digits as exact, give its float().")
     if value.kind not in ("exact", "certified"):
         because = f": {value.reason}" if value.reason else ""
-        raise InputError(f"{term or 'It'} is {value.kind}{because}. A finite number is needed.")
+        raise InputError(
+            f"{'It' if term is None else to_text(term)} is {value.kind}{because}. A finite number is needed."
+        )
     box = enclosure_of(value)
-    return Given.within(box) if term is None else Given(term, term, box)
+    if term is None:
+        return Given.within(box)
+    # Two given numbers may print alike, so the text alone does not identify the term.
+    inputs = [sorted(str(atom.key) for atom in p.value.atoms(Given)) for p in walk(term) if isinstance(p, Known)]
+    return Given(to_text(term), f"{to_text(term)} {inputs}", box)

@@ -18,7 +18,7 @@ import sympy
 from sympy import Expr, Function, S
 
 from symsig.arithmetic.engines import engine_named
-from symsig.arithmetic.interval import ONE, ZERO, Interval
+from symsig.arithmetic.interval import ONE, ZERO, Indeterminate, Interval
 from symsig.certified.expressions import boxes, constants, opaque, priced
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.boxes import Box
@@ -42,7 +42,10 @@ class _Special(Function):
         raise NotImplementedError
 
     def _eval_evalf(self, prec: int) -> Expr | None:
-        return None if self.free_symbols else self.spelled_out().evalf(mpmath.libmp.prec_to_dps(prec) + 1)
+        try:
+            return None if self.free_symbols else self.spelled_out().evalf(mpmath.libmp.prec_to_dps(prec) + 1)
+        except OverflowError:  # mpmath's erfc, beyond the range of floats
+            return None
 
     def _sympystr(self, printer: Any) -> str:
         return printer._print(self.spelled_out())
@@ -156,12 +159,25 @@ def in_sympy(expr: Expr) -> Expr:
 @remembered(1 << 10)
 def sealed(constant: Expr) -> Expr:
     """The same real constant, in a form that `constants.enclose`, `sign` and `compare` accept."""
+    if constant.func is Phi and constant.args[0].is_number and _is_far(constant.args[0]):
+        raise Undecided("Φ is taken too far out for a closed form")
     if constant.func is Phi or constant.func in PLAIN:
         return sealed(in_sympy(constant))
     if constant.func in (OwenT, Polylog, Re, sympy.zeta, *_REAL) or constant is sympy.EulerGamma:
         return Sealed(constant)
     arguments = tuple(map(sealed, constant.args))
     return constant if arguments == constant.args else opaque.applied(constant.func, *arguments)
+
+
+def _is_far(point: Expr) -> bool:
+    """Whether its square is beyond the floats. sympy evaluates erfc for a sign or an order, and overflows there."""
+    if constants.is_infinite(point):
+        return False
+    try:
+        box = constants.enclose(sealed(point))
+    except Indeterminate:
+        return False
+    return box.finite and box.exponent > 500
 
 
 def exact_value(constant: Expr, accuracy: Accuracy) -> Value:

@@ -150,8 +150,9 @@ def _turned(groups: Groups, atom: Expr) -> Groups:
     """The same sum in Φ(−u), for the atom Φ(u)."""
     turned = {kernel: total for kernel, total in groups.items() if not kernel.has(atom)}
     for kernel in groups.keys() - turned.keys():
-        rest, power = kernel.as_coeff_exponent(atom)
-        if rest.has(atom) or not (power.is_Integer and power > 0):
+        rest, factor = kernel.as_independent(atom, as_Add=False)
+        base, power = factor.as_base_exp()
+        if base != atom or not (power.is_Integer and power > 0):
             return groups
         for k in range(power + 1):
             key = rest * Phi(-atom.args[0]) ** k

@@ -108,6 +108,8 @@ class Evaluator:
                 return self._larger(self.of(first), self.of(second), 1 if name == "max" else -1)
             case terms.Call(name, (operand,)):
                 return self._function(name, self._real(operand))
+            case terms.Known():
+                raise Undecided("it holds a number that has no formula; type the term that this number came from")
         raise Undecided("a part of the claim is not a term")
 
     def _function(self, name: str, u: Expr) -> Expr:
