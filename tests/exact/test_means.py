@@ -75,7 +75,7 @@ def test_a_mean_without_a_form_has_its_digits_and_a_pole_is_not_integrated_throu
 @pytest.mark.parametrize(
     ("term", "options", "words"),
     [
-        ("E[relu(G)]*x", {}, "no value"),
+        ("E[relu(x*G)]", {}, "depends on x"),
         ("tv(gelu) + E[G^2]", {}, "Only means"),
         ("E[relu(G)]", {"series": 2}, "of an activation"),
         ("E[log(G)]", {}, "not defined"),
