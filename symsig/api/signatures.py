@@ -15,6 +15,7 @@ from symsig.activation.reading.closed_terms import TextWithTerms
 from symsig.activation.reading.parameter_names import one_by_one
 from symsig.activation.reading.sources import read
 from symsig.coordinates import Request, compute
+from symsig.coordinates.signature.result import Only, selection
 from symsig.errors import InputError
 from symsig.language.claims import mentions_quantity
 from symsig.language.python_numbers import array_values, is_array
@@ -68,6 +69,7 @@ def signature(
     digits: int = 15,
     engine: str = "auto",
     *,
+    only: str | Iterable[str] | None = None,
     parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
@@ -80,12 +82,12 @@ def signature(
 
     `act` is a name, a formula in x, a sympy expression, a function or module of numpy, PyTorch or JAX, or an
     `Activation`. What is not decided within `timeout` seconds is unknown. `progress(stage, fraction)` is called now
-    and then. Bad input raises `InputError`.
+    and then. Bad input raises `InputError`. With `only`, such as ["m2", "tv"], nothing else is computed or shown.
 
     With `method` "gauss-hermite" (and `nodes`) or "monte-carlo" (and `samples`, `seed`), the Gaussian quantities are
     floating-point estimates.
     """
-    settings: dict[str, Any] = {"method": method, "nodes": nodes, "samples": samples, "seed": seed}
+    settings: dict[str, Any] = {"only": only, "method": method, "nodes": nodes, "samples": samples, "seed": seed}
     return compare(
         [act], [sigma], mean, digits, engine, parameters=parameters, timeout=timeout, progress=progress, **settings
     )[0]
@@ -99,6 +101,7 @@ def compare(
     digits: int = 15,
     engine: str = "auto",
     *,
+    only: str | Iterable[str] | None = None,
     parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
@@ -111,9 +114,9 @@ def compare(
 
     Each of `parameters` goes to the activations that have it. `timeout` is for each signature.
     """
-    estimator = estimator_named(method, nodes, samples, seed)
+    estimator, names = estimator_named(method, nodes, samples, seed), selection(only)
     settings = (several(sigma), mean, digits, engine, timeout)
-    return Comparison(in_turn(checked(acts, parameters, *settings), *settings, progress, estimator))
+    return Comparison(in_turn(checked(acts, parameters, *settings), *settings, progress, estimator, names))
 
 
 @reading_terms
@@ -150,6 +153,7 @@ def in_turn(
     timeout: float | None,
     progress: Progress | None,
     method: Method | None,
+    only: Only = None,
 ) -> Iterator[Signature]:
     """The signature of each activation at each sigma, computed here as it is asked for."""
     cases = [(activation, each) for activation in activations for each in sigmas]
@@ -160,9 +164,8 @@ def in_turn(
 
     for done, (activation, each) in enumerate(cases):
         step = partial(report, done)
-        yield compute(
-            activation, each, mean, digits, engine, timeout=timeout, progress=step, method=method, kind=Signature
-        )
+        given = activation, each, mean, digits, engine
+        yield compute(*given, timeout=timeout, progress=step, method=method, only=only, kind=Signature)
 
 
 def estimator_named(method: str, nodes: int | None, samples: int | None, seed: int | None) -> Method | None:

@@ -11,15 +11,16 @@ from symsig.cli.command import Status
 from symsig.cli.formula_file import Listed
 from symsig.cli.options import Format
 from symsig.cli.output import progress_bar, tell
+from symsig.coordinates.signature.result import Only
 from symsig.report.signatures.results import Row
 from symsig.report.signatures.streams import stream_for
 
 
 def write_rows(
-    rows: Generator[Row, None, None], listed: Sequence[Listed], total: int, form: Format, digits: int
+    rows: Generator[Row, None, None], listed: Sequence[Listed], total: int, form: Format, digits: int, only: Only = None
 ) -> Status:
     """In the status, a failure of symsig's own outranks bad input, and that outranks what is unknown."""
-    stream, interrupts = stream_for(form, digits, any(each.name for each in listed)), _Interrupts()
+    stream, interrupts = stream_for(form, digits, any(each.name for each in listed), only), _Interrupts()
     done = refused = undecided = failed = 0
     # On a terminal, the rows themselves show the progress.
     bar = nullcontext(lambda stage, fraction: None) if sys.stdout.isatty() else progress_bar()
@@ -41,7 +42,8 @@ def write_rows(
         finally:
             _write(stream.closing())
     if refused or undecided:
-        tell("note", f"of {total:,} rows, {refused:,} had bad input and {undecided:,} an unknown coordinate")
+        subject = "coordinate" if only is None else "quantity"
+        tell("note", f"of {total:,} rows, {refused:,} had bad input and {undecided:,} an unknown {subject}")
     if failed:
         return Status.FAILED
     return Status.BAD_INPUT if refused else Status.UNKNOWN if undecided else Status.DONE

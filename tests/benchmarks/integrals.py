@@ -17,8 +17,9 @@ from rich.table import Table
 from symsig import Activation
 from symsig.coordinates import Request
 from symsig.coordinates.signature.gaussian_values import GAUSSIAN_COORDINATES, moments
-from tests.benchmarks.peers import DIGITS, FORMS, with_arb_integral, with_mpmath_quad
+from tests.benchmarks.peers import DIGITS, with_arb_integral, with_mpmath_quad
 
+NAMES = ("mish", "telu", "tanh", "gelu_tanh")
 FIRST = Fraction(1)
 SIGMAS = [Fraction(n, 100) for n in (83, 131, 107, 71, 149, 53, 193, 97, 113)]
 TARGETS = {("flint", "acb.integral"): 5, ("flint", "mpmath.quad"): 25, ("mpmath", "mpmath.quad"): 2}
@@ -53,8 +54,8 @@ def timings(name):
 
 
 def main():
-    table, missed = Table("", *FORMS), False
-    runs = [timings(name) for name in FORMS]
+    table, missed = Table("", *NAMES), False
+    runs = [timings(name) for name in NAMES]
     medians = [{method: statistics.median(seconds[1:]) for method, seconds in run.items()} for run in runs]
     for method in medians[0]:
         table.add_row(f"{method}, ms", *(f"{1000 * median[method]:.1f}" for median in medians))

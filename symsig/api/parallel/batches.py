@@ -26,6 +26,7 @@ from symsig.api.signatures import (
     with_terms,
 )
 from symsig.coordinates import Request, compute
+from symsig.coordinates.signature.result import selection
 from symsig.errors import InputError, Undecided, summary
 from symsig.language.python_numbers import scalar
 from symsig.report.signatures.results import Row
@@ -62,7 +63,7 @@ class _Task:
         except InputError as error:
             return blank.refused(error)
         settings = (self.sigma, self.mean, blank.digits, blank.engine)
-        found = compute(activation, *settings, timeout=self.timeout, method=self.method, kind=Row)
+        found = compute(activation, *settings, timeout=self.timeout, method=self.method, only=blank.only, kind=Row)
         return replace(found, index=blank.index)
 
 
@@ -78,6 +79,7 @@ def batch(
     jobs: int | None = None,
     ordered: bool = False,
     window: int | None = None,
+    only: str | Iterable[str] | None = None,
     parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
     method: str = "certified",
@@ -104,6 +106,7 @@ def batch(
     if not requests:
         raise InputError("There is no sigma. Give at least one.")
     estimator, parameters = estimator_named(method, nodes, samples, seed), one_by_one(parameters or {})
+    names = selection(only)
     acts = acts if is_several(acts) else several(acts)
     _check_parameters(acts, parameters)
 
@@ -111,7 +114,7 @@ def batch(
         for index, act in enumerate(acts):
             portable = _portable(with_terms(act, digits, engine, timeout), parameters)
             for each, request in requests:
-                blank = Row.blank(index, _label(act, portable), request)
+                blank = Row.blank(index, _label(act, portable), request, names)
                 if isinstance(portable, InputError):
                     yield blank.refused(portable)
                 else:

@@ -26,6 +26,10 @@ def signature(
         typer.Option(metavar="S", show_default="1", help="The standard deviation of the Gaussian input. Repeatable."),
     ] = None,
     mean: options.MeanOption = "0",
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Compute only this quantity, such as m2, tv or lipschitz. Repeatable."),
+    ] = None,
     digits: options.DigitsOption = 15,
     engine: options.EngineOption = options.Engine.AUTO,
     timeout: options.TimeoutOption = None,
@@ -55,7 +59,7 @@ def signature(
 
     Several ACT or S are shown side by side. Numbers are exact: 0.1 is 1/10, and sqrt(2) is allowed.
 
-    The exit status is 2 for bad input, and 3 if a coordinate is unknown.
+    The exit status is 2 for bad input, and 3 if a coordinate, or a quantity named by --only, is unknown.
     """
     parameters, sigmas = options.assignments(param, "--param"), sigma or ["1"]
     if not acts and source is None:
@@ -63,8 +67,9 @@ def signature(
     file = None if source is None else read_formulas(source)
 
     from symsig.api import signatures
+    from symsig.coordinates.signature.result import selection
 
-    common = (sigmas, mean, digits, engine.value)
+    names, common = selection(only or None), (sigmas, mean, digits, engine.value)
     estimation: dict[str, Any] = {"method": method, "nodes": nodes, "samples": samples, "seed": seed}
     if file is not None:
         from symsig.api.parallel.batches import batch
@@ -72,20 +77,21 @@ def signature(
 
         listed = [*(Listed(None, act) for act in acts or ()), *file.formulas]
         texts = [each.formula for each in listed]
-        rows = batch(texts, *common, jobs=jobs, ordered=ordered, parameters=parameters, timeout=timeout, **estimation)
+        settings = {"only": names, "parameters": parameters, "timeout": timeout, **estimation}
+        rows = batch(texts, *common, jobs=jobs, ordered=ordered, **settings)
         for note in file.notes:
             tell("note", note)
-        raise typer.Exit(write_rows(rows, listed, len(texts) * len(sigmas), form, digits))
+        raise typer.Exit(write_rows(rows, listed, len(texts) * len(sigmas), form, digits, names))
 
     estimator = signatures.estimator_named(**estimation)
     with _shown_together(form) as results, progress_bar() as progress:
         activations = signatures.checked(acts, parameters, *common, timeout)
         if jobs is None:
-            results.extend(signatures.in_turn(activations, *common, timeout, progress, estimator))
+            results.extend(signatures.in_turn(activations, *common, timeout, progress, estimator, names))
         else:
             from symsig.api.parallel.batches import batch
 
-            for row in batch(activations, *common, jobs=jobs, ordered=True, timeout=timeout, **estimation):
+            for row in batch(activations, *common, jobs=jobs, ordered=True, only=names, timeout=timeout, **estimation):
                 results.append(row)
                 progress(row.activation, len(results) / len(activations) / len(sigmas))
     raise typer.Exit(conclude(results))
@@ -105,7 +111,7 @@ def _shown_together(form: options.Format) -> Iterator[list["Signature"]]:
 
 
 def conclude(results: Sequence["Signature"]) -> Status:
-    """Name all that is unknown on standard error. Only the nine coordinates decide the status."""
+    """Name all that is unknown on standard error. The nine coordinates, or all that --only names, decide the status."""
     from symsig.cli.batch import tell_about
     from symsig.report.signatures.results import Row
 

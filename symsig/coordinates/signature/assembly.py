@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,7 +15,16 @@ from symsig.certified.expressions.accuracy import Accuracy
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import asymptotics, closed_forms, estimates, gaussian_values, shape
 from symsig.coordinates.signature.compensation import compensation
-from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, Jump, SignatureRecord
+from symsig.coordinates.signature.result import (
+    COORDINATES,
+    NOT_ASKED,
+    NUMERIC_PROPERTIES,
+    Jump,
+    Only,
+    SignatureRecord,
+    asked,
+    blanks,
+)
 from symsig.errors import Undecided
 from symsig.language.names.moments import MOMENTS
 from symsig.runtime.budget import Budget
@@ -26,6 +35,7 @@ if TYPE_CHECKING:
 
 Record = TypeVar("Record", bound=SignatureRecord)
 Progress = Callable[[str, float], None]
+_Step = tuple[str, Sequence[str], Callable[[], None]]
 
 _SHARE = 0.7  # of the work that is left, the most that one step may take
 _CLOSED_FORMS = "closed forms"
@@ -54,8 +64,9 @@ class _Findings:
     def make_exact(self, name: str) -> None:
         self.found[name] = closed_forms.exact_shape(self.activation, name, self.found[name])
 
-    def estimate(self, method: Method) -> None:
-        self.found |= estimates.estimates(self.activation, self.request, method)
+    def estimate(self, method: Method, names: Sequence[str]) -> None:
+        found = estimates.estimates(self.activation, self.request, method)
+        self.found |= {name: found[name] for name in names}
 
     def judge_estimates(self, names: Sequence[str]) -> None:
         """Adds the true errors, as far as certified values are found in time."""
@@ -111,38 +122,43 @@ class _Findings:
             self.notes.append("φ may have infinitely many further kinks or jumps, which are not listed.")
         return jumps
 
-    def steps(self, method: Method | None) -> list[tuple[str, Sequence[str], Callable[[], None]]]:
+    def steps(self, method: Method | None, only: Only) -> Iterator[_Step]:
         """A label, the names that the step finds, and the work. Quick steps come first, then coordinates."""
         activation, request, accuracy = self.activation, self.request, self.request.accuracy
 
-        def single(label: str, name: str, work: Callable[[], object]) -> tuple[str, Sequence[str], Callable[[], None]]:
-            return label, (name,), partial(self.record, name, work)
+        def singles(label: str, **jobs: Callable[[], object]) -> Iterator[_Step]:
+            for name, work in jobs.items():
+                if asked(["class" if name == "taxonomy" else name], only):
+                    yield label, (name,), partial(self.record, name, work)
 
-        integrals = tuple(MOMENTS)
-        return [
-            single("slopes", "alpha_plus", partial(self.slope, 1)),
-            single("slopes", "alpha_minus", partial(self.slope, -1)),
-            *([] if method else [(_CLOSED_FORMS, (), partial(self.derive, integrals))]),
-            (
-                "Gaussian integrals",
-                integrals,
-                partial(self.estimate, method) if method else partial(self.integrate, integrals),
-            ),
-            single("TV(φ′)", "tv", partial(shape.slope_variation, activation, accuracy)),
-            single("C(φ)", "C", partial(compensation, activation, accuracy, request.engine)),
-            single("class", "taxonomy", partial(asymptotics.taxonomy, activation)),
-            single("class", "growth_exponent", lambda: accuracy.exact(asymptotics.growth_exponent(activation))),
-            single("properties", "continuous", partial(shape.is_continuous, activation)),
-            single("properties", "jumps", self.jumps),
-            single("properties", "dead_share", partial(gaussian_values.dead_share, activation, request)),
-            single("properties", "lipschitz", partial(shape.lipschitz, activation, accuracy)),
-            single("properties", "infimum", partial(shape.extreme, activation, -1, accuracy)),
-            single("properties", "supremum", partial(shape.extreme, activation, 1, accuracy)),
-            single("properties", "monotone", self.monotone),
-            single("properties", "polynomial", partial(asymptotics.is_polynomial, activation)),
-            *([("true errors", (), partial(self.judge_estimates, integrals))] if method else []),
-            *((_CLOSED_FORMS, (), partial(self.make_exact, name)) for name in closed_forms.SHAPES),
-        ]
+        integrals = asked(MOMENTS, only)
+        yield from singles("slopes", alpha_plus=partial(self.slope, 1), alpha_minus=partial(self.slope, -1))
+        if integrals and method:
+            yield "Gaussian integrals", integrals, partial(self.estimate, method, integrals)
+        elif integrals:
+            yield _CLOSED_FORMS, (), partial(self.derive, integrals)
+            yield "Gaussian integrals", integrals, partial(self.integrate, integrals)
+        yield from singles("TV(φ′)", tv=partial(shape.slope_variation, activation, accuracy))
+        yield from singles("C(φ)", C=partial(compensation, activation, accuracy, request.engine))
+        yield from singles(
+            "class",
+            taxonomy=partial(asymptotics.taxonomy, activation),
+            growth_exponent=lambda: accuracy.exact(asymptotics.growth_exponent(activation)),
+        )
+        yield from singles(
+            "properties",
+            continuous=partial(shape.is_continuous, activation),
+            jumps=self.jumps,
+            dead_share=partial(gaussian_values.dead_share, activation, request),
+            lipschitz=partial(shape.lipschitz, activation, accuracy),
+            infimum=partial(shape.extreme, activation, -1, accuracy),
+            supremum=partial(shape.extreme, activation, 1, accuracy),
+            monotone=self.monotone,
+            polynomial=partial(asymptotics.is_polynomial, activation),
+        )
+        if integrals and method:
+            yield "true errors", (), partial(self.judge_estimates, integrals)
+        yield from ((_CLOSED_FORMS, (), partial(self.make_exact, name)) for name in asked(closed_forms.SHAPES, only))
 
 
 def compute(
@@ -155,11 +171,12 @@ def compute(
     timeout: float | None = None,
     progress: Progress | None = None,
     method: Method | None = None,
+    only: Only = None,
     kind: type[Record] = SignatureRecord,  # type: ignore[assignment]
 ) -> Record:
     """The signature under N(mean, sigma²). Raises `InputError` for bad input; what is undecided is unknown.
 
-    With a `method`, the Gaussian quantities are its estimates. `kind` is the class of the result.
+    With a `method`, the Gaussian quantities are its estimates. `only` is a `selection`. `kind` is the result's class.
     """
     request = Request.of(sigma, mean, digits, engine, timeout)
     activation = act if isinstance(act, Activation) else Activation(act)
@@ -176,7 +193,7 @@ def compute(
         return None
 
     unreadable = failure_of(lambda: activation.structure, 1)
-    steps = findings.steps(method)
+    steps = list(findings.steps(method, only))
     for done, (label, names, work) in enumerate(steps):
         if progress:
             progress(label, done / len(steps))
@@ -191,5 +208,6 @@ def compute(
         digits=request.accuracy.digits,
         engine=request.engine.name,
         notes=tuple(findings.notes),
-        **findings.found,
+        only=only,
+        **blanks(NOT_ASKED, request.accuracy.digits) | findings.found,
     )

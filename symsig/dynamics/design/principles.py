@@ -16,7 +16,7 @@ from sympy import Expr, S
 from symsig.arithmetic.interval import ENTIRE, Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.reals import is_number
-from symsig.coordinates.signature.result import SignatureRecord
+from symsig.coordinates.signature.result import SignatureRecord, asked
 from symsig.errors import Undecided
 from symsig.numerals import decimals
 from symsig.runtime.budget import limited
@@ -35,20 +35,31 @@ TESTS = MappingProxyType(
     }
 )
 
+_NEEDS = {
+    "contraction": ("g2",),
+    "variance": ("m2", "m2_prime"),
+    "bias_drift": ("m1",),
+    "kernel": ("tv",),
+    "tails": ("C",),
+}
 _MOST_WORK = 2_000_000  # for a tie between closed forms
 _BELOW: Mapping[int | None, Verdict] = MappingProxyType({-1: "meets", 0: "borderline", 1: "misses", None: "unknown"})
 _ZERO: Mapping[int | None, Verdict] = MappingProxyType({-1: "misses", 0: "meets", 1: "misses", None: "unknown"})
 
 
 def verdicts(signature: SignatureRecord) -> dict[str, Verdict]:
-    """Under the names of `TESTS`. A value that is infinite or undefined misses, and a tie is borderline."""
-    return {
+    """Under the names of `TESTS`. A value that is infinite or undefined misses, and a tie is borderline.
+
+    A principle is left out if a quantity that it needs was not asked for.
+    """
+    found: dict[str, Verdict] = {
         "contraction": _judged(_BELOW, -sympy.Rational(4, 5), (S.One, signature.g2)),
         "variance": _judged(_BELOW, S.Zero, (signature.sigma, signature.m2_prime), (S(-2), signature.m2)),
         "bias_drift": _judged(_ZERO, S.Zero, (S.One, signature.m1)),
         "kernel": _judged(_BELOW, S(-5), (S.One, signature.tv)),
         "tails": "misses" if not is_number(signature.C) else "meets" if _bounds(signature.C).finite else "unknown",
     }
+    return {name: verdict for name, verdict in found.items() if asked(_NEEDS[name], signature.only) == _NEEDS[name]}
 
 
 def _bounds(value: Value) -> Interval:

@@ -27,23 +27,31 @@ class Signature(Report, result.SignatureRecord):
 
     @property
     def coordinates(self) -> dict[str, Value]:
-        """The nine coordinates by name."""
-        return {name: getattr(self, name) for name in result.COORDINATES}
+        """The nine coordinates by name, or those of them that were asked for."""
+        return {name: getattr(self, name) for name in result.asked(result.COORDINATES, self.only)}
 
     @property
     def unknown(self) -> tuple[str, ...]:
-        """The names of the coordinates and properties that were not decided."""
-        return (
+        """The names of the coordinates and properties that were asked for and not decided."""
+        names = (
             *(name for name, value in self.coordinates.items() if value.kind == "unknown"),
             *(["class"] if self.taxonomy is None else []),
             *(name for name in result.NUMERIC_PROPERTIES if getattr(self, name).kind == "unknown"),
             *(name for name in result.TRUTH_PROPERTIES if getattr(self, name) is None),
+            *(["jumps"] if self.only and self._lacks_jumps else []),
         )
+        return result.asked(names, self.only)
+
+    @property
+    def _lacks_jumps(self) -> bool:
+        """An empty list says that there are none only if the search for them ran, and came to its end."""
+        values = (getattr(jump, name) for jump in self.jumps for name in signature_data.JUMP_FIELDS)
+        return any(n.startswith("jumps unknown") for n in self.notes) or any(v.kind == "unknown" for v in values)
 
     @property
     def is_decided(self) -> bool:
-        """Whether none of the nine coordinates is unknown."""
-        return all(value.kind != "unknown" for value in self.coordinates.values())
+        """Whether none of the nine coordinates is unknown or, with `only`, none of the quantities that it names."""
+        return not self.unknown if self.only else all(value.kind != "unknown" for value in self.coordinates.values())
 
     @property
     def unknown_note(self) -> str:
@@ -75,15 +83,15 @@ class Row(Signature):
     name: str | None = None
 
     @classmethod
-    def blank(cls, index: int, activation: str, request: Request) -> Row:
+    def blank(cls, index: int, activation: str, request: Request, only: result.Only = None) -> Row:
         law, digits = request.law, request.accuracy.digits
-        nothing: dict[str, Any] = dict.fromkeys(("taxonomy", *result.TRUTH_PROPERTIES))
-        nothing |= dict.fromkeys(_NUMERIC, request.accuracy.unknown("it was not computed"))
-        return cls(activation, "", law.sigma, law.mean, digits, request.engine.name, index=index, **nothing)
+        nothing = result.blanks("it was not computed", digits)
+        return cls(activation, "", law.sigma, law.mean, digits, request.engine.name, index=index, only=only, **nothing)
 
     def given_up(self, reason: str) -> Row:
         values: dict[str, Any] = dict.fromkeys(_NUMERIC, Value("unknown", reason=reason, digits=self.digits))
-        return replace(self, **values)
+        notes = (f"jumps unknown: {reason}",) if "jumps" in (self.only or ()) else self.notes
+        return replace(self, notes=notes, **values)
 
     def failed(self, reason: str) -> Row:
         return replace(self.given_up(reason), failure=reason)

@@ -13,7 +13,17 @@ from mpmath import libmp
 
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.reals import Given
-from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, Jump, Taxonomy
+from symsig.coordinates.signature.result import (
+    COORDINATES,
+    NOT_ASKED,
+    NUMERIC_PROPERTIES,
+    TRUTH_PROPERTIES,
+    Jump,
+    Taxonomy,
+    asked,
+    blanks,
+    selection,
+)
 from symsig.errors import InputError
 from symsig.numerals import decimals
 from symsig.report.signatures.exact_text import read_exact
@@ -67,7 +77,7 @@ def restored(data: Any, place: str = "the JSON") -> Any:
 
 
 def _is_entry(data: object) -> bool:
-    return isinstance(data, dict) and {"class", "coordinates"} <= data.keys()
+    return isinstance(data, dict) and "coordinates" in data and ("class" in data or "only" in data)
 
 
 def _too_new(schema: object) -> str:
@@ -87,19 +97,24 @@ def _optional(data: Any, key: str, kind: type[T]) -> T | None:
 def _signature(entry: dict[str, Any]) -> Signature:
     if (schema := _optional(entry, "schema", int) or SCHEMA) > SCHEMA:
         raise ValueError(_too_new(schema))
-    if entry["class"] not in (*get_args(Taxonomy), None):
-        raise ValueError(f"there is no class {str(entry['class'])[:40]!r}")
+    only = selection(_optional(entry, "only", list))
+    taxonomy = entry["class"] if asked(["class"], only) else None
+    jumps = entry["jumps"] if asked(["jumps"], only) else ()
+    if taxonomy not in (*get_args(Taxonomy), None):
+        raise ValueError(f"there is no class {str(taxonomy)[:40]!r}")
     # Properties may be added without a new schema, so a file may be older than one of them.
     digits, properties = _typed(entry, "digits", int), _typed(entry, "properties", dict)
     contents: dict[str, Any] = {
+        **blanks(NOT_ASKED, digits),
         **{key: _typed(entry, key, str) for key in ("activation", "formula", "engine")},
         **{key: _input(_typed(entry, key, str)) for key in ("sigma", "mean")},
-        **{name: _value(entry["coordinates"][name], digits) for name in COORDINATES},
-        **{name: _value(properties.get(name, _NOT_SAVED), digits) for name in NUMERIC_PROPERTIES},
+        **{name: _value(entry["coordinates"][name], digits) for name in asked(COORDINATES, only)},
+        **{name: _value(properties.get(name, _NOT_SAVED), digits) for name in asked(NUMERIC_PROPERTIES, only)},
         **{name: _optional(properties, name, bool) for name in TRUTH_PROPERTIES},
         "digits": digits,
-        "taxonomy": entry["class"],
-        "jumps": tuple(Jump(*(_value(jump[key], digits) for key in JUMP_FIELDS)) for jump in entry["jumps"]),
+        "only": only,
+        "taxonomy": taxonomy,
+        "jumps": tuple(Jump(*(_value(jump[key], digits) for key in JUMP_FIELDS)) for jump in jumps),
         "notes": tuple(map(str, _typed(entry, "notes", list))),
     }
     if "index" not in entry:

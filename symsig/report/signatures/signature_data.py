@@ -8,7 +8,13 @@ import sympy
 
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.reals import Given, bounds_text
-from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, SignatureRecord
+from symsig.coordinates.signature.result import (
+    COORDINATES,
+    NUMERIC_PROPERTIES,
+    TRUTH_PROPERTIES,
+    SignatureRecord,
+    asked,
+)
 from symsig.dynamics.design import principles
 from symsig.numerals import decimals
 from symsig.report.formats.tables import Number, Table
@@ -31,16 +37,19 @@ def inputs(signature: SignatureRecord) -> dict[str, str]:
 
 
 def entry(signature: SignatureRecord) -> dict[str, object]:
+    only = signature.only
+    jumps = [{name: getattr(jump, name).to_dict() for name in JUMP_FIELDS} for jump in signature.jumps]
     return {
         **inputs(signature),
         "digits": signature.digits,
-        "class": signature.taxonomy,
-        "coordinates": {name: getattr(signature, name).to_dict() for name in COORDINATES},
+        **({} if only is None else {"only": list(only)}),
+        **dict.fromkeys(asked(["class"], only), signature.taxonomy),
+        "coordinates": {name: getattr(signature, name).to_dict() for name in asked(COORDINATES, only)},
         "properties": {
-            **{name: getattr(signature, name).to_dict() for name in NUMERIC_PROPERTIES},
-            **{name: getattr(signature, name) for name in TRUTH_PROPERTIES},
+            **{name: getattr(signature, name).to_dict() for name in asked(NUMERIC_PROPERTIES, only)},
+            **{name: getattr(signature, name) for name in asked(TRUTH_PROPERTIES, only)},
         },
-        "jumps": [{name: getattr(jump, name).to_dict() for name in JUMP_FIELDS} for jump in signature.jumps],
+        **dict.fromkeys(asked(["jumps"], only), jumps),
         "design_advice": {
             name: {"test": principles.TESTS[name], "verdict": verdict}
             for name, verdict in principles.verdicts(signature).items()
@@ -73,10 +82,11 @@ def input_text(number: sympy.Expr) -> str:
 
 
 def _quantities(signature: SignatureRecord) -> Iterator[tuple[str, ...]]:
-    for name in (*COORDINATES, *NUMERIC_PROPERTIES):
+    for name in asked((*COORDINATES, *NUMERIC_PROPERTIES), signature.only):
         yield name, *value_cells(getattr(signature, name))
-    yield "class", verdict_kind(signature.taxonomy), signature.taxonomy or "", "", "", "", ""
-    for name in TRUTH_PROPERTIES:
+    for name in asked(["class"], signature.only):
+        yield name, verdict_kind(signature.taxonomy), signature.taxonomy or "", "", "", "", ""
+    for name in asked(TRUTH_PROPERTIES, signature.only):
         truth = getattr(signature, name)
         yield name, verdict_kind(truth), "" if truth is None else str(truth).lower(), "", "", "", ""
     for name in (*COORDINATES, *NUMERIC_PROPERTIES):

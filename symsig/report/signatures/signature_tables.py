@@ -9,7 +9,13 @@ from types import MappingProxyType
 
 import sympy
 
-from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES, SignatureRecord
+from symsig.coordinates.signature.result import (
+    COORDINATES,
+    NUMERIC_PROPERTIES,
+    TRUTH_PROPERTIES,
+    SignatureRecord,
+    asked,
+)
 from symsig.dynamics.design import principles
 from symsig.report.formats.symbols import SYMBOLS
 from symsig.report.formats.tables import Block, Formula, Notes, Number, Table
@@ -40,16 +46,19 @@ _MEANINGS = MappingProxyType(
 def blocks(signatures: Sequence[SignatureRecord]) -> list[Block]:
     labelled = list(zip(_labels(signatures), signatures, strict=True))
     several = len(signatures) > 1
+    advice = _principles(labelled) if several else Table((), ())
     tables = (
         _inputs(signatures),
         _side_by_side("coordinate", COORDINATES, labelled) if several else _coordinates(signatures[0]),
         _side_by_side("property", PROPERTIES, labelled) if several else _properties(signatures[0]),
-        *([_principles(labelled)] if several else []),
+        advice,
         _listing(("estimate", "standard error", "true error"), [(label, _errors(each)) for label, each in labelled]),
         _listing(("jump", "guarantee", "value"), [(label, _jumps(each)) for label, each in labelled]),
         _listing(("quantity", "closed form"), [(label, _closed_forms(each)) for label, each in labelled]),
     )
-    notes = (*_labelled_notes(signatures), _ADVICE) if several else tuple(_notes(signatures[0]))
+    notes = (
+        (*_labelled_notes(signatures), *([_ADVICE] if advice.rows else [])) if several else tuple(_notes(signatures[0]))
+    )
     return [*(table for table in tables if table.rows), *([Notes(notes)] if notes else [])]
 
 
@@ -58,7 +67,7 @@ def for_a_paper(signatures: Sequence[SignatureRecord]) -> list[Block]:
     given = [inputs(signature) for signature in signatures]
     table = _side_by_side("", (*COORDINATES, *PROPERTIES), list(zip(_names(given), signatures, strict=True)))
     law = ((name, *(cell for each in given for cell in (each[name], ""))) for name in ("sigma", "mean"))
-    rows = ((name if name in SYMBOLS else name.replace("_", " "), *cells) for name, *cells in (*law, *table.rows))
+    rows = ((name if name in SYMBOLS else name.replace("_", " "), *rest) for name, *rest in (*law, *table.rows))
     notes = _labelled_notes(signatures)
     return [replace(table, rows=tuple(rows)), *([Notes(notes)] if notes else [])]
 
@@ -90,8 +99,10 @@ def _inputs(signatures: Sequence[SignatureRecord]) -> Table:
     return Table((INPUTS[0], *_SETTINGS, "read as"), rows)
 
 
-def _cells(signature: SignatureRecord, name: str) -> tuple[str, str]:
+def cells(signature: SignatureRecord, name: str) -> tuple[str, str]:
     """The guarantee and the value of one quantity."""
+    if not asked([name], signature.only):
+        return "", ""
     if name == "class":
         return verdict_kind(signature.taxonomy), signature.taxonomy or ""
     quantity = getattr(signature, name)
@@ -101,23 +112,26 @@ def _cells(signature: SignatureRecord, name: str) -> tuple[str, str]:
 
 
 def _coordinates(signature: SignatureRecord) -> Table:
-    rows = tuple((name, _MEANINGS[name], *_cells(signature, name)) for name in COORDINATES)
+    rows = tuple((name, _MEANINGS[name], *cells(signature, name)) for name in asked(COORDINATES, signature.only))
     return Table(("coordinate", "meaning", "guarantee", "value"), rows, optional=(1,))
 
 
 def _properties(signature: SignatureRecord) -> Table:
-    return Table(("property", "guarantee", "value"), tuple((name, *_cells(signature, name)) for name in PROPERTIES))
+    rows = tuple((name, *cells(signature, name)) for name in asked(PROPERTIES, signature.only))
+    return Table(("property", "guarantee", "value"), rows)
 
 
 def _side_by_side(title: str, names: Sequence[str], labelled: Sequence[tuple[str, SignatureRecord]]) -> Table:
     header = (title, *(cell for label, _ in labelled for cell in (label, "guarantee")))
-    rows = tuple((name, *(cell for _, each in labelled for cell in reversed(_cells(each, name)))) for name in names)
+    names = [name for name in names if any(asked([name], each.only) for _, each in labelled)]
+    rows = tuple((name, *(cell for _, each in labelled for cell in reversed(cells(each, name)))) for name in names)
     return Table(header, rows, group=2)
 
 
 def _principles(labelled: Sequence[tuple[str, SignatureRecord]]) -> Table:
     columns = [principles.verdicts(each) for _, each in labelled]
-    rows = tuple((f"{name}: {test}", *(column[name] for column in columns)) for name, test in principles.TESTS.items())
+    tests = ((name, test) for name, test in principles.TESTS.items() if any(name in column for column in columns))
+    rows = tuple((f"{name}: {test}", *(column.get(name, "") for column in columns)) for name, test in tests)
     return Table(("design principle (advice)", *(label for label, _ in labelled)), rows, group=1)
 
 
@@ -135,7 +149,7 @@ def _jump_values(signature: SignatureRecord) -> Iterator[tuple[str, Value]]:
 
 
 def _values(signature: SignatureRecord) -> Iterator[tuple[str, Value]]:
-    yield from ((name, getattr(signature, name)) for name in (*COORDINATES, *NUMERIC_PROPERTIES))
+    yield from ((name, getattr(signature, name)) for name in asked((*COORDINATES, *NUMERIC_PROPERTIES), signature.only))
     yield from _jump_values(signature)
 
 

@@ -11,13 +11,14 @@ from typing import Protocol
 
 from rich.cells import cell_len
 
-from symsig.coordinates.signature.result import COORDINATES
+from symsig.coordinates.signature.result import COORDINATES, QUANTITIES, Only
 from symsig.report.formats import latex, markdown, spreadsheet
-from symsig.report.formats.tables import Formula, Number, Table, printable
-from symsig.report.signatures import signature_data
+from symsig.report.formats.tables import Formula, Table, printable
+from symsig.report.signatures import signature_data, signature_tables
 from symsig.report.signatures.results import Row
+from symsig.values import Value
 
-_SUMMARY = ("line", "name", "activation", "read as", "sigma", "class", *COORDINATES, "guarantee")
+_GIVEN = ("line", "name", "activation", "read as", "sigma")
 _WIDTHS = MappingProxyType({"line": 4, "name": 16, "activation": 28, "read as": 36, "sigma": 7, "class": 7})
 
 Cells = tuple[str, ...]
@@ -29,8 +30,12 @@ class Stream(Protocol):
     def closing(self) -> str: ...
 
 
-def stream_for(form: str, digits: int, has_names: bool = False) -> Stream:
-    header = tuple(title for title in _SUMMARY if has_names or title != "name")
+def stream_for(form: str, digits: int, has_names: bool = False, only: Only = None) -> Stream:
+    header = (
+        *(title for title in _GIVEN if has_names or title != "name"),
+        *(only or ("class", *COORDINATES)),
+        "guarantee",
+    )
     places = ("line", "name") if has_names else ("line",)
 
     def summary(row: Row) -> list[Cells]:
@@ -109,18 +114,33 @@ def _summary(row: Row, header: Cells) -> Cells:
     name = [row.name or ""] * ("name" in header)
     formulas = (Formula(text) if text else "" for text in (row.activation, row.formula))
     given = (str(row.line or ""), *name, *formulas, signature_data.input_text(row.sigma))
+    names = [title for title in header if title in QUANTITIES]
     if row.error is not None:
-        return *given, *[""] * (1 + len(COORDINATES)), f"error: {row.m1.reason}"
-    values = (Number(value.text) if value.text else value.kind for value in row.coordinates.values())
-    return *given, row.taxonomy or "unknown", *values, _guarantees(row)
+        return *given, *[""] * len(names), f"error: {row.m1.reason}"
+    return *given, *(_cell(row, name) for name in names), _guarantees(row, row.only or COORDINATES)
 
 
-def _guarantees(row: Row) -> str:
+def _cell(row: Row, name: str) -> str:
+    if name == "jumps":
+        texts = (
+            f"at {jump.at.text}: {jump.phi.text or '?'} in phi, {jump.dphi.text or '?'} in phi'" for jump in row.jumps
+        )
+        return "; ".join(texts) or ("unknown" if name in row.unknown else "none")
+    kind, text = signature_tables.cells(row, name)
+    return text or kind
+
+
+def _kind(row: Row, name: str) -> str:
+    if not isinstance(value := getattr(row, name, None), Value):
+        return "unknown" if name in row.unknown else "proved"
+    return f"{value.kind} ({value.reason})" if value.reason and value.kind in ("unknown", "undefined") else value.kind
+
+
+def _guarantees(row: Row, names: Iterable[str]) -> str:
     """The names under each kind, with the reason for what is unknown or undefined. The largest group goes unnamed."""
     groups: dict[str, list[str]] = {}
-    for name, value in row.coordinates.items():
-        is_explained = value.reason and value.kind in ("unknown", "undefined")
-        groups.setdefault(f"{value.kind} ({value.reason})" if is_explained else value.kind, []).append(name)
+    for name in names:
+        groups.setdefault(_kind(row, name), []).append(name)
     *others, usual = sorted(groups, key=lambda kind: len(groups[kind]))
     named = [f"{', '.join(groups[kind])} {kind}" for kind in others]
     return "; ".join([*named, f"{'the rest' if named else 'all'} {usual}"])
