@@ -67,7 +67,7 @@ def within(seconds: float, work: Callable[[], T]) -> T:
     try:
         try:
             threading.Thread(target=watch, daemon=True).start()
-            return work()
+            return _with_room(work)
         finally:
             running[0] = False
             finished.set()
@@ -78,6 +78,18 @@ def within(seconds: float, work: Callable[[], T]) -> T:
             _stop_ticking()
     # Raised out here, it holds on to none of the interrupted frames, nor to their memory or locks.
     raise OutOfTime("the time limit was reached")
+
+
+def _with_room(work: Callable[[], T]) -> T:
+    """CPython keeps frames in chunks of 16 KB, and maps and unmaps one whenever a call crosses the end of the last.
+
+    An inner loop that happens to lie there runs many times slower. This frame claims 256 KB that it never touches, so
+    it gets a chunk of twice that size, and all the calls of the work fit in the rest.
+    """
+    return work()
+
+
+_with_room.__code__ = _with_room.__code__.replace(co_stacksize=1 << 15)
 
 
 def _start_ticking() -> bool:
