@@ -1,7 +1,7 @@
 """An explicit term to a core term, by writing out every definition. Nothing is simplified, so domains are kept.
 
 A core term has numbers, x, pi and parameters; sums, negations, products, quotients and powers; comparisons,
-conditionals and derivatives; and calls of `elementary.PRIMITIVES`, `min` and `max`, the last two with two arguments.
+conditionals and derivatives; and calls of `mathematical.PRIMITIVES`, `min` and `max`, the last two with two arguments.
 """
 
 from __future__ import annotations
@@ -9,12 +9,13 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 
+from symsig.language.calls import tables
 from symsig.language.calls.operations import is_condition
 from symsig.language.names import conventions, mathematical
 from symsig.language.names.vocabulary import definition
-from symsig.syntax.limits import MAX_SIZE
+from symsig.syntax.limits import MAX_WRITTEN_SIZE
 from symsig.syntax.terms import Call, Conditional, Derivative, Function, Logic, Name, Number, Power, Term
-from symsig.syntax.traversal import Span, check_extent, children, map_children, too_large
+from symsig.syntax.traversal import Span, check_extent, children, map_children, size_limit, too_large, too_many_entries
 
 _CORE_CALLS = mathematical.PRIMITIVES | {"min", "max"}
 
@@ -23,24 +24,27 @@ def lower(explicit: Term, source: str) -> Term:
     """Works from a stack, since definitions inside definitions can go far deeper than the limit that refuses them."""
     lowered: dict[int, Term] = {}
     rewritten: dict[int, Term] = {}  # also keeps every node alive, so that no id is used twice
-    stack = [explicit]
+    stack, has_tables = [explicit], False
     while stack:
         node = stack[-1]
         if id(node) not in rewritten:
-            rewritten[id(node)] = _rewritten(node)
+            is_table = isinstance(node, Call) and node.name in tables.NAMES and not node.primes
+            has_tables |= is_table
+            rewritten[id(node)] = tables.written_out(node, source) if is_table else _rewritten(node)  # type: ignore[arg-type]
         step = rewritten[id(node)]
-        pending = [part for part in (children(node) if step is node else [step]) if id(part) not in lowered]
-        if pending:
+        parts = children(node) if step is node else [step]
+        if pending := [part for part in parts if id(part) not in lowered]:
             stack.extend(pending)
             continue
         stack.pop()
-        if id(node) not in lowered:
-            lowered[id(node)] = (
-                map_children(node, lambda part: lowered[id(part)]) if step is node else lowered[id(step)]
-            )
-        if len(lowered) > 3 * MAX_SIZE:
-            raise too_large(source, explicit.span)
-    check_extent(lowered[id(explicit)], source)
+        if step is not node:
+            lowered[id(node)] = lowered[id(step)]
+        elif id(node) not in lowered:
+            is_kept = all(lowered[id(part)] is part for part in parts)
+            lowered[id(node)] = node if is_kept else map_children(node, lambda part: lowered[id(part)])
+        if len(lowered) > (MAX_WRITTEN_SIZE if has_tables else 3 * size_limit(source)):
+            raise (too_many_entries if has_tables else too_large)(source, explicit.span)
+    check_extent(lowered[id(explicit)], source, has_tables)
     return lowered[id(explicit)]
 
 

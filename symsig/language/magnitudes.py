@@ -163,7 +163,8 @@ class _Survey:
             return _Size()
         if node.name in ("erf", "erfc", "tanh"):
             value = max(-1000, min(value, 1000))
-        return _Size(rough=self.context.mpf(getattr(self.context, node.name)(value)))
+        rough = self.context.mpf(getattr(self.context, node.name)(value))
+        return _Size(rough=rough, digits=math.log10(int(abs(rough)) + 1) if node.name == "floor" else 0)
 
     def _check_hidden_powers(self, node: Call) -> None:
         """exp(c*log(u)) is the power u^c, and sympy makes it one."""

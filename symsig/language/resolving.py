@@ -17,10 +17,12 @@ from symsig.language.calls import operations
 from symsig.language.calls.arguments import INPUT, CallSite, truth_value
 from symsig.language.calls.frameworks import Path, split_path
 from symsig.language.names import conventions, vocabulary
-from symsig.syntax.limits import MAX_DEPTH, MAX_PRIMES, MAX_SIZE
+from symsig.syntax.limits import MAX_DEPTH, MAX_PRIMES, MAX_WRITTEN_SIZE
 from symsig.syntax.scoping import Captured, free_variables, is_free, substituted
-from symsig.syntax.terms import Call, Derivative, Expectation, Function, Let, Logic, Name, Term, Text
-from symsig.syntax.traversal import Span, check_extent, map_children, placed, too_deep, too_large
+from symsig.syntax.terms import Call, Derivative, Expectation, Function, Items, Let, Logic, Name, Term, Text
+from symsig.syntax.traversal import Span, check_extent, map_children, placed, size_limit, too_deep, too_large
+
+_STEPS_PER_ENTRY = 8
 
 
 @dataclass
@@ -57,6 +59,7 @@ class Resolver:
     def __init__(self, source: str) -> None:
         self.source = source
         self._steps = 0
+        self._entries = 0  # the steps that lists are granted
         self._depth = 0
         self._binders: list[_Binder] = []
         self._pins: list[frozenset[str]] = []  # of every binding that has been used, in order
@@ -73,7 +76,7 @@ class Resolver:
 
     def _spend(self, steps: int, span: Span) -> None:
         self._steps += steps
-        if self._steps > 2 * MAX_SIZE:
+        if self._steps > 2 * size_limit(self.source) + self._entries:
             raise too_large(self.source, span)
 
     def _resolved(self, term: Term, scope: Scope, outermost: bool) -> Term:
@@ -93,6 +96,8 @@ class Resolver:
                 raise InputError(message, self.source, term.span)
             case Derivative(_, argument):
                 return Derivative(self._differentiated(term, scope), self.resolve(argument, scope), span=term.span)
+            case Items(items):
+                self._entries = min(self._entries + _STEPS_PER_ENTRY * len(items), MAX_WRITTEN_SIZE)
         resolved = map_children(term, lambda child: self.resolve(child, scope))
         return self._logic(resolved) if isinstance(resolved, Logic) else resolved
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from types import MappingProxyType
 
 from symsig.errors import InputError
+from symsig.language.calls import tables
 from symsig.language.names import vocabulary
 from symsig.language.resolving import Binding, Resolver
 from symsig.syntax.parsing.parser import decimal_comma
@@ -117,12 +118,12 @@ def check_leftovers(term: Term, source: str, accepted: Container[str] = ()) -> N
         raise InputError(reason, source, term.span)
     if isinstance(term, Name) and _is_qualified(term.name):
         raise InputError(vocabulary.unknown_name(term.name), source, term.span)
-    for node in walk(term):
+    for node in walk(Items((term,))):
         if isinstance(node, Text):
             raise InputError("Quoted text is not a number. Remove the quotation marks.", source, node.span)
-        if isinstance(node, Items):
-            error = InputError("These brackets must hold exactly one value.", source, node.span)
-            raise decimal_comma(source, node.span) or error
+        for stray in (part for part in tables.numbers_of(node) if isinstance(part, Items)):
+            message = "These brackets must hold exactly one value. A list stands only in interp or polyval, as it is."
+            raise decimal_comma(source, stray.span) or InputError(message, source, stray.span)
         if (
             isinstance(node, Name)
             and node.name not in accepted

@@ -1,13 +1,22 @@
 """The limits on input. Within them, reading takes time in proportion to the length of the text."""
 
-MAX_LENGTH = 20_000
+MAX_LENGTH = 500_000
 """Characters of text."""
 
 MAX_DEPTH = 64
 """Levels of brackets, and levels of operations inside one another."""
 
 MAX_SIZE = 10_000
-"""Operations, numbers and names in a term, with every name written out."""
+"""Operations, numbers and names in a term, with every name written out. A longer text may have one per character.
+
+A list counts as its largest entry.
+"""
+
+MAX_WRITTEN_SIZE = 500_000
+"""The same, with every entry of every table."""
+
+MAX_STEPS = 10_000
+"""The jumps of one floor."""
 
 MAX_LITERAL_DIGITS = 2_000
 """Digits of a typed number."""

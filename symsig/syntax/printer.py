@@ -49,7 +49,9 @@ def _printed(term: Term) -> tuple[str, _Level]:
         case terms.Text(text):
             return (f"'{text}'" if '"' in text else f'"{text}"'), _Level.ATOM
         case terms.Items(items):
-            return f"({_listed(items)})", _Level.ATOM
+            return f"[{_listed(items)}]", _Level.ATOM
+        case terms.Call("Piecewise", cases, ()) if all(isinstance(case, terms.Items) for case in cases):
+            return f"Piecewise({', '.join(f'({to_text(case)[1:-1]})' for case in cases)})", _Level.ATOM
         case terms.Call(name, arguments, keywords) if name.startswith("."):
             receiver = _text(arguments[0], _Level.ATOM if isinstance(arguments[0], terms.Call) else _Level.ATOM + 1)
             return f"{receiver}{name}({_listed(arguments[1:], keywords)})", _Level.ATOM

@@ -156,7 +156,7 @@ class Quantity(Term):
     """`name(function, arguments)`, where `function` is a term in x. `label` is its text as it was read."""
 
     name: str
-    function: Term
+    function: Term = field(hash=False)  # it may be a large table, and the label tells functions apart
     arguments: tuple[Term, ...]
     label: str
 
@@ -165,6 +165,7 @@ class Quantity(Term):
 class Mean(Expectation):
     """An expectation, and its text as it was read."""
 
+    body: Term = field(hash=False)
     label: str
 
 

@@ -3,27 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any
 
 from symsig.errors import InputError
-from symsig.syntax.limits import MAX_DEPTH, MAX_SIZE
-from symsig.syntax.terms import Name, Term
+from symsig.syntax.limits import MAX_DEPTH, MAX_SIZE, MAX_WRITTEN_SIZE
+from symsig.syntax.terms import Call, Items, Name, Term
 
 Span = tuple[int, int] | None
 
 
 def children(term: Term) -> list[Term]:
     """The terms directly inside a term, in the order of its fields."""
-    return [child for name, content in vars(term).items() if name != "span" for child in _terms_in(content)]
+    found: list[Term] = []
+    for name, content in vars(term).items():
+        if isinstance(content, Term):
+            found.append(content)
+        elif name != "span" and isinstance(content, tuple):
+            found += _terms_in(content)
+    return found
 
 
-def _terms_in(content: object) -> Iterator[Term]:
-    if isinstance(content, Term):
-        yield content
-    elif isinstance(content, tuple):
-        for item in content:
-            yield from _terms_in(item)
+def _terms_in(contents: tuple[object, ...]) -> Iterator[Term]:
+    for content in contents:
+        if isinstance(content, Term):
+            yield content
+        elif isinstance(content, tuple):
+            yield from _terms_in(content)
 
 
 def map_children(term: Term, change: Callable[[Term], Term], span: Span = None) -> Term:
@@ -35,7 +40,7 @@ def map_children(term: Term, change: Callable[[Term], Term], span: Span = None) 
         return tuple([changed(item) for item in content]) if isinstance(content, tuple) else content
 
     contents = {name: changed(content) for name, content in vars(term).items() if name != "span"}
-    return replace(term, **contents, span=span or term.span)
+    return type(term)(**contents, span=span or term.span)
 
 
 def walk(term: Term) -> Iterator[Term]:
@@ -62,19 +67,29 @@ def placed(term: Term, span: Span) -> Term:
     return map_children(term, lambda child: placed(child, span), span)
 
 
-def check_extent(term: Term, source: str) -> int:
-    """The size of a term with shared nodes written out. Refuses a term that is too large or too deep."""
-    sizes: dict[int, int] = {}
-    depths: dict[int, int] = {}
+def size_limit(source: str) -> int:
+    return max(MAX_SIZE, len(source))
+
+
+def check_extent(term: Term, source: str, has_tables: bool = False) -> int:
+    """The size of a term with shared nodes written out. Refuses a term that is too large or too deep.
+
+    If it `has_tables` that are no longer lists, only the larger limit on size applies.
+    """
+    limit = MAX_WRITTEN_SIZE if has_tables else size_limit(source)
+    extents: dict[int, tuple[int, int, int]] = {}
     for node in walk(term):
-        inside = [id(child) for child in children(node)]
-        sizes[id(node)] = 1 + sum(sizes[child] for child in inside)
-        depths[id(node)] = 1 + max((depths[child] for child in inside), default=0)
-        if depths[id(node)] > MAX_DEPTH:
+        sizes, wholes, depths = zip((0, 0, 0), *(extents[id(child)] for child in children(node)), strict=True)
+        is_list = isinstance(node, Items) or (isinstance(node, Call) and node.name == "Piecewise")
+        size, whole, depth = 1 + (max if is_list else sum)(sizes), 1 + sum(wholes), 1 + max(depths)
+        extents[id(node)] = size, whole, depth
+        if depth > MAX_DEPTH:
             raise too_deep(source, node.span)
-        if sizes[id(node)] > MAX_SIZE:
+        if whole > MAX_WRITTEN_SIZE:
+            raise too_many_entries(source, node.span)
+        if size > limit:
             raise too_large(source, node.span)
-    return sizes[id(term)]
+    return whole
 
 
 def too_deep(source: str, span: Span) -> InputError:
@@ -82,5 +97,10 @@ def too_deep(source: str, span: Span) -> InputError:
 
 
 def too_large(source: str, span: Span) -> InputError:
-    message = f"With its names written out, the formula passes the limit of {MAX_SIZE:,} parts. Type a smaller one."
-    return InputError(message, source, span)
+    message = f"With its names written out, the formula passes the limit of {size_limit(source):,} parts."
+    return InputError(f"{message} Type a smaller one.", source, span)
+
+
+def too_many_entries(source: str, span: Span) -> InputError:
+    message = f"With its tables written out, the formula passes the limit of {MAX_WRITTEN_SIZE:,} parts."
+    return InputError(f"{message} Use fewer entries, or a shorter argument.", source, span)

@@ -9,7 +9,7 @@ from symsig.syntax import terms
 
 POINTS = (-7.0, -3.0, -2.2, -1.0, -0.6, -0.25, 0.0, 0.3, 0.5, 1.0, 1.7, 3.0, 6.5, 12.0)
 
-_NAMES = ["exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "atan", "asin", "asinh", "erf", "erfc"]
+_NAMES = ["exp", "log", "sin", "cos", "sinh", "cosh", "tanh", "atan", "asin", "asinh", "erf", "erfc", "floor"]
 _UNARY = {name: getattr(math, name) for name in _NAMES} | {"abs": abs, "sign": lambda u: (u > 0) - (u < 0)}
 _RELATIONS = {"<": operator.lt, "<=": operator.le, "==": operator.eq}
 _RELATIONS |= {"!=": operator.ne, ">=": operator.ge, ">": operator.gt}

@@ -151,7 +151,7 @@ def test_other_sympy_symbols_are_parameters():
         sympy.Function("exp")(X),
         X**10**6,
         X * sympy.Symbol("e"),
-        np.floor,
+        np.spacing,
         None,
         sympy.Matrix([X]),
     ],

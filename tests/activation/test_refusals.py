@@ -100,7 +100,7 @@ def test_text_without_a_formula_is_called_empty(typed):
 DOUBLING = "f0(x) = x + x\n" + "".join(f"f{n + 1}(x) = f{n}(f{n}(x))\n" for n in range(30))
 OVERSIZED = {
     "brackets": "(" * 5000 + "x" + ")" * 5000,
-    "length": "x" + " " * 20_000,
+    "length": "x" + " " * 500_000,
     "signs": "-" * 1500 + "x",
     "quotients": "x" + "/2" * 1500,
     "methods": "x" + ".tanh()" * 1200,

@@ -162,7 +162,7 @@ REFUSED = {
     "np.max": (lambda x: np.max(x, 0), "np.max"),
     "index": (lambda x: x[0], "indexes"),
     "loop": (lambda x: [2 * t for t in x], "loop"),
-    "floor": (lambda x: x // 1, "floor"),
+    "remainder": (lambda x: x % 1, "remainder"),
     "integer": (lambda x: x.astype(int), "int"),
     "vector": (lambda x: x * np.array([1, 2]), "several numbers"),
     "two conditions": (lambda x: (x > 0) + (x > 1), "astype"),

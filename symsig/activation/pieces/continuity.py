@@ -11,13 +11,15 @@ from symsig.syntax.scoping import is_free
 from symsig.syntax.terms import Call, Comparison, Conditional, Derivative, Term
 from symsig.syntax.traversal import children, map_children
 
+_JUMPING = ("sign", "floor")
+
 
 def may_jump(term: Term) -> bool:
     """False if the term, where it is defined, is a composition of continuous functions."""
     if isinstance(term, Conditional) and isinstance(term.condition, Comparison):
         parts = (term.condition.left, term.condition.right, term.then, term.otherwise)
         return not _branches_meet(term, term.condition) or any(map(may_jump, parts))
-    if isinstance(term, Comparison | Conditional | Derivative) or (isinstance(term, Call) and term.name == "sign"):
+    if isinstance(term, Comparison | Conditional | Derivative) or (isinstance(term, Call) and term.name in _JUMPING):
         return is_free("x", term)
     return any(map(may_jump, children(term)))
 

@@ -18,6 +18,7 @@ from sympy import Expr, S
 from symsig.activation.pieces.holes import Hole, NoValue, listed, no_value
 from symsig.activation.pieces.oracle import Numbers, Oracle
 from symsig.activation.pieces.slopes import one_sided_slope, places
+from symsig.activation.pieces.steps import floor_of
 from symsig.arithmetic.table import TABLE
 from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.constants import shortened
@@ -26,6 +27,7 @@ from symsig.certified.expressions.stable_forms import Switch, varies, x
 from symsig.certified.piecewise import FEW_OPERANDS, Piece, Piecewise, aligned, combined
 from symsig.certified.tails.ends import End
 from symsig.errors import Undecided
+from symsig.language.calls.case_lists import is_gap
 from symsig.syntax import terms
 from symsig.syntax.terms import Known as Known
 from symsig.syntax.terms import Term
@@ -35,6 +37,7 @@ _MOST_HOLES = 18
 # The signs of left − right for which a comparison holds.
 _HOLDS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
 _NO_SLOPE = "the function has a kink or jump there, and so no derivative"
+_NO_CASE = "no case holds, or the knots of a table do not increase"
 _WHOLE_POWERS = "a negative base has only whole powers"
 
 
@@ -132,7 +135,7 @@ class Cutter:
             case terms.Negation():
                 yield piece.holding(-first)
             case terms.Quotient():
-                self._require(term, piece.holding(last), (-1, 1), "it divides by zero")
+                self._require(term, piece.holding(last), (-1, 1), _NO_CASE if is_gap(term) else "it divides by zero")
                 yield piece.holding(first / last)
             case terms.Power():
                 yield from self._exponential(term, piece, last) if varies(last) else self._power(term, piece, last)
@@ -142,6 +145,8 @@ class Cutter:
                 yield from chosen(piece, lambda sign: sign * first, kink=True)
             case terms.Call("sign"):
                 yield from chosen(piece, S)
+            case terms.Call("floor"):
+                yield from floor_of(piece, self.oracle, self._source, term.span)
             case terms.Call("max" | "min" as name):
                 winner = 1 if name == "max" else -1
                 yield from chosen(piece.holding(first - last), lambda sign: first if sign == winner else last, True)

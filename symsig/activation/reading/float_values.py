@@ -81,6 +81,8 @@ class FloatValues:
                 return (np.minimum if name == "min" else np.maximum)(first, second)
             case terms.Call("abs" | "sign" as name, (operand,)):
                 return getattr(np, name)(self._switch(self._value(operand)))
+            case terms.Call("floor", (operand,)):
+                return np.floor(self._value(operand))
             case terms.Call(name, (operand,)) if name in OF_FLOATS:
                 return self._rounded(OF_FLOATS[name](self._value(operand)))
         return np.float64(np.nan)

@@ -18,7 +18,7 @@ from symsig.syntax.limits import MAX_DEPTH, MAX_SIZE
 from symsig.syntax.terms import Call, Name, Negation, Term
 from symsig.syntax.traversal import check_extent, map_children, names, too_deep, too_large
 
-_FUNCTIONS = mathematical.PRIMITIVES | mathematical.DERIVED.keys() | {"min", "max"}
+_FUNCTIONS = mathematical.PRIMITIVES | mathematical.DERIVED.keys() | {"min", "max", "ceiling"}
 _SYMBOL = "symbol "  # keeps a symbol called e or pi apart from the constant, until the variable is known
 
 

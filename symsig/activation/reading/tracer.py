@@ -7,7 +7,7 @@ numbers themselves, or more than one element, raises `Untraceable`.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from types import MappingProxyType
@@ -22,7 +22,7 @@ from symsig.language import python_numbers
 from symsig.language.calls.operations import is_condition
 from symsig.language.names.conventions import instance
 from symsig.language.names.vocabulary import definition
-from symsig.syntax.terms import Comparison, Conditional, Logic, Name, Number, Quotient, Term
+from symsig.syntax.terms import Call, Comparison, Conditional, Items, Logic, Name, Number, Quotient, Term
 
 SCALAR = Name("any mask")
 """The mask of a constant or a parameter: one number, which goes with any selection of elements."""
@@ -32,7 +32,7 @@ _ZERO = Number(Fraction(0))
 # The ufuncs of numpy and scipy.special, by name, as formulas in their operands u and v.
 _SAME_NAME = (
     "exp expm1 exp2 log log1p log2 log10 sqrt cbrt sign sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh "
-    "arccosh arctanh erf erfc erfcx expit log_expit logit"
+    "arccosh arctanh erf erfc erfcx expit log_expit logit floor ceil trunc rint"
 )
 _NUMERIC = MappingProxyType(
     {name: f"{name}(u)" for name in _SAME_NAME.split()}
@@ -42,6 +42,7 @@ _NUMERIC = MappingProxyType(
     | {"fmax": "max(u, v)", "fmin": "min(u, v)", "hypot": "hypot(u, v)", "heaviside": "heaviside(u, v)"}
     | {"logaddexp": "logaddexp(u, v)", "logaddexp2": "log2(2^u + 2^v)", "ndtr": "Phi(u)", "log_ndtr": "log(Phi(u))"}
     | {"copysign": "abs(u) if v >= 0 else -abs(u)", "exprel": "1 if u == 0 else expm1(u)/u"}
+    | {"floor_divide": "floor(u/v)"}
     | {"xlogy": "0 if u == 0 else u*log(v)", "xlog1py": "0 if u == 0 else u*log1p(v)"}
     | {"deg2rad": "u*pi/180", "radians": "u*pi/180", "rad2deg": "u*180/pi", "degrees": "u*180/pi"}
 )
@@ -111,6 +112,9 @@ class Tracer(NDArrayOperatorsMixin):
 
     def clip(self, min: object = None, max: object = None) -> Tracer:
         return _clip(self, min, max)
+
+    def round(self, decimals: int = 0) -> Tracer:
+        return _round(self, decimals)
 
     def selected(self, mask: object) -> Tracer:
         return Tracer(self.term, self.is_boolean, self._selection(mask))
@@ -238,11 +242,23 @@ def _full_like(a: Tracer, fill_value: object, dtype: Any = None) -> Tracer:
     return filled.astype(a.dtype if dtype is None else dtype)
 
 
+def _round(a: Tracer, decimals: int = 0) -> Tracer:
+    return by_formula("round(u, v)", a, decimals)
+
+
+def _listed(numbers: Iterable[object]) -> Term:
+    return Items(tuple(traced(number).term for number in numbers))
+
+
 def _polyval(p: Sequence[object], x: Tracer) -> Tracer:
-    total = _full_like(x, p[0], float)
-    for coefficient in p[1:]:
-        total = applied("add", applied("multiply", total, x), coefficient)
-    return total
+    return Tracer(Call("polyval", (_listed(p), traced(x).term)), mask=_mask_of(x, *p))
+
+
+def _interp(x: Tracer, xp: Sequence[object], fp: Sequence[object], *ends: object, **options: object) -> Tracer:
+    given = dict(zip(("left", "right", "period"), ends, strict=False)) | options
+    keywords = tuple((name, traced(value).term) for name, value in given.items() if value is not None)
+    term = Call("interp", (traced(x).term, _listed(xp), _listed(fp)), keywords)
+    return Tracer(term, mask=_mask_of(x, *xp, *fp, *given.values()))
 
 
 def sinc(x: object) -> Tracer:
@@ -261,9 +277,12 @@ _FUNCTIONS: Mapping[str, Callable[..., Tracer]] = MappingProxyType(
         "copy": Tracer.copy,
         "empty_like": _empty_like,
         "full_like": _full_like,
+        "interp": _interp,
         "ones_like": partial(_full_like, fill_value=1),
         "piecewise": _piecewise,
         "polyval": _polyval,
+        "around": _round,
+        "round": _round,
         "select": _select,
         "sinc": sinc,
         "where": where,

@@ -10,12 +10,12 @@ from difflib import get_close_matches
 from symsig.checker.elaboration.propositions import NAME, outer, plain, read_formula, read_name, split
 from symsig.errors import InputError
 from symsig.syntax.lexing.characters import fold
-from symsig.syntax.limits import MAX_LENGTH
 from symsig.syntax.terms import Call, Term, Text
 
 FORMAT = 1
 MAX_CHARACTERS = 500_000
 MAX_BLOCK_LINES = 500
+_LONGEST_LINE = 20_000
 
 BLOCKS = ("theorem", "refutation", "cite")
 STATEMENT = ("source", "function", "real", "assume", "show")
@@ -151,8 +151,8 @@ def _without_comment(line: str) -> tuple[str, str]:
 
 
 def _parsed(line: ScriptLine, is_first: bool) -> ScriptLine:
-    if len(line.text) > MAX_LENGTH:
-        raise InputError(f"The line passes the limit of {MAX_LENGTH:,} characters. Name its parts with 'let'.")
+    if len(line.text) > _LONGEST_LINE:
+        raise InputError(f"The line passes the limit of {_LONGEST_LINE:,} characters. Name its parts with 'let'.")
     if line.keyword == "source":
         return replace(line, text=_quoted(line.text))
     text = plain(line.text)

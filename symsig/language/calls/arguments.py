@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from itertools import pairwise
 
 from symsig.errors import InputError
 from symsig.language.calls.frameworks import Path
 from symsig.syntax.parsing.parser import decimal_comma
-from symsig.syntax.terms import Name, Negation, Number, Term
-from symsig.syntax.traversal import Span
+from symsig.syntax.terms import Name, Negation, Number, Power, Product, Quotient, Sum, Term
+from symsig.syntax.traversal import Span, children
 
 INPUT = "x|input|features|a|t|logits"
+_MOST_BITS = 1 << 14
 _IGNORED = frozenset({"name", "device", "inplace", "requires_grad"})
 
 
@@ -69,10 +72,25 @@ def is_float_type(term: Term) -> bool:
 
 
 def literal_value(term: Term) -> Fraction | None:
-    """The value of a number, with or without a minus sign."""
-    if isinstance(term, Negation) and isinstance(term.operand, Number):
-        return -term.operand.value
-    return term.value if isinstance(term, Number) else None
+    """The value of a term that is plain arithmetic on numbers of moderate length."""
+    if isinstance(term, Number):
+        return term.value
+    if not isinstance(term, Negation | Sum | Product | Quotient | Power):
+        return None
+    parts = []
+    for child in children(term):
+        if (part := literal_value(child)) is None:
+            return None
+        parts.append(part)
+    bits = sum(part.numerator.bit_length() + part.denominator.bit_length() for part in parts)
+    if isinstance(term, Power):
+        is_plain = parts[0] and parts[1].denominator == 1 and bits * abs(parts[1]) <= _MOST_BITS
+        return parts[0] ** parts[1].numerator if is_plain else None
+    if bits > _MOST_BITS or (isinstance(term, Quotient) and not parts[1]):
+        return None
+    if isinstance(term, Sum | Product):
+        return reduce(operator.add if isinstance(term, Sum) else operator.mul, parts)
+    return -parts[0] if isinstance(term, Negation) else parts[0] / parts[1]
 
 
 def truth_value(term: Term) -> bool | None:

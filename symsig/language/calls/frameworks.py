@@ -16,7 +16,7 @@ _ROOTS = MappingProxyType(
 )
 _MODULES = frozenset(
     {"nn", "functional", "special", "math", "numpy", "scipy", "lax", "linen", "nnx", "keras", "layers", "activations"}
-    | {"activation", "ops", "backend", "stats", "norm", "modules", "compat", "v1", "experimental"}
+    | {"activation", "ops", "backend", "stats", "norm", "modules", "compat", "v1", "experimental", "polynomial"}
 )
 
 
@@ -47,6 +47,8 @@ def split_path(spelling: str) -> Path | None:
     if "norm" in modules:
         name = f"normal_{name}"
     is_layer = name[0].isupper()
+    if "polynomial" in modules:
+        return Path(name, ("polynomial", framework)) if name == "polyval" else None
     if "lax" in modules:
         return Path(name, ("lax", "jax"), is_layer)
     if modules[0] in ("sp", "sympy", "mpmath", "mp") and len(modules) == 1:

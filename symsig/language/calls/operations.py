@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from types import MappingProxyType
 
-from symsig.language.calls import case_lists
+from symsig.language.calls import case_lists, tables
 from symsig.language.calls.arguments import INPUT, CallSite, is_float_type, literal_value
 from symsig.syntax.terms import (
     Call,
@@ -192,6 +192,23 @@ def _heaviside(site: CallSite) -> Term:
     return Call("heaviside", (values["x"], values.get("at_zero", _number(Fraction(1, 2), site))), span=site.span)
 
 
+def _round(site: CallSite) -> Term:
+    """A tie goes to the even number, as in Python and the array libraries. Those of C and JavaScript go elsewhere."""
+    is_other = "lax" in site.path.frameworks or {"math", "sympy"} & set(site.path.frameworks) == {"math"}
+    if is_other and site.path.name == "round":
+        raise site.error("Here a tie need not go to the even number. Type round(u), or floor(u + 1/2) to round it up.")
+    if not site.path.frameworks and (error := site.comma_error()):
+        raise error
+    values = site.bound([INPUT, "decimals|ndigits"], 1, 1 if {"tf", "torch"} & set(site.path.frameworks) else 2)
+    places, span = literal_value(values.get("decimals", _number(0, site))), site.span
+    if places is None or places.denominator != 1 or abs(places) > 100:
+        raise site.error("The decimals of round are a whole number, at most 100.", values["decimals"])
+    if not places:
+        return Call("round", (values["x"],), span=span)
+    scale = _number(Fraction(10) ** places.numerator, site)
+    return Quotient(Call("round", (Product((scale, values["x"]), span=span),), span=span), scale, span=span)
+
+
 def _logaddexp(site: CallSite) -> Term:
     reduces = site.path.frameworks and site.path.name == "logsumexp"
     operands = _reduced(site, "logaddexp") if reduces else _several(site)
@@ -219,5 +236,6 @@ BUILDERS: Mapping[str, Callable[[CallSite], Term]] = MappingProxyType(
     | dict.fromkeys(("clamp_min", "clamp_max"), _one_sided_clamp)
     | {"max": _extreme, "min": _extreme, "clip": _clip, "where": _where, "full_like": _full_like, "log": _log}
     | {"root": _root, "heaviside": _heaviside, "logaddexp": _logaddexp, "piecewise": case_lists.conditional}
+    | {"round": _round, "interp": tables.interp, "polyval": tables.polyval, "linspace": tables.linspace}
 )
 NAMES = frozenset(BUILDERS)

@@ -9,7 +9,7 @@ from types import MappingProxyType
 
 from symsig.arithmetic.table import TYPED
 
-PRIMITIVES = frozenset({"abs", "sign", *(row.name for row in TYPED)})
+PRIMITIVES = frozenset({"abs", "sign", "floor", *(row.name for row in TYPED)})
 
 DERIVED = MappingProxyType(
     {
@@ -22,6 +22,9 @@ DERIVED = MappingProxyType(
         "erfcx": "lambda u: exp(u^2)*erfc(u)",
         "clip": "lambda u, low, high: min(max(u, low), high)",
         "heaviside": "lambda u, middle: 1 if u > 0 else 0 if u < 0 else middle",
+        "ceil": "lambda u: -floor(-u)",
+        "round": "lambda u: floor(u/2 + 1/4) - floor(1/4 - u/2)",
+        "trunc": "lambda u: floor(u) if u > 0 else ceil(u)",
         "tan": "lambda u: sin(u)/cos(u)",
         "cot": "lambda u: cos(u)/sin(u)",
         "sec": "lambda u: 1/cos(u)",
@@ -53,6 +56,7 @@ ALIASES = MappingProxyType(
     | {"greater_equal": "ge", "less_equal": "le", "equal": "eq", "not_equal": "ne", "and": "logical_and"}
     | {"or": "logical_or", "not": "logical_not", "boole": "indicator", "rational": "divide"}
     | {name + "f": name for name in ("exp", "log", "sin", "cos", "tanh", "erf", "erfc", "sqrt", "log1p", "expm1")}
+    | {"ceiling": "ceil", "rint": "round", "around": "round", "floorf": "floor", "ceilf": "ceil", "rintf": "round"}
     | {"fabsf": "abs", "fmaxf": "max", "fminf": "min", "powf": "pow"}
 )
 

@@ -34,8 +34,8 @@ _REFUSALS = MappingProxyType(
         for name, gate in GATED.items()
     }
     | dict.fromkeys(
-        ("floor", "ceil", "round", "trunc", "frac", "mod", "fmod"),
-        "has infinitely many jumps, which is not supported. Type the steps that matter as conditionals.",
+        ("frac", "mod", "fmod"),
+        "has a sign that differs between libraries. Type it with floor, as in u - floor(u), for a bounded u.",
     )
     | dict.fromkeys(
         ("detach", "stopgradient"), "changes the gradient but not the value. Type the function that you mean."

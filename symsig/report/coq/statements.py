@@ -11,6 +11,7 @@ from operator import mul
 from types import MappingProxyType
 
 from symsig.language import claims
+from symsig.language.calls import tables
 from symsig.language.names import conventions, mathematical, vocabulary
 from symsig.report.coq.cells import fraction
 from symsig.report.coq.reals import FUNCTIONS, ONE, PI, TWO, ZERO, Outside, Real, Relation, call, rational, variable
@@ -144,6 +145,8 @@ class Statement:
                 return self._branching(condition, of(then), of(otherwise), scope)
             case terms.Comparison() | terms.Logic() if _is_condition(term):
                 return self._branching(term, ONE, ZERO, scope)
+            case terms.Call(name, primes=0) if name in tables.NAMES:
+                return self._real(tables.written_out(term, ""), scope)
             case terms.Call(primes=0):
                 return self._call(term, scope)
             case terms.Call() | terms.Derivative():

@@ -115,7 +115,7 @@ def _unexpected(tokens: list[Token], index: int, source: str) -> InputError:
         message = f"The formula stops after '{shown}'. Complete it, or remove that part."
     else:
         message = {
-            "//": "Floor division is not supported. Type / to divide, or # to start a comment.",
+            "//": "Floor division is typed floor(a/b). Type / to divide, or # to start a comment.",
             "'": "A prime goes on the name of a function, as in gelu'(x).",
             "~": f"'{shown}' negates a condition, and factorials are not supported. Type != for 'not equal'.",
             ",": "A comma separates arguments inside brackets. Give one formula at a time.",

@@ -5,6 +5,7 @@ It shares no algebra with the evaluator, so it guards every verdict and every ex
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Mapping
 from functools import reduce
@@ -67,6 +68,8 @@ class _Direct:
                 return self._derivative(function, self.of(argument))
             case terms.Call("sign", (operand,)):
                 return self._constant(self._sign(self.of(operand)))
+            case terms.Call("floor", (operand,)):
+                return self._floor(self.of(operand))
             case terms.Call("abs", (operand,)):
                 return self._larger(self.of(operand), -self.of(operand))
             case terms.Call("max", (first, second)):
@@ -81,6 +84,12 @@ class _Direct:
         if len(found := signs_of(value[0])) > 1 or (value[0].is_zero and len(value.terms) > 1):
             raise Indeterminate("a kink or jump may lie at the point")
         return min(found)
+
+    def _floor(self, value: Series) -> Series:
+        low, high = value[0].fractions()
+        if math.floor(low) != math.floor(high) or (low.denominator == 1 and len(value.terms) > 1):
+            raise Indeterminate("a jump may lie at the point")
+        return self._constant(math.floor(low))
 
     def _larger(self, first: Series, second: Series) -> Series:
         if self.length == 1:

@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Protocol
 
+from symsig.arithmetic.interval import Interval
 from symsig.errors import Undecided, Undefined
 from symsig.syntax import terms
 from symsig.syntax.scoping import free_variables
@@ -30,10 +31,12 @@ from symsig.verify.algebra.signs import (
     Signs,
 )
 from symsig.verify.bounds.enclosures import enclose
-from symsig.verify.meaning.regions import Key
+from symsig.verify.meaning import sums
+from symsig.verify.meaning.regions import Key, Region
 from symsig.verify.tails import approach
 
 _HIGHEST_CONTACT = 12
+_MOST_BITS = 32
 
 
 class Oracle(Protocol):
@@ -42,6 +45,8 @@ class Oracle(Protocol):
     def decide(self, expr: Expr, *classes: Signs) -> int: ...
 
     def value(self, key: Key) -> Expr: ...
+
+    def span(self, expr: Expr) -> Interval: ...
 
 
 def sign_on(oracle: Oracle, expr: Expr) -> int:
@@ -92,6 +97,10 @@ class Evaluator:
                 return number(int(self._has(excess(self.of(left), self.of(right)), RELATIONS[relation])))
             case terms.Negation(operand):
                 return _negative(self.of(operand))
+            case terms.Sum(parts) if len(parts) > sums.FEW:
+                tables, others = sums.tabulated(term, _meaning)
+                found = (table.at(self.environment[table.name] + ZERO, self.oracle.decide) for table in tables)
+                return _sum([*found, *map(self.of, others)])
             case terms.Sum(parts):
                 return _sum([self.of(part) for part in parts])
             case terms.Product(parts):
@@ -115,11 +124,26 @@ class Evaluator:
     def _function(self, name: str, u: Expr) -> Expr:
         if name == "sign":
             return number(sign_on(self.oracle, u))
+        if name == "floor":
+            return number(self._floor(u))
         if name == "log":
             self.require(u, POSITIVE, "a logarithm needs a positive argument")
         for side in (1, -1) if name == "asin" else ():
             self.require(1 + u * side, NONNEGATIVE, "asin needs an argument from -1 to 1")
         return functions.apply(name, u)
+
+    def _floor(self, u: Expr) -> int:
+        """By bisection. The enclosure only says where to look, since both neighbours are asked for in the end."""
+        if not (span := self.oracle.span(u)).finite or (u.variables and span.exponent > _MOST_BITS):
+            raise Undecided("floor, ceil or round may jump infinitely often; give the variables a bounded range")
+        low, high = map(math.floor, span.fractions())
+        low, high = low - 1, high + 1
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if self._has(u - middle, NONNEGATIVE) else (low, middle)
+        if not (self._has(u - low, NONNEGATIVE) and self._has(u - high, NEGATIVE)):
+            raise Undecided("the floor of a term was not found")
+        return low
 
     def _larger(self, first: Expr, second: Expr, direction: int) -> Expr:
         return (first, second)[self.oracle.decide(excess(first, second) * direction, NONNEGATIVE, NONPOSITIVE)]
@@ -209,6 +233,9 @@ class _Beside:
         found = self._sign(expr)
         return next(index for index, signs in enumerate(classes) if found in signs)
 
+    def span(self, expr: Expr) -> Interval:
+        return self.outer.span(self.at_point(expr))
+
     def at_point(self, expr: Expr) -> Expr:
         return calculus.substituted(expr, {self.name: self.point})
 
@@ -241,6 +268,10 @@ class _Beside:
         if self.outer.decide(self.at_point(expr) - level, NULL, NONZERO):
             return infinity(1)
         return self.at_point(calculus.derivative(expr, self.name))
+
+
+def _meaning(term: Term, region: Region, environment: Mapping[str, Expr]) -> Expr:
+    return Evaluator(region, environment).of(term)
 
 
 def _negative(value: Expr) -> Expr:

@@ -11,7 +11,7 @@ from itertools import pairwise
 from types import MappingProxyType
 from typing import NamedTuple
 
-from symsig.arithmetic.interval import COARSE, Indeterminate
+from symsig.arithmetic.interval import COARSE, Indeterminate, Interval
 from symsig.errors import Undecided
 from symsig.syntax.terms import Term
 from symsig.verify.algebra import calculus
@@ -180,6 +180,9 @@ class Region:
                 ranges = ranges.within({name: ranges.between(cell.low, cell.high)})
             self._enclosures[prec] = ranges
         return self._enclosures[prec]
+
+    def span(self, expr: Expr) -> Interval:
+        return self.enclosures(COARSE if expr.variables else 2 * COARSE).of(expr)
 
     def value(self, key: Key) -> Expr:
         if key not in self.values:

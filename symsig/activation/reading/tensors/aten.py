@@ -8,11 +8,11 @@ from types import MappingProxyType
 from typing import Any
 
 from symsig.activation.reading.tensors.elements import Operation, binary, chosen, is_undefined, power
-from symsig.activation.reading.tracer import Tracer, Untraceable, applied, by_formula, sinc
+from symsig.activation.reading.tracer import Tracer, applied, by_formula, sinc
 
 _SAME_NAME = (
     "exp expm1 exp2 log log1p log2 log10 sqrt rsqrt abs sign sin cos tan sinh cosh tanh asin acos atan asinh acosh "
-    "atanh erf erfc sigmoid relu mish hardsigmoid hardswish"
+    "atanh erf erfc sigmoid relu mish hardsigmoid hardswish floor ceil trunc"
 )
 _FORMULAS = (
     {name: f"{name}(u)" for name in _SAME_NAME.split()}
@@ -44,7 +44,7 @@ def _scaled(name: str, left: Any, right: Any, alpha: Any = 1) -> Any:
 
 def _divide(left: Any, right: Any, rounding: str | None = None) -> Any:
     if rounding is not None:
-        raise Untraceable("it rounds a quotient, which no formula here can express")
+        return by_formula(f"{rounding}(u/v)", left, right)
     return left if _is(right, 1) else applied("divide", left, right)
 
 
@@ -81,6 +81,8 @@ POINTWISE: Mapping[str, Operation] = MappingProxyType(
         "sub": partial(_scaled, "subtract"),
         "rsub": lambda left, right, alpha: _scaled("subtract", right, left, alpha),
         "div": _divide,
+        "floor_divide": partial(_divide, rounding="floor"),
+        "round": lambda operand, decimals=0: by_formula("round(u, v)", operand, decimals),
         "pow": power,
         "clamp": _clamp,
         "hardtanh": _clamp,

@@ -20,7 +20,7 @@ from symsig.language.lowering import lower
 
 _SAME_NAME = (
     "exp expm1 exp2 log log1p sqrt rsqrt cbrt abs sign sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh "
-    "erf erfc"
+    "erf erfc floor ceil"
 )
 _BINARY = (
     {"add": "add", "add_any": "add", "mul": "multiply", "div": "divide", "max": "maximum", "min": "minimum"}
@@ -117,6 +117,9 @@ def _results(equation: Any, operands: list[Elements]) -> list[Elements]:
 def _rule(name: str, options: Mapping[str, Any]) -> Callable[..., Elements] | None:
     if name == "integer_pow":
         return lambda base: mapped(elements.power, base, constants(options["y"]))
+    if name == "round":
+        is_even = options["rounding_method"] == jax.lax.RoundingMethod.TO_NEAREST_EVEN
+        return partial(mapped, partial(by_formula, "round(u)" if is_even else "sign(u)*floor(abs(u) + 1/2)"))
     if name in _POINTWISE:
         return partial(mapped, _POINTWISE[name])
     if name in _REDUCTIONS:
