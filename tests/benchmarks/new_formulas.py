@@ -4,7 +4,7 @@ Run with `python -m tests.benchmarks.new_formulas [FOLDER]`. FOLDER holds commit
 
 Each family has a constant, which is new in every call. A first call, which imports modules and builds rules, is not
 timed. Times are CPU seconds, the median over the constants. The methods take turns, so that a change of load meets
-them all. The exit status is 1 if a geometric mean misses its target.
+them all. The thread's clock is read, since Linux makes that of the process coarse while a time limit runs. The exit status is 1 if a geometric mean misses its target.
 """
 
 import json
@@ -44,9 +44,9 @@ MOST_IMPORTS = 2
 WHOLE = """
 import json, sys, time, symsig
 for formula in sys.stdin:
-    start = time.process_time()
+    start = time.thread_time()
     found = symsig.signature(formula.strip())
-    print(json.dumps([time.process_time() - start, found.unknown, [v.text for v in found.coordinates.values()]]))
+    print(json.dumps([time.thread_time() - start, found.unknown, [v.text for v in found.coordinates.values()]]))
 """
 
 _used = iter(range(1013, 1500))
@@ -84,11 +84,11 @@ def whole_signatures(released, now, name):
 def five_moments(peer, engine, digits, name):
     times = []
     for constant in [new_constant() for _ in range(1 + ROUNDS)]:
-        start = time.process_time()
+        start = time.thread_time()
         expected = peer(name, Fraction(1), Fraction(constant), digits)
-        middle = time.process_time()
+        middle = time.thread_time()
         found = symsig.signature((FAMILIES | CLOSED)[name].format(constant), 1, 0, digits, engine, only=FIVE)
-        times.append((middle - start, time.process_time() - middle))
+        times.append((middle - start, time.thread_time() - middle))
         assert found.is_decided
         with mpmath.workdps(digits + 3):
             ours = [getattr(found, each).lower ** (2 if each == "g2" else 1) for each in FIVE]
