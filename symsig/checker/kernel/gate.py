@@ -28,7 +28,7 @@ from symsig.checker.kernel.nodes import (
 
 def _both(*formulas: Node) -> Node:
     kept = [formula for formula in dict.fromkeys(formulas) if formula != TRUE]
-    return kept[0] if len(kept) == 1 else make("and", *kept)
+    return TRUE if not kept else kept[0] if len(kept) == 1 else make("and", *kept)
 
 
 def _under(condition: Node, formula: Node) -> Node:
@@ -58,6 +58,8 @@ def defined(node: Node, is_enclosed: bool = False) -> Node:
     node `is_enclosed`: under a condition on other Gaussians, or in a limit, which chooses where "far out" begins.
     The length of a sum is such a condition.
     """
+    if not node.args:
+        return TRUE
     if is_enclosed and node.op in AVERAGING:
         return _at_all_gaussians(defined(node))
     is_enclosed |= node.op == "tends" or (node.op in ("if", "and", "implies", "or", "sum") and bool(node.gaussians))

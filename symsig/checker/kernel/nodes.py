@@ -21,11 +21,10 @@ A bound variable is the count of binders between it and its own, so no substitut
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
 from itertools import count
 from types import MappingProxyType
+from typing import Any, Final
 
 LONGEST_KEY = 400_000
 MOST_BITS = 12_000
@@ -43,6 +42,7 @@ BINDERS = ("lambda", "all", "all_functions")
 AVERAGING = ("mean", "tame", "moderate")
 COMPARISONS = ("<", "<=", "==")
 CONNECTIVES = ("not", "and", "or", "implies", "iff")
+_NONE: frozenset[Any] = frozenset()
 
 
 class Refused(Exception):
@@ -53,51 +53,58 @@ class GaveUp(Exception):
     """A limit on size or work was reached, so nothing is known."""
 
 
-@dataclass(frozen=True)
 class Node:
-    """Nodes are equal when their `key`, which spells out the whole tree, is. `hint` names a binder for printing."""
+    """Never changed once made. Nodes are equal when their `key`, which spells out the whole tree, is.
 
-    op: str = field(compare=False)
-    args: tuple[Node, ...] = field(default=(), compare=False)
-    data: Fraction | int | str | None = field(default=None, compare=False)
-    hint: str = field(default="x", compare=False)
-    key: str = field(init=False)
-    loose: frozenset[int] = field(init=False, compare=False)  # the bound variables whose binders lie outside the node
+    hint        the name of a binder's variable, for printing
+    loose       the bound variables whose binders lie outside the node
+    gaussians   the Gaussians, and the families of them, that nothing in the node averages over
+    is_plain    whether a formula is made of comparisons and connectives alone
+    """
 
-    def __post_init__(self) -> None:
-        expected, keys = _SORTS[self.op][1:], ",".join([arg.key for arg in self.args])
-        if "".join([arg.sort for arg in self.args]) != (expected[0] * len(self.args) if "*" in expected else expected):
-            raise Refused(f"'{self.op}' is given a number, a function or a formula where another belongs")
-        if self.op == "if" and not self.args[0].is_plain:
+    __slots__ = ("args", "data", "gaussians", "hint", "is_plain", "key", "loose", "op", "sort", "variables")
+    __match_args__ = ("op", "args")
+
+    def __init__(
+        self, op: str, args: tuple[Node, ...] = (), data: Fraction | int | str | None = None, hint: str = "x"
+    ) -> None:
+        expected, sorts, keys = _SORTS[op], "", []
+        loose = frozenset([int(data or 0)]) if op in ("bound", "bound_function") else _NONE
+        variables = gaussians = _NONE
+        for arg in args:
+            sorts += arg.sort
+            keys.append(arg.key)
+            loose = loose | arg.loose if loose and arg.loose else loose or arg.loose
+            variables = variables | arg.variables if variables and arg.variables else variables or arg.variables
+            gaussians = gaussians | arg.gaussians if gaussians and arg.gaussians else gaussians or arg.gaussians
+        if sorts != (expected[1] * len(args) if "*" in expected else expected[1:]):
+            raise Refused(f"'{op}' is given a number, a function or a formula where another belongs")
+        if op == "if" and not args[0].is_plain:
             raise Refused("the condition of a conditional may only compare numbers")
-        if type(self.data) is Fraction and max(map(int.bit_length, self.data.as_integer_ratio())) > MOST_BITS:
+        if type(data) is Fraction and max(map(int.bit_length, data.as_integer_ratio())) > MOST_BITS:
             raise GaveUp("a number grew past the size limit")
-        if len(keys) > LONGEST_KEY:
+        if len(inside := ",".join(keys)) > LONGEST_KEY:
             raise GaveUp("a formula grew past the size limit")
-        own = [int(self.data or 0)] if self.op in ("bound", "bound_function") else []
-        inside = frozenset(own).union(*[arg.loose for arg in self.args])
-        loose = frozenset([index - 1 for index in inside if index]) if self.op in BINDERS else inside
-        vars(self).update(key=f"{self.op}{'' if self.data is None else repr(str(self.data))}({keys})", loose=loose)
+        self.op: Final = op
+        self.args: Final = args
+        self.data: Final = data
+        self.hint: Final = hint
+        self.sort: Final[str] = expected[0]
+        self.key: Final[str] = f"{op}({inside})" if data is None else f"{op}{str(data)!r}({inside})"
+        self.loose: Final[frozenset[int]] = frozenset([i - 1 for i in loose if i]) if op in BINDERS else loose
+        self.is_plain: Final[bool] = op in COMPARISONS or (op in CONNECTIVES and all(arg.is_plain for arg in args))
+        self.variables: Final[frozenset[Node]] = frozenset([self]) if op in ("variable", "function") else variables
+        free = _NONE if op in AVERAGING else gaussians
+        self.gaussians: Final[frozenset[Node]] = frozenset([self]) if op in ("gaussian", "family") else free
 
-    @property
-    def sort(self) -> str:
-        return _SORTS[self.op][0]
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Node and self.key == other.key
 
-    @cached_property
-    def is_plain(self) -> bool:
-        """Whether a formula is made of comparisons and connectives alone."""
-        return self.op in COMPARISONS or (self.op in CONNECTIVES and all(arg.is_plain for arg in self.args))
+    def __hash__(self) -> int:
+        return hash(self.key)
 
-    @cached_property
-    def variables(self) -> frozenset[Node]:
-        own = [self] if self.op in ("variable", "function") else []
-        return frozenset(own).union(*(arg.variables for arg in self.args))
-
-    @cached_property
-    def gaussians(self) -> frozenset[Node]:
-        """The Gaussians, and the families of them, that nothing in the node averages over."""
-        own = [self] if self.op in ("gaussian", "family") else []
-        return frozenset(own).union(*(arg.gaussians for arg in self.args if self.op not in AVERAGING))
+    def __repr__(self) -> str:
+        return self.key
 
     def walk(self) -> Iterator[Node]:
         yield self
@@ -112,7 +119,7 @@ class Node:
         def opened(leaf: Node, depth: int) -> Node:
             return shifted(value, depth) if leaf.data == depth else shifted(leaf, -1)
 
-        return _rewritten(self.args[0], opened, only_loose=True)
+        return _rewritten(self.args[0], opened, _has_loose)
 
     def __add__(self, other: Node) -> Node:
         return Node("add", (self, other))
@@ -121,7 +128,7 @@ class Node:
         return Node("multiply", (self, other))
 
     def __neg__(self) -> Node:
-        return number(-1) * self
+        return _MINUS_ONE * self
 
     def __sub__(self, other: Node) -> Node:
         return self + -other
@@ -178,16 +185,23 @@ def fresh(op: str, *nodes: Node) -> Node:
     return next(leaf for leaf in leaves if leaf not in taken)
 
 
-ZERO, ONE, PI = number(0), number(1), Node("pi")
+ZERO, ONE, _MINUS_ONE, PI = number(0), number(1), number(-1), Node("pi")
 TRUE, FALSE = make("and"), make("or")
 X, G = Node("bound", data=0), Node("gaussian", data=0)
 EXP, LOG, FLOOR = (Node("known", data=f"{name}(x)") for name in ("exp", "log", "floor"))
-Change = Callable[[Node, int], Node]
+Change, Test = Callable[[Node, int], Node], Callable[[Node, int], bool]
 
 
-def _rewritten(node: Node, change: Change, only_loose: bool, depth: int = 0, averaged: bool = False) -> Node:
-    """`node` with `change(leaf, binders above it)` for each leaf. A lambda put for a function is applied at once."""
-    if only_loose and max(node.loose, default=-1) < depth:
+def _has_loose(node: Node, depth: int) -> bool:
+    return bool(node.loose) and max(node.loose) >= depth
+
+
+def _rewritten(node: Node, change: Change, may_change: Test, depth: int = 0, averaged: bool = False) -> Node:
+    """`node` with `change(leaf, binders above it)` for each leaf, in the parts that `may_change`.
+
+    A lambda put for a function is applied at once.
+    """
+    if not may_change(node, depth):
         return node
     if not node.args:
         new = change(node, depth)
@@ -197,7 +211,7 @@ def _rewritten(node: Node, change: Change, only_loose: bool, depth: int = 0, ave
             raise Refused("a Gaussian would be captured by an expectation or a claim of tameness")
         return new
     depth, averaged = depth + (node.op in BINDERS), averaged or node.op in AVERAGING
-    args = tuple([_rewritten(arg, change, only_loose, depth, averaged) for arg in node.args])
+    args = tuple([_rewritten(arg, change, may_change, depth, averaged) for arg in node.args])
     if args == node.args:
         return node
     return args[0](args[1]) if node.op == "apply" else Node(node.op, args, hint=node.hint)
@@ -205,12 +219,18 @@ def _rewritten(node: Node, change: Change, only_loose: bool, depth: int = 0, ave
 
 def shifted(node: Node, by: int) -> Node:
     """`node` as it reads under `by` more binders."""
-    return _rewritten(node, lambda leaf, _: Node(leaf.op, data=min(leaf.loose) + by), True) if by else node
+    return _rewritten(node, lambda leaf, _: Node(leaf.op, data=min(leaf.loose) + by), _has_loose) if by else node
 
 
 def substituted(node: Node, values: Mapping[Node, Node]) -> Node:
     """`node` with all the values put for their variables at once."""
-    return _rewritten(node, lambda leaf, depth: shifted(values[leaf], depth) if leaf in values else leaf, False)
+    places = frozenset(values)
+    are_variables = all(place.variables for place in places)
+
+    def may_change(part: Node, _: int) -> bool:
+        return not (are_variables and places.isdisjoint(part.variables))
+
+    return _rewritten(node, lambda leaf, depth: shifted(values[leaf], depth) if leaf in places else leaf, may_change)
 
 
 def replaced(node: Node, images: Mapping[Node, Node]) -> Node:

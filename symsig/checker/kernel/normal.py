@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 from itertools import product
+from operator import attrgetter
 
 from symsig.checker.kernel.nodes import COMPARISONS, FALSE, FLOOR, TRUE, ZERO, GaveUp, Node, make, number
 from symsig.syntax.limits import MAX_SIZE
@@ -21,8 +22,8 @@ Polynomial = tuple[tuple[Monomial, Fraction], ...]
 def _collected(parts: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
     sums: dict[Monomial, Fraction] = {}
     for factors, coefficient in parts:
-        monomial = tuple(sorted(factors, key=lambda factor: factor.key))
-        sums[monomial] = sums.get(monomial, 0) + coefficient
+        monomial = tuple(sorted(factors, key=attrgetter("key")))
+        sums[monomial] = sums[monomial] + coefficient if monomial in sums else coefficient
     kept = (part for part in sums.items() if part[1])
     return tuple(sorted(kept, key=lambda part: [factor.key for factor in part[0]], reverse=True))
 
