@@ -10,7 +10,7 @@ from fractions import Fraction
 from types import MappingProxyType
 
 from symsig.errors import InputError
-from symsig.language import statistics, variables
+from symsig.language import integrals, statistics, variables
 from symsig.language.calls.arguments import CallSite
 from symsig.language.calls.frameworks import Path
 from symsig.language.lowering import lower
@@ -33,25 +33,29 @@ from symsig.syntax.terms import (
     Mean,
     Name,
     Number,
+    Product,
     Quantity,
     Ranged,
+    Sum,
     Term,
 )
 from symsig.syntax.traversal import check_extent, children, map_children, names, walk
 
 MOMENTS = tuple(name for name, row in moments.MOMENTS.items() if not row.rate_of)
 EXTREMES = ("sup", "inf", "lipschitz")
+WITH_ENDS = (*EXTREMES, "integrate")
 
 # The arguments of each quantity after its function.
 _SLOTS = MappingProxyType(
     dict.fromkeys(MOMENTS, ("sigma", "mean|mu"))
-    | dict.fromkeys(EXTREMES, ("low", "high"))
+    | dict.fromkeys(WITH_ENDS, ("low", "high"))
     | dict.fromkeys(("tv", "C", "alpha_plus", "alpha_minus"), ())
     | {"kernel": ("sigma1", "sigma2", "c")}
 )
 _SPELLINGS = MappingProxyType(
     {vocabulary.key(name): name for name in _SLOTS if name != "C"}
-    | {"lip": "lipschitz", "supremum": "sup", "infimum": "inf"}
+    | {"lip": "lipschitz", "supremum": "sup", "infimum": "inf", "integral": "integrate"}
+    | {vocabulary.key(f"{library}.integrate"): "integrate" for library in ("sp", "sympy")}
 )
 _USUAL = vocabulary.VARIABLE_NAMES - {"s", "h"}  # those two are more often a standard deviation and a step
 _NOT_NUMBERS = frozenset({"nan", "NaN", "None", "True", "False", "true", "false"})
@@ -216,6 +220,8 @@ class QuantityResolver(Resolver):
         site = CallSite(name, Path(name), call.arguments, call.keywords, self.source, call.span)
         if call.primes:
             raise site.error(f"A prime goes on the function, as in {name}(gelu').")
+        if name == "integrate":
+            return self._integral(site, scope)
         slots = [slot.partition("|")[0] for slot in _SLOTS[name]]
         values = site.bound(["f", *_SLOTS[name]], 4 if name == "kernel" else 1)
         if name in MOMENTS:
@@ -227,6 +233,22 @@ class QuantityResolver(Resolver):
         function = self._function(name, variables.named_function(values["f"]), scope)
         arguments = (self.resolve(values[slot], scope) for slot in slots if slot in values)
         return Call(name, (function, *arguments), span=call.span)
+
+    def _integral(self, site: CallSite, scope: Scope) -> Call:
+        typed, variable, ends = integrals.parts(site)
+        typed = variables.named_function(typed)
+        if variable:
+            function = self._bound(typed, scope, variable, outermost=True)[0]
+            if (free := free_variables(marked(function))) and "x" not in free:  # so that its text is read alike
+                function = Sum((function, Product((Number(Fraction(0)), Name("x")))), span=function.span)
+        else:
+            function = self._function("integrate", typed, scope)
+            free = free_variables(marked(function))
+            others = (free.keys() & _USUAL) - self._outer_names - {"x"}
+            if "x" in self._outer_names and "x" in free and others:
+                message = f"Either x or {min(others)} could be the variable of this integral. Rename the x outside it."
+                raise site.error(message)
+        return Call("integrate", (function, *(self.resolve(end, scope) for end in ends)), span=site.span)
 
     def _function(self, quantity: str, typed: Term, scope: Scope) -> Term:
         """A usual name for a variable that stands nowhere else is the variable, even as the t of swish(t)."""

@@ -66,7 +66,7 @@ class _Working(QuantityResolver):
         label = to_text(term)
         for name, node in free_variables(marked(term)).items():
             raise InputError(f"{label} must be a constant here, but it depends on {name}.", self.source, node.span)
-        if isinstance(term, Call) and term.arguments[0] == Name("x"):
+        if isinstance(term, Call) and term.name != "integrate" and term.arguments[0] == Name("x"):
             message = "A statistic of x itself is not elementwise. For a constant, name a function, as in std(gelu)."
             raise InputError(message, self.source, term.span)
         if not isinstance(self.source, TextWithTerms):

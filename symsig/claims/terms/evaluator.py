@@ -133,6 +133,8 @@ class TermValues:
             return self._kernel(node)
         if any(isinstance(part, Known) and part.value.has(Between) for part in walk(node)):
             raise Undecided(f"{node.name} of a function with a free parameter is not supported")
+        if node.name == "integrate":
+            return self._integral(node)
         if node.name not in EXTREMES:
             return quantities.shape_value(node.name, node.label, self._activation(node.function), self.settings)
         low, high = map(self.value, node.arguments) if node.arguments else (-sympy.oo, sympy.oo)
@@ -143,6 +145,15 @@ class TermValues:
         if found:
             self.extremes[node] = found.within(low, high)
         return value
+
+    def _integral(self, node: Quantity) -> Expr:
+        ends = [self.value(end) for end in node.arguments]
+        if not (side := constants.compare(ends[1], ends[0])):
+            return S.Zero
+        label, (low, high) = node.label if side > 0 else f"(-{node.label})", ends[::side]
+        return side * quantities.integral_value(
+            label, self._finite(node.function), self.source, low, high, self.settings
+        )
 
     def _on_interval(self, node: Quantity, low: Expr, high: Expr) -> Term:
         """A function on the line that takes the same values. For sup and inf, an end without a value is left out."""

@@ -24,7 +24,7 @@ from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.piecewise import Piece
-from symsig.certified.quantities import gaussian, special
+from symsig.certified.quantities import definite, gaussian, special
 from symsig.claims.terms import extremes
 from symsig.claims.terms.measured import Average, measure
 from symsig.claims.terms.settings import Settings
@@ -35,7 +35,7 @@ from symsig.coordinates.varying_variance import ScaledMean
 from symsig.errors import Undecided, Undefined
 from symsig.exact import shape_rules as exact_shape
 from symsig.exact.algebra.forms import MU, SIGMA, Form
-from symsig.exact.integrals import expectations, moments
+from symsig.exact.integrals import definite_rules, expectations, moments
 from symsig.language.names.moments import MOMENTS
 from symsig.runtime.budget import WORK_PER_SECOND, limited
 from symsig.syntax.terms import Term
@@ -98,13 +98,16 @@ def moment_of(name: str, label: str, activation: Activation, mean: Expr, setting
 
 def mean_of(label: str, body: Term, source: str, settings: Settings) -> ScaledAverage:
     """`body` is a term in x. Single points at which it has no value do not matter."""
-    cells = Cutter(source).intervals(body, -sympy.oo, sympy.oo)
-    pieces = [cell for cell in cells if isinstance(cell, Piece)]
+    return average_of(label, _pieces(label, body, source, -sympy.oo, sympy.oo), S.Zero, settings)
+
+
+def _pieces(label: str, body: Term, source: str, low: Expr, high: Expr) -> list[Piece]:
+    cells = Cutter(source).intervals(body, low, high)
     if holes := [cell for cell in cells if isinstance(cell, Hole)]:
         if shown := [hole for hole in holes if hole.is_shown]:
             raise Undefined(f"the term in {label} has no value on an interval: {shown[0].reason}")
         raise Undecided(holes[0].reason)
-    return average_of(label, pieces, S.Zero, settings)
+    return [cell for cell in cells if isinstance(cell, Piece)]
 
 
 def average_of(label: str, pieces: list[Piece], mean: Expr, settings: Settings) -> ScaledAverage:
@@ -153,6 +156,16 @@ def moment_value(moment: ScaledAverage, sigma: Expr, settings: Settings) -> Expr
             factor * Average(f"({label}/({factor}))", replace(moment.scaled, pieces=pieces), sigma, settings)
         ) ** power
     return average**power
+
+
+def integral_value(label: str, body: Term, source: str, low: Expr, high: Expr, settings: Settings) -> Expr:
+    """`body` is a term in x, and low < high. Single points at which it has no value do not matter."""
+    pieces = _pieces(label, body, source, low, high)
+    key = sympy.Tuple(sympy.Symbol("integrate"), *(tuple(piece) for piece in pieces))
+    value = measure(label, key, partial(definite.integral, pieces, engine=settings.engine), settings, _FIRST_ACCURACY)
+    form = _finite_form(lambda: definite_rules.integral(pieces), settings) if isinstance(value, Real) else None
+    form = _confirmed(form, value)
+    return value if form is None else form
 
 
 def shape_value(name: str, label: str, activation: Activation, settings: Settings) -> Expr:

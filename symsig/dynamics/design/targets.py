@@ -108,7 +108,7 @@ def _check_closed(term: Term, source: str) -> None:
     while pending:
         if isinstance(node := pending.pop(), Infinity):
             raise InputError("Both sides of an equation are finite. inf may only end an interval.", source, node.span)
-        has_ends = isinstance(node, Quantity) and node.name in claims.EXTREMES
+        has_ends = isinstance(node, Quantity) and node.name in claims.WITH_ENDS
         pending += children(node)[:1] if has_ends else children(node)
 
 

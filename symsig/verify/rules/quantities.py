@@ -44,7 +44,7 @@ class Subject:
         self.kind = term.name if isinstance(term, Quantity) else "mean"
         self.is_mean = self.kind == "mean" or self.kind in MOMENTS
         self.exponent = Fraction(1, MOMENTS[self.kind].root if self.kind in MOMENTS else 1)
-        if self.kind in ("C", "kernel"):
+        if self.kind in ("C", "kernel", "integrate"):
             raise Undecided(f"the verifier does not work out {self.kind}")
 
     @cached_property
