@@ -18,7 +18,7 @@ from symsig.errors import InputError, Undecided
 from symsig.language.claims import read_claim
 from symsig.runtime.budget import spend
 from symsig.verify.algebra import expressions, functions
-from symsig.verify.algebra.expressions import BOUND, Expr
+from symsig.verify.algebra.expressions import BOUND, INTEGRALS, Expr
 from symsig.verify.algebra.signs import RELATIONS, Signs
 from symsig.verify.bounds.enclosures import isolated
 from symsig.verify.judge import Judgement, Rejected, judge
@@ -150,7 +150,7 @@ class _Reader:
         args, texts = self.read(indices, tuple[Expr, ...]), self.read(items, tuple[str, ...])
         is_named = op in ("variable", "given")
         name, data = texts[0] if is_named else "", [_rational(text) for text in texts[is_named:]]
-        require(op == "gaussian" or not any(arg.infinity for arg in args), "an expression holds an infinity")
+        require(op in INTEGRALS or not any(arg.infinity for arg in args), "an expression holds an infinity")
         match self.read(op, str), args, data:
             case "number", (), [value]:
                 return expressions.number(value)
@@ -169,8 +169,8 @@ class _Reader:
                 return expressions.node("max", first, second)
             case "root", (equation,), [low, high]:
                 return isolated(equation, low, high)
-            case "gaussian", (body, low, high), []:
-                return functions.gaussian(body, low, high)
+            case "gaussian" | "integral", (body, low, high), []:
+                return functions.integral(op, body, low, high)
             case _, (argument,), []:
                 return functions.apply(op[:40], argument)
         raise Undecided("an expression is of no known kind")

@@ -285,3 +285,22 @@ def test_hostile_expressions_are_rejected(name, tmp_path):
     result = symsig.verify(path, timeout=20)
     assert result.verdict == "rejected"
     assert "limit" not in result.reason
+
+
+def integration(claim, *primitives, points=()):
+    (label,) = quantities_of(read_claim(claim))
+    return checked(claim, after(steps.Integration(label, (), tiling(*points), primitives))).verdict
+
+
+def test_a_primitive_must_be_one_on_the_whole_piece():
+    assert integration("integrate(x^2, 0, 1) == 1/3", t**3 / 3) == "verified"
+    assert integration("integrate(x^2, 0, 1) == 1/2", t**2 / 2) == "rejected"
+    assert integration("integrate(1/x^2, -1, 1) == -2", -(t**-1)) == "rejected"
+    assert integration("integrate(1/x^2, -1, 1) == inf", -(t**-1), -(t**-1), points=(ZERO,)) == "verified"
+    assert integration("integrate(1/(1 + x^2), -1, 1) < 0", -f("atan", t**-1)) == "rejected"
+
+
+def test_an_integral_is_left_to_the_panels_only_if_it_converges():
+    assert integration("0*integrate(exp(-x), 0, inf) == 0", None) == "verified"
+    for diverging in ("exp(-x), -inf, 0", "1/(1 + x), 0, inf", "exp(-x)*cosh(x), 0, inf", "1/x, 0, 1"):
+        assert integration(f"0*integrate({diverging}) == 0", None) == "rejected"

@@ -96,7 +96,8 @@ class Tail:
         powers, rest = self._powers_and_rest
         if t < self.steady.start or (bound := rest.integral_bound(t)) is None:
             return None
-        return sum((part.integral(start) for part in (*powers, *self.waves)), bound)
+        parts: list[_Power | _Wave] = [*powers, *self.waves]
+        return sum((part.integral(start) for part in parts), bound)
 
     @remembered_property
     def _powers_and_rest(self) -> tuple[list[_Power], Envelope]:

@@ -40,7 +40,7 @@ def argument(covering: Covering) -> tuple[Step, ...]:
 
 def _quantities(covering: Covering) -> Iterator[Step]:
     for lemma, region in covering.valued:
-        if isinstance(lemma, steps.Valuation | steps.Given):
+        if isinstance(lemma, steps.Valuation | steps.Integration | steps.Given):
             value = next(v for (term, own), v in reversed(list(region.values.items())) if own == lemma.arguments)
             how = "as assumed" if isinstance(lemma, steps.Given) else "from the pieces of its function"
             yield Step("quantity", f"{lemma.label} = {_value_text(value)}, {how}")

@@ -18,7 +18,7 @@ from symsig.certified.zeros import roots
 from symsig.claims.search import points, varying_means
 from symsig.claims.search.points import Counterexample
 from symsig.claims.search.signs.goals import Goal
-from symsig.claims.terms import kernels, quantities
+from symsig.claims.terms import kernels, measured, quantities
 from symsig.claims.terms.evaluator import TermValues
 from symsig.claims.terms.measured import Average
 from symsig.claims.terms.translation import Translator
@@ -84,6 +84,10 @@ class Engines:
     def _with_averages(self, expr: Expr, symbols: Mapping[str, sympy.Expr]) -> sympy.Expr:
         for atom in calculus.integrals(expr):
             body, low, high = atom.args
+            if atom.op == "integral":
+                piece = Piece(*(self.translator.to_sympy(part, {BOUND: x}) for part in (low, high, body)))
+                self.translator.originals[atom] = measured.integral(printing.text(atom), [piece], self.values.settings)
+                continue
             mean = varying_means.scaled_mean(body, low, high, BOUND, self.translator, self.values.settings)
             self.translator.originals[atom] = Average(printing.text(atom), mean, sympy.S.One, self.values.settings)
         return self.translator.to_sympy(expr, symbols)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
-from symsig.claims.search import tilings, zeros
+from symsig.claims.search import primitives, tilings, zeros
 from symsig.claims.search.assuming import Engines
 from symsig.claims.search.signs.rewritings import fresh_name
 from symsig.claims.search.signs.strategies import SignSearch
@@ -21,6 +21,7 @@ from symsig.verify.algebra.expressions import BOUND, ONE, ZERO, Expr, variable
 from symsig.verify.meaning.evaluator import Evaluator, sign_on
 from symsig.verify.meaning.regions import Key, Open, Region, Unvalued
 from symsig.verify.rules import assumptions, steps
+from symsig.verify.rules.integrals import Integral
 from symsig.verify.rules.quantities import Subject
 from symsig.verify.rules.steps import Lemma, Proof
 
@@ -67,6 +68,8 @@ class Valuer:
 
     def _from_pieces(self, term: Quantity | Mean, arguments: tuple[Expr, ...], region: Region) -> tuple[Lemma, Region]:
         name = fresh_name("z", region)
+        if isinstance(term, Quantity) and term.name == "integrate":
+            return self._integrated(Integral(term, arguments, region, name), arguments)
         law = _law(term, dict(zip(free_variables(term), arguments, strict=True)), region, self.manner.assumed)
         subject = Subject(term, arguments, region, name, law)
         if subject.is_mean:
@@ -83,6 +86,20 @@ class Valuer:
         return steps.Valuation(term.label, arguments, tiling, *law, self.manner.closed), region.valuing(
             (term, arguments), value
         )
+
+    def _integrated(self, integral: Integral, arguments: tuple[Expr, ...]) -> tuple[Lemma, Region]:
+        name, term = integral.name, integral.term
+        tiles = tilings.tiled(
+            name, integral.cell, integral.region, lambda at: name in at.fixed or integral.function(at), self.answer
+        )
+        regions = [tile.region for tile in tiles[::2]]
+        found = tuple(primitives.checked(integral, tile) if self.manner.closed else None for tile in regions)
+        self.used_closed_form |= any(found)
+        proofs = tuple(Proof(steps.Evident(), tile.lemmas) for tile in tiles)
+        lemma = steps.Integration(
+            term.label, arguments, steps.Tiling(name, tilings.points_of(tiles, name), proofs), found
+        )
+        return lemma, integral.region.valuing((term, arguments), integral.value(regions, found))
 
 
 def _law(term: Quantity | Mean, environment: dict[str, Expr], region: Region, is_whole: bool) -> tuple[Expr, Expr]:

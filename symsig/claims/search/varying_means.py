@@ -80,6 +80,8 @@ def require_signs(goal: Goal, translator: Translator, settings: Settings) -> Non
 
 
 def _terms(atom: Expr, goal: Goal, translator: Translator, settings: Settings) -> list[_Term]:
+    if atom.op != "gaussian":
+        raise Undecided("an integral varies")
     scale, z = scale_of([atom], goal.region), variable("#z")
     low, high = (end if end.infinity else expanded(end * scale) for end in atom.args[1:])
     body = common_factor(calculus.substituted(atom.args[0], {BOUND: z / scale}))

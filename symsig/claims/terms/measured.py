@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import sympy
 from sympy import Expr
@@ -10,6 +11,8 @@ from sympy import Expr
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.expressions.reals import Real
 from symsig.certified.integrals.quadrature import Integrand
+from symsig.certified.piecewise import Piece
+from symsig.certified.quantities import definite
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.varying_variance import ScaledMean
 from symsig.errors import Undecided, Undefined
@@ -49,3 +52,9 @@ def measure(label: str, key: Expr, compute: Callable[[Accuracy], Value], setting
     if not enclosure_of(value).finite:
         raise Undecided(f"{label} is unknown: {value.reason}")
     return constant
+
+
+def integral(label: str, pieces: Sequence[Piece], settings: Settings) -> Expr:
+    """As `measure`, for that of a function in pieces against length."""
+    key = sympy.Tuple(sympy.Symbol("integrate"), *map(tuple, pieces))
+    return measure(label, key, partial(definite.integral, pieces, engine=settings.engine), settings, Accuracy(20))

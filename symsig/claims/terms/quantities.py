@@ -24,9 +24,9 @@ from symsig.certified.expressions.stable_forms import x
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.piecewise import Piece
-from symsig.certified.quantities import definite, gaussian, special
+from symsig.certified.quantities import gaussian, special
 from symsig.claims.terms import extremes
-from symsig.claims.terms.measured import Average, measure
+from symsig.claims.terms.measured import Average, integral, measure
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.confirmation import ACCURACY, SAMPLE_MEANS, SAMPLE_SIGMAS, confirm, sample_parameters
 from symsig.coordinates.signature import asymptotics, shape
@@ -161,8 +161,7 @@ def moment_value(moment: ScaledAverage, sigma: Expr, settings: Settings) -> Expr
 def integral_value(label: str, body: Term, source: str, low: Expr, high: Expr, settings: Settings) -> Expr:
     """`body` is a term in x, and low < high. Single points at which it has no value do not matter."""
     pieces = _pieces(label, body, source, low, high)
-    key = sympy.Tuple(sympy.Symbol("integrate"), *(tuple(piece) for piece in pieces))
-    value = measure(label, key, partial(definite.integral, pieces, engine=settings.engine), settings, _FIRST_ACCURACY)
+    value = integral(label, pieces, settings)
     form = _finite_form(lambda: definite_rules.integral(pieces), settings) if isinstance(value, Real) else None
     form = _confirmed(form, value)
     return value if form is None else form

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 from sympy import Expr, S, oo
 
@@ -16,12 +17,26 @@ from symsig.certified.expressions import constants
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.bivariate import Pair
 from symsig.coordinates.signature.closed_forms import SHAPES
+from symsig.dynamics.design.integral_sensitivity import IntegralFamily
 from symsig.dynamics.design.kernel_sensitivity import KernelFamily
 from symsig.dynamics.design.sensitivity import Family, Moments, Shapes
 from symsig.errors import DomainError, Undecided
 from symsig.language.names.moments import MOMENTS
 from symsig.syntax.scoping import substituted
-from symsig.syntax.terms import Call, Derivative, Infinity, Mean, Name, Negation, Product, Quantity, Term
+from symsig.syntax.terms import (
+    Call,
+    Comparison,
+    Conditional,
+    Derivative,
+    Infinity,
+    Mean,
+    Name,
+    Negation,
+    Number,
+    Product,
+    Quantity,
+    Term,
+)
 from symsig.syntax.traversal import walk
 
 _SHAPE_NAMES = {"sup": "supremum", "inf": "infimum"}
@@ -54,6 +69,8 @@ class Families:
         if name == "kernel":
             first, second = map(self._deviation, arguments[:2])
             return self._kernel(function, Pair(first, second, arguments[2]))
+        if name == "integrate":
+            return self._integral(function, *arguments)
         if name not in MOMENTS and name not in SHAPES:
             raise Undecided(f"{node.name} is not supported in an equation")
         if name in SHAPES and arguments:
@@ -88,6 +105,16 @@ class Families:
             scales = (pair.sigma1, pair.c * pair.sigma2)
             return self._mean(Product(tuple(substituted(function, {"x": Product((Known(s), _X))}) for s in scales)))
         return KernelFamily(self._structure(function), pair, self.engine, self.is_wide)
+
+    def _integral(self, function: Term, low: Expr, high: Expr) -> Family:
+        if not (side := constants.compare(high, low)):
+            raise DomainError("The ends of an integral in an equation must differ.")
+        if side < 0:
+            function, low, high = Negation(function), high, low
+        for relation, end in ((">", low), ("<", high)):
+            if end != (-oo if relation == ">" else oo):
+                function = Conditional(Comparison(relation, _X, Known(end)), function, Number(Fraction(0)))
+        return IntegralFamily(structure_almost_everywhere(function, self.source), self.engine)
 
     def _clipped(self, function: Term, low: Expr, high: Expr) -> Term:
         if constants.compare(low, high) >= 0:

@@ -9,7 +9,7 @@ from symsig.arithmetic.taylor import Series
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
 from symsig.verify.algebra import functions
-from symsig.verify.algebra.expressions import BOUND, ONE, ZERO, Expr, combination, node, product, total
+from symsig.verify.algebra.expressions import BOUND, INTEGRALS, ONE, ZERO, Expr, combination, node, product, total
 from symsig.verify.algebra.signs import NONNEGATIVE, NONZERO, POSITIVE, Signs
 
 
@@ -20,8 +20,8 @@ def rebuilt(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     args = [change(arg) for arg in expr.args]
     if expr.op in ("sum", "product"):
         return (combination if expr.op == "sum" else product)(zip(args, expr.data, strict=True))
-    if expr.op == "gaussian":
-        return functions.gaussian(*args)
+    if expr.op in INTEGRALS:
+        return functions.integral(expr.op, *args)
     return node("max", *args) if expr.op == "max" else functions.apply(expr.op, args[0])
 
 
@@ -33,12 +33,12 @@ def substituted(expr: Expr, values: Mapping[str, Expr]) -> Expr:
         if part.variables.isdisjoint(values):
             return part
         if part not in done:
-            if part.op == "gaussian":
+            if part.op in INTEGRALS:
                 body, low, high = part.args
                 inside = {name: values[name] for name in body.variables - {BOUND} if name in values}
                 if any(BOUND in value.variables for value in inside.values()):
                     raise Undecided("a mean that varies inside another is not supported")
-                done[part] = functions.gaussian(substituted(body, inside), changed(low), changed(high))
+                done[part] = functions.integral(part.op, substituted(body, inside), changed(low), changed(high))
             else:
                 done[part] = values[part.data[0]] if part.op == "variable" else rebuilt(part, changed)
         return done[part]
@@ -58,11 +58,12 @@ def derivative(expr: Expr, name: str) -> Expr:
     if expr.op == "product":
         moving = [(base, n) for base, n in expr.factors if name in base.variables]
         return combination((product([(expr, 1), (base, -1), (derivative(base, name), 1)]), n) for base, n in moving)
-    if expr.op == "gaussian" and name != BOUND:  # Leibniz's rule
+    if expr.op in INTEGRALS and name != BOUND:  # Leibniz's rule
         body, low, high = expr.args
         ends = [(end, side) for end, side in ((low, -1), (high, 1)) if name in end.variables]
-        edges = [substituted(body, {BOUND: e}) * functions.density(e) * derivative(e, name) * side for e, side in ends]
-        return total([functions.gaussian(derivative(body, name), low, high), *edges])
+        flows = ((e, functions.weight(expr.op, e) * derivative(e, name) * side) for e, side in ends)
+        edges = [substituted(body, {BOUND: end}) * flow for end, flow in flows]
+        return total([functions.integral(expr.op, derivative(body, name), low, high), *edges])
     if expr.op not in functions.NAMES:
         raise Undecided("the derivative of this quantity is not supported")
     return functions.EXACT.apply(expr.op, Series([expr.args[0], ONE], 2))[1] * derivative(expr.args[0], name)
@@ -91,7 +92,7 @@ def _own_conditions(expr: Expr) -> Iterator[Condition]:
                 yield Condition(base, NONNEGATIVE if exponent > 0 else POSITIVE)
             elif exponent < 0:
                 yield Condition(base, NONZERO)
-    elif expr.op == "gaussian":
+    elif expr.op in INTEGRALS:
         yield from (condition for condition in conditions(expr.args[0]) if BOUND not in condition.expr.variables)
     elif expr.op == "log":
         yield Condition(expr.args[0], POSITIVE)
@@ -102,7 +103,7 @@ def _own_conditions(expr: Expr) -> Iterator[Condition]:
 @remembered(1 << 12)
 def integrals(expr: Expr) -> tuple[Expr, ...]:
     """Those that are not inside an integrand."""
-    return tuple(part for part in expr.nodes() if part.op == "gaussian")
+    return tuple(part for part in expr.nodes() if part.op in INTEGRALS)
 
 
 def has_varying_integral(expr: Expr) -> bool:

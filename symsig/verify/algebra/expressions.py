@@ -24,6 +24,9 @@ Rational = int | Fraction
 BOUND = "#"
 """The variable of an integral or of a root's equation. No claim can spell it."""
 
+INTEGRALS = ("gaussian", "integral")
+_BINDERS = ("root", *INTEGRALS)
+
 _REMEMBERED = 1 << 13  # a term is evaluated again on each region, mostly to the same parts
 _MOST_BITS = 1 << 17  # of an exact number
 _LARGEST_EXPONENT = 10**7
@@ -42,6 +45,7 @@ class Expr:
     | max | two constants that could not be put in order | |
     | root | an expression in `BOUND` | the ends of an interval in which it has exactly one zero |
     | gaussian | body, low, high: the integral of body·density over low < `BOUND` < high | |
+    | integral | the same without the density | |
     | given | | a name, and two bounds: any one number between them |
     """
 
@@ -53,7 +57,7 @@ class Expr:
         parts = [zlib.crc32(d.encode()) if isinstance(d, str) else (2 * d.numerator, d.denominator) for d in data]
         self.key: int = hash((zlib.crc32(op.encode()), *parts, *[arg.key for arg in args]))
         inside = [arg.variables for arg in args]
-        if op in ("root", "gaussian"):
+        if op in _BINDERS:
             inside[0] -= {BOUND}
         self.variables: frozenset[str] = frozenset(data if op == "variable" else ()).union(*inside)
         self._primitive: tuple[Fraction, Expr] | None = None
@@ -133,7 +137,7 @@ class Expr:
             elif node not in seen:
                 spend(2)
                 seen.add(node)
-                is_hidden = node.op in ("root", "gaussian") and not under_binders
+                is_hidden = node.op in _BINDERS and not under_binders
                 stack += [(node, True), *[(arg, False) for arg in node.args[is_hidden:]]]
 
 

@@ -118,12 +118,21 @@ def mass(low: Expr, high: Expr) -> Expr:
     return total([above[0], -above[1]]) / 2
 
 
-def gaussian(body: Expr, low: Expr, high: Expr) -> Expr:
-    """The integral of body·density over low < `BOUND` < high, with constant factors in front."""
+def weight(op: str, g: Expr) -> Expr:
+    """What an integral of this kind is taken against."""
+    return density(g) if op == "gaussian" else ONE
+
+
+def integral(op: str, body: Expr, low: Expr, high: Expr) -> Expr:
+    """That of body·weight over low < `BOUND` < high, with constant factors in front."""
     content, core = body.primitive
+    if not content or low == high:
+        return ZERO
     inside = product(pair for pair in core.factors if BOUND in pair[0].variables)
     outside = product(pair for pair in core.factors if BOUND not in pair[0].variables) * content
-    return outside * (mass(low, high) if inside == ONE or low == high else node("gaussian", inside, low, high))
+    if inside == ONE:
+        return outside * (mass(low, high) if op == "gaussian" else high - low)
+    return outside * node(op, inside, low, high)
 
 
 EXACT = taylor.Rules(

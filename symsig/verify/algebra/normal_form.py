@@ -111,7 +111,7 @@ def _plainer(expr: Expr) -> Expr:
             return apply("log", u + (1 + u**2) ** _HALF)
         case "log" if u.rational is not None:
             return combination((apply("log", ONE * factor), count) for factor, count in small_factors(u.rational))
-        case "gaussian" | "max":
+        case "gaussian" | "integral" | "max":
             return expr
     return calculus.rebuilt(expr, canonical)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Mapping
 from fractions import Fraction
@@ -74,6 +75,11 @@ class _Printer:
                 body, low, high = map(self.text, expr.args)
                 is_whole = expr.args[1].infinity and expr.args[2].infinity
                 return f"E[{body}]" if is_whole else f"E[{body} if {low} < G < {high} else 0]"
+            case "integral":
+                taken = {self.names.get(name, name) for name in expr.variables}
+                name = next(new for k in itertools.count() if (new := f"t{k or ''}") not in taken)
+                body = _Printer({**self.names, BOUND: name}).text(expr.args[0])
+                return f"integrate({body}, ({name}, {self.text(expr.args[1])}, {self.text(expr.args[2])}))"
             case "sum" | "product":
                 signed = [(scale < 0, term == ONE, self._term(term, abs(scale))) for term, scale in expr.terms]
                 parts = [(" - " if is_negative else " + ") + part for is_negative, _, part in sorted(signed)]

@@ -9,7 +9,7 @@ from symsig.arithmetic.interval import COARSE, ZERO, Indeterminate, Interval
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
 from symsig.verify.algebra import calculus, normal_form
-from symsig.verify.algebra.expressions import BOUND, Expr, expanded, node
+from symsig.verify.algebra.expressions import BOUND, INTEGRALS, Expr, expanded, node
 from symsig.verify.algebra.signs import ANY, NULL, Signs, signs_of
 from symsig.verify.bounds import panels
 from symsig.verify.bounds.ranges import Box, Ranges
@@ -24,7 +24,7 @@ class Enclosures(Ranges):
     def quantity(self, expr: Expr) -> Interval:
         if expr.op == "root":
             return _root(expr, self.prec)
-        if expr.op != "gaussian":
+        if expr.op not in INTEGRALS:
             raise Indeterminate("an infinite quantity has no enclosure")
         ends = tuple((name, self.of(node("variable", data=(name,)))) for name in sorted(expr.variables))
         return _integral(expr, tuple((name, span.lo, span.hi) for name, span in ends), self.prec)
@@ -57,7 +57,7 @@ def enclose(constant: Expr, prec: int = COARSE) -> Interval:
 def constant_signs(constant: Expr) -> Signs:
     """A constant is nonzero by an enclosure, and zero by the normal form. Integrals are enclosed only roughly."""
     found = ANY
-    is_refinable = all(part.op not in ("gaussian", "given") for part in constant.nodes())
+    is_refinable = all(part.op not in (*INTEGRALS, "given") for part in constant.nodes())
     for prec in _PRECISIONS if is_refinable else _PRECISIONS[:1]:
         with suppress(Indeterminate):
             found = signs_of(enclose(constant, prec))

@@ -1,4 +1,4 @@
-"""How fast an integrand may grow, which shows that its Gaussian mean exists and bounds the tails."""
+"""How fast an integrand may grow, which shows that its integral exists and bounds the tails."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import NONNEGATIVE, ONE, ZERO, Indeterminate, Interval, maximum
-from symsig.verify.algebra.expressions import BOUND, Expr, combination
+from symsig.verify.algebra.expressions import BOUND, Expr, combination, product
 from symsig.verify.bounds.ranges import Ranges, power
+
+_FAR = 1 << 20  # any point would do; from a late one, an exponential outweighs a high power
 
 
 class Majorant(NamedTuple):
@@ -22,16 +24,39 @@ class Majorant(NamedTuple):
     degree: int = 0
     rate: Interval = ZERO
 
-    def tail(self, start: Interval) -> Interval:
-        """Encloses ∫ |f|·density beyond a positive point T.
+    def tail(self, start: Interval, level: Interval, descent: Interval) -> Interval:
+        """Encloses ∫ |f|·exp(u) beyond a positive point T, where u starts at `level` and falls at least by `descent`.
 
-        There the logarithm of majorant·density falls at least as fast as T − rate − degree/(1 + T).
+        There the logarithm of majorant·exp(u) falls at least as fast as descent − rate − degree/(1 + T).
         """
-        fall = start - self.rate - (start + 1).inverse() * self.degree
+        fall = descent - self.rate - (start + 1).inverse() * self.degree
         if fall.sign <= 0:
             return NONNEGATIVE
-        height = self.size * (start + 1) ** self.degree * elementary.exp(self.rate * start - start**2 / 2)
-        return (height / fall).hull(ZERO)  # the density's factor 1/√(2π) is below 1
+        height = self.size * (start + 1) ** self.degree * elementary.exp(self.rate * start + level)
+        return (height * power(fall, Fraction(-1))).hull(ZERO)
+
+
+def tail(op: str, body: Expr, ranges: Ranges) -> Interval:
+    """Encloses ∫ |body|·weight over the interval of `BOUND`, which lies on one side of 0."""
+    span = ranges.box[BOUND]
+    start = abs(span).lower
+    if op == "gaussian":  # the density's factor 1/√(2π) is below 1
+        return majorant(body, ranges).tail(start, -(start**2) / 2, start)
+    total = ZERO
+    for term, scale in body.terms:  # each needs an exponential of its own
+        u = combination((base.args[0], n) for base, n in term.factors if base.op == "exp")
+        rest = product(pair for pair in term.factors if pair[0].op != "exp") * scale
+        level, slope = ranges.within({BOUND: start * span.sign}).of(u), ranges.series(u, BOUND, 2)[1]
+        total += majorant(rest, ranges).tail(start, level, slope * -span.sign)
+    return total
+
+
+def require_integrable(op: str, body: Expr, low: Expr, high: Expr, ranges: Ranges) -> None:
+    """Raises `Indeterminate` unless the integral converges, locally uniformly in the other variables."""
+    majorant(body, ranges.within({BOUND: ranges.between(low, high)}))
+    for side in (end.infinity for end in (low, high) if end.infinity and op != "gaussian"):
+        if not tail(op, body, ranges.within({BOUND: (NONNEGATIVE + _FAR) * side})).finite:
+            raise Indeterminate("an integrand is not shown to fall exponentially")
 
 
 def majorant(expr: Expr, ranges: Ranges) -> Majorant:

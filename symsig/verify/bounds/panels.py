@@ -1,4 +1,4 @@
-"""A Gaussian integral as Taylor polynomials on panels, and a majorant on each tail.
+"""An integral as Taylor polynomials on panels, and a majorant on each tail.
 
 This shares only interval arithmetic and Taylor series with the engines, so it checks their values independently.
 Every panel encloses its share whatever its width. The choice of panels bears on the accuracy alone.
@@ -15,11 +15,10 @@ from typing import NamedTuple
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import COARSE, ENTIRE, NONNEGATIVE, NOTHING, UNIT, ZERO, Indeterminate, Interval
 from symsig.verify.algebra.expressions import BOUND, Expr, variable
-from symsig.verify.algebra.functions import density
-from symsig.verify.bounds.majorants import majorant
+from symsig.verify.algebra.functions import weight
+from symsig.verify.bounds import majorants
 from symsig.verify.bounds.ranges import Ranges
 
-_DENSITY = density(variable(BOUND))
 _UNBOUNDED = -NOTHING
 
 End = Fraction | None  # None is infinite
@@ -38,16 +37,16 @@ def integral(atom: Expr, ranges: Ranges, bits: int) -> Interval:
     """Encloses it for all values of the other variables. It aims at `bits` bits of the integral of |integrand|."""
     body, low, high = atom.args
     first, last = (None if end.infinity else ranges.of(end) for end in (low, high))  # in the outer `BOUND`, if any
+    majorants.require_integrable(atom.op, body, low, high, ranges)
     ranges = ranges.within({BOUND: ranges.between(low, high)})
-    majorant(body, ranges)  # without one, the integral may not exist
     if any(end is not None and not end.finite for end in (first, last)) or not _in_order(first, last):
-        return _crude(body, ranges, ranges.box[BOUND]) * UNIT
+        return _crude(atom, ranges, ranges.box[BOUND]) * UNIT
 
     # Where an end is only known to lie in an interval, any part of that interval may be left out.
-    edges = sum((_crude(body, ranges, end) * UNIT for end in (first, last) if end is not None), ZERO)
+    edges = sum((_crude(atom, ranges, end) * UNIT for end in (first, last) if end is not None), ZERO)
     start, stop = None if first is None else first.fractions()[1], None if last is None else last.fractions()[0]
     cuts = [Fraction(g) for g in (-4, -2, 0, 2, 4) if (start is None or start < g) and (stop is None or g < stop)]
-    panels = [_panel(body, ranges, a, b, bits, NOTHING) for a, b in pairwise([start, *cuts, stop])]
+    panels = [_panel(atom, ranges, a, b, bits, NOTHING) for a, b in pairwise([start, *cuts, stop])]
     for _ in range(8 * bits):
         worst = max(panels, key=lambda panel: panel.error)
         settled = (panel.value for panel in panels if panel.value.finite and panel.value.exponent > panel.error + 2)
@@ -55,7 +54,7 @@ def integral(atom: Expr, ranges: Ranges, bits: int) -> Interval:
         if worst.error <= max(size - bits - 2, NOTHING):
             break
         panels.remove(worst)
-        panels += [_panel(body, ranges, a, b, bits, size) for a, b in _halves(worst.low, worst.high)]
+        panels += [_panel(atom, ranges, a, b, bits, size) for a, b in _halves(worst.low, worst.high, ranges.prec)]
     return sum((panel.value for panel in panels), edges)
 
 
@@ -63,28 +62,30 @@ def _in_order(first: Interval | None, last: Interval | None) -> bool:
     return first is None or last is None or first.below(last)
 
 
-def _halves(low: End, high: End) -> Iterator[tuple[End, End]]:
+def _halves(low: End, high: End, prec: int) -> Iterator[tuple[End, End]]:
+    """They meet at a number of `prec` bits, so that the ends of a panel are exact."""
     if low is not None and high is not None:
         middle = (low + high) / 2
     else:
         end = low or high or Fraction(0)
         middle = end + (1 + abs(end) // 4) * (1 if high is None else -1)
+    middle = Interval.of(middle, prec).fractions()[0]
     yield from ((low, middle), (middle, high))
 
 
-def _panel(body: Expr, ranges: Ranges, low: End, high: End, bits: int, size: int) -> _Panel:
+def _panel(atom: Expr, ranges: Ranges, low: End, high: End, bits: int, size: int) -> _Panel:
     """A panel that is far smaller than 2**size gets fewer bits."""
     ends = [ENTIRE if end is None else Interval.of(end, ranges.prec) for end in (low, high)]
     span = Interval(ends[0].lo, ends[1].hi, ranges.prec)
-    value = error = _crude(body, ranges, span)
+    value = error = _crude(atom, ranges, span)
     needed = bits - max(0, size - value.exponent) if value.finite else bits
     if low is not None and high is not None and needed > 0:
-        order = 4 + needed // 3
+        body, order = atom.args[0], 4 + needed // 3
         with suppress(Indeterminate):
-            polynomial, rest = _taylor(body * _DENSITY, ranges, span, low, high, order)
+            polynomial, rest = _taylor(body * weight(atom.op, variable(BOUND)), ranges, span, low, high, order)
             value, error = value.meet(polynomial + rest), min(error, rest, key=_width)
         if body.variables != {BOUND}:  # no split removes the width that comes from the other variables
-            at_middle = ranges.within({BOUND: span.middle}).of(body) * _mass(span, COARSE)
+            at_middle = ranges.within({BOUND: span.middle}).of(body) * _mass(atom.op, span, COARSE)
             error = ZERO if _width(error) <= _width(at_middle) else error
     return _Panel(low, high, value, _width(error))
 
@@ -105,21 +106,23 @@ def _taylor(
     return polynomial, last * half ** (order + 1) * Fraction(2, order + 1)
 
 
-def _crude(body: Expr, ranges: Ranges, span: Interval) -> Interval:
+def _crude(atom: Expr, ranges: Ranges, span: Interval) -> Interval:
     """The range of the integrand times the mass of the span; on a tail, also the majorant's bound."""
     piece = ranges.box[BOUND]
     if span.below(piece) or piece.below(span):
         return ZERO
     inside = ranges.within({BOUND: span.meet(piece)})
-    value = inside.of(body) * _mass(span, ranges.prec)
+    value = inside.of(atom.args[0]) * _mass(atom.op, span, ranges.prec)
     if span.finite or not span.sign:
         return value
-    tail = majorant(body, inside).tail(abs(span).lower)
+    tail = majorants.tail(atom.op, atom.args[0], inside)
     return value.meet(tail.hull(-tail))
 
 
-def _mass(span: Interval, prec: int) -> Interval:
-    """On the negative side the mirror image is taken, where erfc does not cancel."""
+def _mass(op: str, span: Interval, prec: int) -> Interval:
+    """On the negative side of a Gaussian the mirror image is taken, where erfc does not cancel."""
+    if op != "gaussian":
+        return span.upper - span.lower if span.finite else NONNEGATIVE
     span = -span if span.weak_sign < 0 else span
     root = Interval.of(2, prec).sqrt()
     low, high = (Interval(end, end, prec) for end in (span.lo, span.hi))

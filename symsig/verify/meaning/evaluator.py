@@ -89,6 +89,8 @@ class Evaluator:
                 return PI if name == "pi" else self.environment[name]
             case terms.Infinity():
                 return infinity(1)
+            case terms.Quantity("integrate", _, (low, high)) if self._has(excess(self.of(high), self.of(low)), NULL):
+                return ZERO
             case terms.Quantity() | terms.Mean():
                 return self.oracle.value((term, tuple(self.environment[name] for name in free_variables(term))))
             case terms.Conditional(condition, then, otherwise):
@@ -102,7 +104,7 @@ class Evaluator:
                 found = (table.at(self.environment[table.name] + ZERO, self.oracle.decide) for table in tables)
                 return _sum([*found, *map(self.of, others)])
             case terms.Sum(parts):
-                return _sum([self.of(part) for part in parts])
+                return extended_sum([self.of(part) for part in parts])
             case terms.Product(parts):
                 return self._product([self.of(part) for part in parts])
             case terms.Quotient(numerator, denominator):
@@ -283,7 +285,7 @@ def excess(first: Expr, second: Expr) -> Expr:
     return number(first.infinity - second.infinity) if first.infinity or second.infinity else first - second
 
 
-def _sum(parts: list[Expr]) -> Expr:
+def extended_sum(parts: list[Expr]) -> Expr:
     sides = {part.infinity for part in parts} - {0}
     if len(sides) > 1:
         raise Undefined("it has the form ∞ − ∞")

@@ -31,7 +31,7 @@ from symsig.verify.algebra.signs import (
     times,
 )
 from symsig.verify.bounds.enclosures import SPARE, Enclosures, constant_signs
-from symsig.verify.bounds.majorants import majorant
+from symsig.verify.bounds.majorants import require_integrable
 
 _INCREASING = frozenset({"exp", "log", "sinh", "tanh", "asin", "atan", "asinh", "erf", "sigmoid", "softplus"})
 _RESERVED = frozenset({"e", "pi", "inf", "G"})  # an assumed statement would be misread with such a variable
@@ -205,10 +205,10 @@ class Region:
                 raise Undecided("an expression has no value, or is not smooth")
         for atom in calculus.integrals(expr):
             if atom not in self.facts or atom.variables & smooth_in:
-                self.require_integrand(*atom.args)
+                self.require_integrand(atom.op, *atom.args)
 
-    def require_integrand(self, body: Expr, low: Expr, high: Expr) -> None:
-        """It is analytic on the closed interval, and its Gaussian integral converges, locally uniformly."""
+    def require_integrand(self, op: str, body: Expr, low: Expr, high: Expr) -> None:
+        """It is analytic on the closed interval, and its integral converges, locally uniformly."""
         if low.infinity > 0 or high.infinity < 0:
             raise Undecided("the ends of an integral are not in order")
         if not (low.infinity or high.infinity) and self.decide(high - low, NONNEGATIVE, ANY - NONNEGATIVE):
@@ -219,7 +219,7 @@ class Region:
                 raise Undecided("an integrand is not shown to be smooth")
         for atom in calculus.integrals(body):
             self.require_value(self.put(atom))
-        majorant(body, ranges)
+        require_integrable(op, body, low, high, self.enclosures())
 
     def signs(self, expr: Expr) -> Signs:
         """Those that an expression with a value may have. None may be left, if the region is empty."""

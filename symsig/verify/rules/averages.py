@@ -43,7 +43,7 @@ def shares(expr: Expr, integrals: Sequence[Expr], primitives: Sequence[Primitive
         for part in (low, high, node("gaussian", function, low, high)):
             region.require_value(part)
         for part in (function, body):
-            region.require_integrand(part, low, high)
+            region.require_integrand("gaussian", part, low, high)
         ends = ((end, side) for end, side in ((low, 1), (high, -1)) if not end.infinity)
         constant += [calculus.substituted(function, {BOUND: end}) * density(end) * side for end, side in ends]
         found.append(Share(body, low, high))

@@ -11,6 +11,7 @@ from symsig.verify.algebra.expressions import ZERO, Expr, total, variable
 from symsig.verify.algebra.signs import NONE, NULL, Signs, plus, times
 from symsig.verify.meaning.regions import Cell, Region
 from symsig.verify.rules import assumptions, averages, moves, reasons, steps
+from symsig.verify.rules.integrals import Integral
 from symsig.verify.rules.moves import require
 from symsig.verify.rules.quantities import Subject
 from symsig.verify.rules.steps import Proof, Step
@@ -34,10 +35,10 @@ class Checker:
                 self.signs(expr, region, lemma.proof) <= lemma.signs, "a step does not show the sign that is needed"
             )
             return region.knowing(expr, lemma.signs)
-        require(isinstance(lemma, steps.Valuation | steps.Given), "a lemma is of no known kind")
+        require(isinstance(lemma, steps.Valuation | steps.Integration | steps.Given), "a lemma is of no known kind")
         return self._valued(region, lemma)  # type: ignore[arg-type]
 
-    def _valued(self, region: Region, lemma: steps.Valuation | steps.Given) -> Region:
+    def _valued(self, region: Region, lemma: steps.Valuation | steps.Integration | steps.Given) -> Region:
         require(lemma.label in self.quantities, "a lemma is about a quantity that is not in the claim")
         term, arguments = self.quantities[lemma.label], tuple(map(region.put, lemma.arguments))
         for argument in arguments:
@@ -47,6 +48,10 @@ class Checker:
             for atom in calculus.integrals(value):
                 region.require_value(atom)
             self._assume(lemma.statement, assumptions.of_value(term, arguments, value, region))
+        elif isinstance(lemma, steps.Integration):
+            integral = Integral(term, arguments, region, lemma.tiling.variable)
+            tiles = self._tiles(lemma.tiling, integral.cell, region)
+            value = integral.value([self.after_lemmas(proof, tile) for tile, proof in tiles[::2]], lemma.primitives)
         else:
             law = region.put(lemma.shift), region.put(lemma.scale)
             subject = Subject(term, arguments, region, lemma.tiling.variable, law)

@@ -15,7 +15,7 @@ from symsig.syntax.terms import Mean, Quantity
 from symsig.verify.algebra import calculus, functions
 from symsig.verify.algebra.expressions import BOUND, ZERO, Expr, exp, expanded, infinity, node, total, variable
 from symsig.verify.algebra.signs import NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE
-from symsig.verify.bounds.majorants import majorant
+from symsig.verify.bounds.majorants import require_integrable
 from symsig.verify.meaning.evaluator import Evaluator
 from symsig.verify.meaning.regions import LINE, Cell, Region
 from symsig.verify.tails import approach
@@ -45,7 +45,7 @@ class Subject:
         self.is_mean = self.kind == "mean" or self.kind in MOMENTS
         self.exponent = Fraction(1, MOMENTS[self.kind].root if self.kind in MOMENTS else 1)
         if self.kind in ("C", "kernel", "integrate"):
-            raise Undecided(f"the verifier does not work out {self.kind}")
+            raise Undecided(f"the verifier does not work out {self.kind} in this way")
 
     @cached_property
     def _arguments(self) -> list[Expr]:
@@ -109,7 +109,7 @@ class Subject:
         ends = [limit for pair in limits for limit in pair]
         if self.kind in ("sup", "inf"):
             side = 1 if self.kind == "sup" else -1
-            return _turned(self._largest(_turned(c, side) for c in (*ends, *levels, first, last) if c), side)
+            return turned(self._largest(turned(c, side) for c in (*ends, *levels, first, last) if c), side)
         if any(limit.infinity for limit in ends):
             return infinity(1)
         if self.kind == "tv":
@@ -134,18 +134,7 @@ class Subject:
         return None
 
     def _limit(self, piece: Piece, side: int) -> Expr:
-        end = piece.cell.end(side)
-        if self.name not in piece.expr.variables:
-            return piece.expr
-
-        def at_end(expr: Expr) -> Expr:
-            return calculus.substituted(expr, {self.name: end})
-
-        parts = (part for part, _ in calculus.conditions(piece.expr) if self.name in part.variables)
-        is_plain = not end.infinity and not calculus.has_varying_integral(piece.expr)
-        if is_plain and all(self.region.signs(at_end(part)) <= NONZERO for part in parts):
-            return at_end(piece.expr)
-        return approach.limit(piece.expr, self.name, end, side)
+        return limit_at(piece.expr, self.name, piece.cell.end(side), side, self.region)
 
     def _largest(self, candidates: Iterable[Expr]) -> Expr:
         def larger(first: Expr, second: Expr) -> Expr:
@@ -171,12 +160,26 @@ class Subject:
         shift, scale = self.law
         body = calculus.substituted(piece.expr, {self.name: shift + scale * _G})
         low, high = (end if end.infinity else (end - shift) / scale for end in piece.cell[:2])
-        ranges = self.region.enclosures()
-        majorant(body, ranges.within({BOUND: ranges.between(low, high)}))  # so the integral exists
-        return (_integrated(body, low, high) if closed else None) or functions.gaussian(body, low, high)
+        require_integrable("gaussian", body, low, high, self.region.enclosures())
+        return (_integrated(body, low, high) if closed else None) or functions.integral("gaussian", body, low, high)
 
 
-def _turned(value: Expr, side: int) -> Expr:
+def limit_at(expr: Expr, name: str, end: Expr, side: int, region: Region) -> Expr:
+    """From inside an interval on which the expression has a value. `region` is that of the other variables."""
+    if name not in expr.variables:
+        return expr
+
+    def at_end(part: Expr) -> Expr:
+        return calculus.substituted(part, {name: end})
+
+    parts = (part for part, _ in calculus.conditions(expr) if name in part.variables)
+    is_plain = not end.infinity and not calculus.has_varying_integral(expr)
+    if is_plain and all(region.signs(at_end(part)) <= NONZERO for part in parts):
+        return at_end(expr)
+    return approach.limit(expr, name, end, side)
+
+
+def turned(value: Expr, side: int) -> Expr:
     return infinity(value.infinity * side) if value.infinity else value * side
 
 

@@ -64,6 +64,16 @@ class Valuation(Lemma):
 
 
 @dataclass(frozen=True)
+class Integration(Lemma):
+    """The integral with this text is worked out from its pieces, each with a primitive or else left to the panels."""
+
+    label: str
+    arguments: tuple[Expr, ...]
+    tiling: Tiling
+    primitives: tuple[Expr | None, ...]
+
+
+@dataclass(frozen=True)
 class Given(Lemma):
     """The quantity is assumed to have this value, as `statement` says."""
 

@@ -31,7 +31,7 @@ _STEIN_ROUNDS = 3
 
 
 def by_averaging(goal: Goal, prover: Prover, answer: tilings.Answer) -> Iterator[Proof]:
-    every = calculus.integrals(goal.expr)
+    every = tuple(atom for atom in calculus.integrals(goal.expr) if atom.op == "gaussian")
     atoms = tuple(atom for atom in every if atom.variables) or every
     if not atoms:
         return

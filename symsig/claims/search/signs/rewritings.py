@@ -17,7 +17,7 @@ from symsig.claims.search.signs.goals import Goal, Prover
 from symsig.claims.terms.translation import Translator
 from symsig.errors import Undecided
 from symsig.verify.algebra import calculus, normal_form
-from symsig.verify.algebra.expressions import ONE, PI, ZERO, Expr, combination, expanded, product, variable
+from symsig.verify.algebra.expressions import INTEGRALS, ONE, PI, ZERO, Expr, combination, expanded, product, variable
 from symsig.verify.algebra.signs import ANY, NONE, NONZERO, NULL, Signs, negated
 from symsig.verify.bounds.enclosures import enclose
 from symsig.verify.meaning.regions import Region
@@ -226,7 +226,7 @@ def by_period(goal: Goal, prover: Prover) -> Iterator[Proof]:
 def by_abstraction(goal: Goal, prover: Prover) -> Iterator[Proof]:
     """Where several variables occur only through one expression, that becomes the variable."""
     name = fresh_name("u", goal.region)
-    inner = (part.args[0] for part in goal.expr.nodes() if part.op not in ("sum", "product", "gaussian") and part.args)
+    inner = (part.args[0] for part in goal.expr.nodes() if part.op not in ("sum", "product", *INTEGRALS) and part.args)
     for value in dict.fromkeys(part.primitive[1] for part in inner if len(part.variables) > 1):
         for own in sorted(value.variables):
             with suppress(Undecided):

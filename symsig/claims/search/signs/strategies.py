@@ -180,6 +180,7 @@ class SignSearch:
         if integrals := calculus.integrals(goal.expr):
             powers = (n for term, _ in goal.expr.terms for base, n in term.factors if base in integrals)
             strategies = [self._by_averaging, *strategies * any(n.denominator > 1 for n in powers)]
+            strategies += [slopes.by_slope] * any(atom.op == "integral" for atom in integrals)
         else:
             strategies += [rewritings.by_other_forms, slopes.by_slope]
         with suppress(Counterexample):
