@@ -10,13 +10,19 @@ from typing import Any, Self
 
 from symsig.arithmetic import elementary, taylor
 from symsig.arithmetic.interval import ENTIRE, NONNEGATIVE, ONE, UNIT, Indeterminate, Interval, maximum
+from symsig.arithmetic.polynomials import polynomial_series
 from symsig.arithmetic.taylor import Series
 from symsig.runtime.budget import spend
 from symsig.runtime.caches import remembered
 from symsig.verify.algebra.expressions import Expr, number
 from symsig.verify.algebra.functions import NAMES
+from symsig.verify.algebra.polynomials import polynomial_part
 
 Box = Mapping[str, Interval]
+Special = Callable[[Expr, Callable[[Expr], Any]], Any]
+"""A better way for some parts of an expression, given the way for its own parts; or None."""
+
+_SHORT = 3  # coefficients of a polynomial
 
 
 class Ranges:
@@ -78,13 +84,30 @@ class Ranges:
         start = Series([self.box[name], ONE][:length], length)
         return composed(expr, name, start, lambda part: start.constant(self.of(part)), enclosed_rules(self.prec))
 
+    def close_series(self, expr: Expr, name: str, length: int, reach: int, special: Special | None = None) -> Series:
+        """The same, with each polynomial expanded as a whole, for steps up to about 2**reach.
+
+        That is much quicker and closer for a long polynomial on a narrow interval, and may be wider on a wide one.
+        """
+        start = Series([self.box[name], ONE][:length], length)
+
+        def whole(part: Expr, of: Callable[[Expr], Series]) -> Series | None:
+            own, rest = polynomial_part(part, name)
+            if len(own) <= _SHORT:
+                return special(part, of) if special else None
+            return polynomial_series(own, self.box[name].at(self.prec), length, reach) + of(rest)
+
+        return composed(expr, name, start, lambda part: start.constant(self.of(part)), enclosed_rules(self.prec), whole)
+
 
 @remembered(64)
 def enclosed_rules(prec: int) -> taylor.Rules:
     return taylor.Rules(elementary.FUNCTIONS, elementary.pi(prec).sqrt().inverse() * 2)
 
 
-def composed(expr: Expr, name: str, start: Any, constant: Callable[[Expr], Any], rules: Any) -> Any:
+def composed(
+    expr: Expr, name: str, start: Any, constant: Callable[[Expr], Any], rules: Any, special: Special | None = None
+) -> Any:
     """The expression in another arithmetic, where the variable is `start` and `rules.apply` gives the functions."""
     known: dict[Expr, Any] = {}
 
@@ -96,6 +119,8 @@ def composed(expr: Expr, name: str, start: Any, constant: Callable[[Expr], Any],
     def computed(part: Expr) -> Any:
         if part.op == "variable":
             return start
+        if special and (found := special(part, of)) is not None:
+            return found
         if part.op == "sum":
             return reduce(operator.add, [of(t) if c == 1 else of(t) * of(number(c)) for t, c in part.terms])
         if part.op == "product":
