@@ -1,4 +1,4 @@
-"""Polynomials with rational coefficients about a point, in integers. So their large terms cancel before any rounding."""
+"""Polynomials with rational coefficients about a point, in integers. Their large terms cancel before any rounding."""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ asks for is tried each way, and becomes a guard of the branch. So |f − p| has 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cmp_to_key
@@ -18,7 +18,7 @@ from symsig.syntax.terms import Term
 from symsig.verify.algebra import calculus
 from symsig.verify.algebra.expressions import ZERO, Expr, expanded, variable
 from symsig.verify.algebra.functions import KEEPING_SIGN
-from symsig.verify.algebra.signs import ANY, NONE, NULL, Signs, times
+from symsig.verify.algebra.signs import ANY, NONE, Signs
 from symsig.verify.bounds.enclosures import sign
 from symsig.verify.meaning.evaluator import Evaluator, Oracle
 from symsig.verify.meaning.regions import Cell, Key, Open, Region

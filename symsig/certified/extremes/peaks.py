@@ -20,23 +20,27 @@ from symsig.certified.extremes.stretches import MOST_BITS, Stretch, degree
 from symsig.errors import Undecided
 from symsig.runtime.budget import spend
 from symsig.verify.algebra import calculus, normal_form
-from symsig.verify.algebra.expressions import Expr
+from symsig.verify.algebra.expressions import Expr, infinity
+from symsig.verify.algebra.signs import NEGATIVE, NONPOSITIVE, POSITIVE, negated, signs_of
 from symsig.verify.algebra.signs import NONNEGATIVE as NOT_BELOW
-from symsig.verify.algebra.signs import NEGATIVE, NONPOSITIVE, POSITIVE, Signs, negated, signs_of
-from symsig.verify.bounds.enclosures import Enclosures, enclose
+from symsig.verify.bounds.enclosures import enclose
 
 _DEEPEST_WITHOUT_A_BOUND = 48
 _STEPS_BESIDE_ZERO = 60  # once a supremum is as good as 0, for the chance that it is only very small
 _NEWTON_STEPS = 60
+_SPARE_BITS = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """The supremum of `expr` on the part of a stretch where the guards hold is at most the upper end of `bound`."""
+    """The supremum of `expr` on the part of a stretch where the guards hold is at most the upper end of `bound`.
+
+    A branch without a value counts as infinite. So no bound is found until its guards are shown never to hold.
+    """
 
     bound: Interval
     stretch: Stretch
-    expr: Expr | None
+    expr: Expr
     guards: Guards = ()
 
     def __lt__(self, other: Candidate) -> bool:
@@ -77,10 +81,10 @@ class Supremum:
         self._heap: list[Candidate] = []
         for branch in branches:
             stretch = stretches.setdefault((branch.low, branch.high), Stretch(branch.low, branch.high))
-            expr = branch.expr and branch.expr * direction
+            expr = branch.expr * direction if branch.expr else infinity(1)
             if branch.low != branch.high:
                 self._heap.append(Unseen(ENTIRE, stretch, expr, tuple(_aligned(g, expr) for g in branch.guards)))
-            elif expr is None:
+            elif expr.infinity:
                 raise Undecided("the function has no value at a point")
             else:
                 self._heap.append(Peak(ENTIRE, stretch, expr))
@@ -110,16 +114,15 @@ class Supremum:
 
     def position(self, peak: Peak, bits: int) -> Interval:
         """Of the highest point of its stretch, to that many bits of the stretch's width if Newton's method allows."""
-        if peak.distance is None:
-            return enclose(peak.stretch.point(peak.share), bits + 8)
+        stretch, prec = peak.stretch, bits + _SPARE_BITS
         for _ in range(_NEWTON_STEPS):
             if peak.distance is None or peak.distance.exponent < -bits:
                 break
-            peak = _sharpened(replace(peak, prec=max(peak.prec, peak.stretch.bits(0) + 2 * bits)), bits)
-        prec = peak.stretch.bits(0) + bits
-        point = peak.stretch.enclosed(peak.share, prec)
-        assert peak.distance is not None
-        return (point + peak.distance.hull(-peak.distance) * peak.stretch.radius(prec)).meet(peak.stretch.span(prec))
+            peak = _sharpened(replace(peak, prec=max(peak.prec, stretch.bits(0) + 2 * bits)), bits)
+        point = enclose(stretch.point(peak.share), prec)
+        if peak.distance is None:
+            return point
+        return (point + peak.distance.hull(-peak.distance) * stretch.radius(prec)).meet(stretch.span(prec))
 
     def _advance(self, bits: int) -> None:
         """The heap changes only once the work is done, so a search that was stopped can go on."""
@@ -134,16 +137,16 @@ class Supremum:
 
     def _parts(self, whole: Candidate, bits: int) -> Iterator[Candidate]:
         stretch, expr = whole.stretch, whole.expr
-        if expr and (lower := _lowered(whole, bits)):
+        if not expr.infinity and (lower := _lowered(whole, bits)):
             yield lower
             return
         signs = [stretch.signs(guard) for guard, _ in whole.guards]
         if not all(found & allowed for found, (_, allowed) in zip(signs, whole.guards, strict=True)):
             return
         guards = tuple(guard for found, guard in zip(signs, whole.guards, strict=True) if not found <= guard[1])
-        if expr is None and not guards:
+        if expr.infinity and not guards:
             raise Undecided("the function has no value on an interval")
-        if expr and (peaks := self._settled(Candidate(whole.bound, stretch, expr, guards), expr)):
+        if not expr.infinity and (peaks := self._settled(Candidate(whole.bound, stretch, expr, guards))):
             yield from peaks
             return
         is_bounded = whole.bound.hi != ENTIRE.hi
@@ -152,9 +155,9 @@ class Supremum:
         self._halvings = self._halvings and self._halvings - 1
         yield from (Unseen(whole.bound, half, expr, guards) for half in stretch.halves)
 
-    def _settled(self, whole: Candidate, expr: Expr) -> list[Peak]:
+    def _settled(self, whole: Candidate) -> list[Peak]:
         """The points that decide the stretch, if its model shows them. On the way, its middle bounds the supremum."""
-        stretch, view = whole.stretch, whole.stretch.view(expr)
+        stretch, expr, view = whole.stretch, whole.expr, whole.stretch.view(whole.expr)
 
         def peak(share: Fraction, bend: Interval | None = None) -> Peak:
             bound = whole.bound.upper - NONNEGATIVE if whole.bound.hi != ENTIRE.hi else ENTIRE
@@ -180,8 +183,7 @@ class Supremum:
 
 def _lowered(whole: Candidate, bits: int) -> Candidate | None:
     """With a better bound, if the stretch's own model or a guard gives one."""
-    assert whole.expr is not None
-    ceilings = [enclose(level, bits + 64) for guard in whole.guards if (level := _ceiling(whole.expr, guard))]
+    ceilings = [enclose(level, bits + _SPARE_BITS) for guard in whole.guards if (level := _ceiling(whole.expr, guard))]
     if isinstance(whole, Unseen):
         ceilings.append(whole.stretch.view(whole.expr).values)
     best = reduce(lambda least, bound: bound if less(bound.hi, least.hi) else least, ceilings, whole.bound)
@@ -190,9 +192,9 @@ def _lowered(whole: Candidate, bits: int) -> Candidate | None:
     return Candidate(best, whole.stretch, whole.expr, whole.guards)
 
 
-def _aligned(guard: Guard, expr: Expr | None) -> Guard:
+def _aligned(guard: Guard, expr: Expr) -> Guard:
     """A guard that is a multiple of the expression is put as one on it, so that the two share their models."""
-    if expr is None or guard[0].primitive[1] != expr.primitive[1]:
+    if guard[0].primitive[1] != expr.primitive[1]:
         return guard
     return expr, guard[1] if guard[0].primitive[0] * expr.primitive[0] > 0 else negated(guard[1])
 
@@ -229,7 +231,6 @@ def _sharpened(peak: Peak, bits: int) -> Peak:
     Where f″ ≤ −b, the function stays below f + f′·d − b·d²/2 at a step d from the point. That is at most f + f′²/2b,
     and the highest point is within |f′|/b. A slope that points out of the stretch counts as 0.
     """
-    assert peak.expr is not None
     stretch, share, prec = peak.stretch, peak.share, peak.prec
     if prec > MOST_BITS or peak.steps > _NEWTON_STEPS:
         raise Undecided("a value of the function could not be narrowed")

@@ -17,7 +17,7 @@ from symsig.arithmetic.series import Series
 from symsig.certified.extremes.branches import NAME
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
-from symsig.verify.algebra import calculus, normal_form
+from symsig.verify.algebra import normal_form
 from symsig.verify.algebra.expressions import Expr, product, variable
 from symsig.verify.algebra.polynomials import coefficients, polynomial_part
 from symsig.verify.algebra.signs import ANY, Signs, signs_of
@@ -197,9 +197,9 @@ class _Expansion:
 
 
 def _lost_bits(terms: list[Interval], prec: int) -> int:
-    """How far the rounding errors of the first coefficients exceed what their size accounts for."""
+    """How far the rounding errors of the first coefficients exceed what their size accounts for; or a guess."""
     size, noise = max(term.exponent for term in terms), max(term.width_exponent for term in terms)
-    return 0 if noise == NOTHING else max(0, prec - (size - noise))
+    return 0 if noise == NOTHING else 2 * prec if size <= noise + 1 else max(0, prec - (size - noise))
 
 
 @remembered(1024)

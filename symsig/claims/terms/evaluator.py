@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 import sympy
 from sympy import Expr, S
@@ -18,7 +19,7 @@ from symsig.certified.expressions import constants
 from symsig.certified.expressions.reals import Between
 from symsig.certified.quantities.bivariate import Pair
 from symsig.certified.zeros import roots
-from symsig.claims.terms import kernels, quantities
+from symsig.claims.terms import kernels, on_a_range, quantities
 from symsig.claims.terms.extremes import Extreme
 from symsig.claims.terms.quantities import ScaledAverage
 from symsig.claims.terms.settings import Settings
@@ -140,8 +141,7 @@ class TermValues:
         low, high = map(self.value, node.arguments) if node.arguments else (-sympy.oo, sympy.oo)
         if constants.compare(low, high) >= 0:
             raise DomainError("This interval is empty. Type its lower end first.", self.source, node.span)
-        activation = self._activation(self._on_interval(node, low, high))
-        value, found = quantities.extreme_value(node.name, node.label, activation, self.settings)
+        value, found = self._extreme(node, low, high)
         if found:
             self.extremes[node] = found.within(low, high)
         return value
@@ -154,6 +154,17 @@ class TermValues:
         return side * quantities.integral_value(
             label, self._finite(node.function), self.source, low, high, self.settings
         )
+
+    def _extreme(self, node: Quantity, low: Expr, high: Expr) -> tuple[Expr, Extreme | None]:
+        @cache
+        def held() -> Reading:
+            return Reading(self.source, self.source, self._finite(self._on_interval(node, low, high)), ())
+
+        if node.name != "lipschitz" and not (constants.is_infinite(low) or constants.is_infinite(high)):
+            with suppress(Undecided):
+                closed = replace(node, function=self._finite(node.function))
+                return on_a_range.extreme_value(closed, (low, high), held, self.settings)
+        return quantities.extreme_value(node.name, node.label, Activation(held()), self.settings)
 
     def _on_interval(self, node: Quantity, low: Expr, high: Expr) -> Term:
         """A function on the line that takes the same values. For sup and inf, an end without a value is left out."""

@@ -6,7 +6,7 @@ ones whose value is certainly not the extreme are dropped.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
@@ -14,7 +14,7 @@ from functools import cmp_to_key
 import sympy
 from sympy import Expr
 
-from symsig.activation import Activation
+from symsig.activation.pieces.structure import Structure
 from symsig.arithmetic.interval import COARSE, Interval, maximum
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import compare, enclose
@@ -62,20 +62,25 @@ class Extreme:
         return replace(self, places=tuple(places))
 
 
-def locate(activation: Activation, name: str, known: Interval, bits: int) -> Extreme:
-    """For sup, inf or lipschitz, which lies in `known`. Raises `Undecided` if the critical points cannot be listed."""
+def locate(structures: Sequence[Structure], name: str, known: Interval, bits: int) -> Extreme:
+    """For sup, inf or lipschitz, which lies in `known`. Raises `Undecided` if the critical points cannot be listed.
+
+    The structures are those of the function on open intervals. The extreme is not approached at a finite end of one.
+    """
     directions = {"sup": (1,), "inf": (-1,), "lipschitz": (1, -1)}[name]
-    found = {Place(point.point): point.value for point in activation.breakpoints if name != "lipschitz"}
-    for point in activation.breakpoints if name == "lipschitz" else ():
+    breakpoints = [point for structure in structures for point in structure.breakpoints]
+    margins = {end for each in structures for end in (each.pieces[0].left, each.pieces[-1].right) if end.is_Rational}
+    found = {Place(point.point): point.value for point in breakpoints if name != "lipschitz"}
+    for point in breakpoints if name == "lipschitz" else ():
         if constants.reduces_to_zero(point.slope_jump):
             found[Place(point.point)] = point.slopes[0]
 
     def falls_short(values: Interval) -> bool:
         return all((values * side).below(known * directions[0]) for side in directions)
 
-    for piece in activation.pieces:
+    for piece in (piece for structure in structures for piece in structure.pieces):
         function = piece.function.derivative if name == "lipschitz" else piece.function
-        for place, value in _candidates(function, piece, falls_short):
+        for place, value in _candidates(function, piece, falls_short, margins):
             if value is sympy.nan:
                 raise Undecided("the function has no limit at an end")
             reached = found.get(Place(place.point)) if place.side else None
@@ -83,6 +88,8 @@ def locate(activation: Activation, name: str, known: Interval, bits: int) -> Ext
                 found[place] = value
     scores = [(place, side * v) for place, v in found.items() for side in directions if side * v != -sympy.oo]
 
+    if not scores:
+        raise Undecided("no place of the extreme was found")
     for prec in (64, bits + 64):
         top = maximum(enclose(score, prec) for _, score in scores)
         scores = [(place, score) for place, score in scores if not enclose(score, prec).below(top)]
@@ -124,7 +131,7 @@ def _trimmed(function: Smooth, end: End, falls_short: Callable[[Interval], bool]
 
 
 def _candidates(
-    function: Smooth, piece: Piece, falls_short: Callable[[Interval], bool]
+    function: Smooth, piece: Piece, falls_short: Callable[[Interval], bool], margins: set[Expr]
 ) -> Iterator[tuple[Place, Expr]]:
     left, right = piece.left, piece.right
     if function.is_rough:
@@ -144,4 +151,6 @@ def _candidates(
     if compare(low, high) < 0:
         zeros = map(recognised, roots.zeros(function.derivative.expr, low, high))
         yield from ((Place(point), function.exact_at(point)) for point in zeros)
-        yield from ((Place(end.point, end.side), function.limit(end)) for end in ends if end.point in (low, high))
+        yield from (
+            (Place(end.point, end.side), function.limit(end)) for end in ends if end.point in {low, high} - margins
+        )

@@ -42,7 +42,7 @@ from symsig.syntax.terms import Term
 from symsig.values import Value
 
 _WORK_FOR_A_FORM = 5_000_000  # or a ninth of a budget that is larger than the usual one
-_FIRST_ACCURACY = Accuracy(20)
+FIRST_ACCURACY = Accuracy(20)
 
 
 @dataclass(frozen=True)
@@ -124,11 +124,11 @@ def _finite_form(form: Callable[[], Form], settings: Settings) -> Expr | None:
     return None
 
 
-def _confirmed(form: Expr | None, constant: Expr) -> Expr | None:
+def confirmed(form: Expr | None, constant: Expr) -> Expr | None:
     """The closed form of a constant that `measure` gave, unless the two cannot be compared."""
     if form is not None:
         with suppress(Undecided):
-            certified = constant.value(_FIRST_ACCURACY) if isinstance(constant, Real) else ACCURACY.exact(constant)
+            certified = constant.value(FIRST_ACCURACY) if isinstance(constant, Real) else ACCURACY.exact(constant)
             confirm(str(constant), form, certified)
             return special.sealed(form)
     return None
@@ -163,7 +163,7 @@ def integral_value(label: str, body: Term, source: str, low: Expr, high: Expr, s
     pieces = _pieces(label, body, source, low, high)
     value = integral(label, pieces, settings)
     form = _finite_form(lambda: definite_rules.integral(pieces), settings) if isinstance(value, Real) else None
-    form = _confirmed(form, value)
+    form = confirmed(form, value)
     return value if form is None else form
 
 
@@ -183,7 +183,7 @@ def shape_value(name: str, label: str, activation: Activation, settings: Setting
     value = _measured(name, label, activation, compute, settings)
     rule = exact_shape.variation if name == "tv" else exact_shape.compensation
     form = _finite_form(lambda: rule(activation.structure), settings) if isinstance(value, Real) else None
-    form = _confirmed(form, value)
+    form = confirmed(form, value)
     return value if form is None else form
 
 
@@ -201,11 +201,11 @@ def extreme_value(
     if constants.is_infinite(value):
         return value, None
     try:
-        locate = partial(extremes.locate, activation, name, first_look(value), settings.accuracy.bits)
+        locate = partial(extremes.locate, [activation.structure], name, first_look(value), settings.accuracy.bits)
         found = limited(locate, 0.5)
     except Undecided:
         return value, None
-    form = _confirmed(found.value, value)
+    form = confirmed(found.value, value)
     return value if form is None else form, replace(found, value=form)
 
 
@@ -214,4 +214,4 @@ def _measured(
 ) -> Expr:
     pieces = ((piece.left, piece.right, piece.phi) for piece in activation.pieces)
     key = sympy.Tuple(sympy.Symbol(name), *pieces, *(point.value for point in activation.breakpoints))
-    return measure(label, key, compute, settings, _FIRST_ACCURACY)
+    return measure(label, key, compute, settings, FIRST_ACCURACY)
