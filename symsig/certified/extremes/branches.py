@@ -6,10 +6,9 @@ asks for is tried each way, and becomes a guard of the branch. So |f − p| has 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cmp_to_key
 
 from symsig.arithmetic.interval import Interval
 from symsig.errors import Undecided, Undefined
@@ -61,10 +60,13 @@ def value_at(term: Term, point: Expr, constants: Constants) -> Expr:
     return _Reader(Region({}), point, constants).of(term) + ZERO
 
 
-def branches(term: Term, low: Expr, high: Expr, constants: Constants, left_out: Collection[Expr] = ()) -> list[Branch]:
-    """Each point of the closed range is in one or more of them, except those `left_out` and an end without a value."""
+def branches(term: Term, low: Expr, high: Expr, constants: Constants, left_out: Sequence[Expr] = ()) -> list[Branch]:
+    """Each point of the closed range is in one or more of them, except an end without a value.
+
+    Nor are the points that are `left_out`, which lie in the range, in order.
+    """
     found: list[Branch] = []
-    stops = [low, *sorted(left_out, key=cmp_to_key(lambda a, b: sign(a - b))), high]
+    stops = [low, *left_out, high]
     pending: list[_Part] = []
     for start, stop in zip(stops[-2::-1], stops[:0:-1], strict=True):
         pending += [_Part(start, stop, (), pending)] if start != stop else []
@@ -105,7 +107,7 @@ class _Part:
         raise Undecided("a function in which a quantity varies is not supported")
 
     def span(self, expr: Expr) -> Interval:
-        return self._region.enclosures().of(expr)
+        return self._region.span(expr)
 
     def decide(self, expr: Expr, *classes: Signs) -> int:
         if (found := self._plain_signs(expr)) is None:

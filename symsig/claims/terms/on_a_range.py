@@ -78,7 +78,7 @@ class _Extreme:
     def __init__(self, name: str, function: Term, low: sympy.Expr, high: sympy.Expr, settings: Settings) -> None:
         self.name, self.direction, self.settings = name, 1 if name == "sup" else -1, settings
         self._translator = Translator(settings.accuracy.bits + _SPARE_BITS)
-        self._ends = [self._translator.from_sympy(end, {}) for end in (low, high)]
+        self._ends = self._translator.from_sympy(low, {}), self._translator.from_sympy(high, {})
         self._branches = branches(function, *self._ends, lambda known: self._translator.from_sympy(known.value, {}))
         self._search = Supremum(self._branches, self.direction, is_patient=False)
         self.key = sympy.Tuple(sympy.Symbol(f"{name} {_digest(self._branches)}"), *self._translator.originals.values())
