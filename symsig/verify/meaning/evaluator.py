@@ -102,7 +102,7 @@ class Evaluator:
             case terms.Sum(parts) if len(parts) > sums.FEW:
                 tables, others = sums.tabulated(term, _meaning)
                 found = (table.at(self.environment[table.name] + ZERO, self.oracle.decide) for table in tables)
-                return _sum([*found, *map(self.of, others)])
+                return extended_sum([*found, *map(self.of, others)])
             case terms.Sum(parts):
                 return extended_sum([self.of(part) for part in parts])
             case terms.Product(parts):
