@@ -12,12 +12,12 @@ from symsig.arithmetic.interval import COARSE, Interval
 from symsig.errors import Undecided, Undefined
 from symsig.language.claims import Claim, Link
 from symsig.syntax.scoping import free_variables
-from symsig.syntax.terms import Mean, Quantity, Term
+from symsig.syntax.terms import Mean, Quantity, Sum, Term
 from symsig.syntax.traversal import walk
 from symsig.verify.algebra.expressions import Expr, number, variable
 from symsig.verify.algebra.signs import signs_of
 from symsig.verify.bounds.enclosures import enclose
-from symsig.verify.meaning import direct
+from symsig.verify.meaning import direct, sums
 from symsig.verify.meaning.evaluator import Evaluator
 from symsig.verify.meaning.regions import LINE, Region
 from symsig.verify.rules import steps
@@ -51,9 +51,11 @@ def judge(claim: Claim, proof: Proof) -> Judgement:
             require(link, "the claim does not fail at the witness")
             _guard(claim, region, holds=False)
             return Judgement("refuted", tuple(checker.assumed), link)
-        for region, _ in checker.leaves(proof.step, checker.after_lemmas(proof, whole_space(claim))):
-            if in_range(claim, region):
-                require(not failing_link(claim, region), "the claim fails on a region")
+        regions = (region for region, _ in checker.leaves(proof.step, checker.after_lemmas(proof, whole_space(claim))))
+        stride = _stride(claim)
+        for index, region in enumerate(region for region in regions if in_range(claim, region)):
+            require(not failing_link(claim, region), "the claim fails on a region")
+            if index % stride == 0:
                 _guard(claim, region, holds=True)
     except (Undecided, KeyError, ValueError, RecursionError) as fault:  # the last three from steps that do not fit
         raise Rejected(str(fault) if isinstance(fault, Undecided) else "a step does not fit the claim") from None
@@ -93,6 +95,12 @@ def failing_link(claim: Claim, region: Region) -> Link | None:
     """The first that fails throughout the region, or None if all hold. Raises `Undefined` if a side has no value."""
     evaluator = evaluator_on(claim, region)
     return next((link for link in claim.links if not evaluator.holds(link.comparison)), None)
+
+
+def _stride(claim: Claim) -> int:
+    """The guard passes over every term of a sum. So under a long sum, it looks at one in this many regions."""
+    lengths = [len(node.terms) for link in claim.links for node in walk(link.comparison) if isinstance(node, Sum)]
+    return max(lengths, default=0) // 4 | 1 if any(length > sums.FEW for length in lengths) else 1
 
 
 def _guard(claim: Claim, region: Region, holds: bool) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from sympy import S
 
 from symsig.activation.pieces.cuts import Cutter
@@ -9,9 +11,10 @@ from symsig.certified.expressions import constants
 from symsig.errors import DomainError, Undecided
 from symsig.syntax.scoping import is_free
 from symsig.syntax.terms import Call, Comparison, Conditional, Derivative, Term
-from symsig.syntax.traversal import children, map_children
+from symsig.syntax.traversal import children, map_children, walk
 
 _JUMPING = ("sign", "floor")
+_LARGEST = 500  # parts of a conditional; for a table it is cheaper to look at the breakpoints
 
 
 def may_jump(term: Term) -> bool:
@@ -26,6 +29,8 @@ def may_jump(term: Term) -> bool:
 
 def _branches_meet(term: Conditional, condition: Comparison) -> bool:
     """Whether both branches are functions of the one side that varies, with one value where the two sides are equal."""
+    if any(islice(walk(term), _LARGEST, None)):
+        return False
     varying, level = sorted((condition.left, condition.right), key=lambda side: not is_free("x", side))
 
     def at_level(part: Term) -> Term:

@@ -33,6 +33,7 @@ from symsig.syntax.terms import Known as Known
 from symsig.syntax.terms import Term
 
 _MOST_HOLES = 18
+_QUICK = (terms.Number, terms.Name, terms.Comparison)  # at a point, these are sooner worked out than looked up
 
 # The signs of left − right for which a comparison holds.
 _HOLDS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1), ">=": (0, 1), ">": (1,)}
@@ -60,7 +61,7 @@ class Cutter:
         if key not in self._known:
             found = self._read_off(term, left) if left == right else None
             self._known[key] = term, Piecewise(found or self._pieces(term, left, right), self.oracle.compare)
-            if left != right:
+            if left != right and not isinstance(term, _QUICK):
                 self._latest[id(term)] = self._known[key][1]
         return self._known[key][1]
 

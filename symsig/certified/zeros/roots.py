@@ -128,6 +128,13 @@ def vanishes(function: Smooth, left: Expr, right: Expr) -> bool:
 
 def sign_changes(expr: Expr, left: Expr, right: Expr) -> list[tuple[Expr, Expr, int]]:
     """The open intervals between the zeros of an analytic expression, with its sign on each; 0 if it vanishes."""
+    level, rest = expr.as_coeff_Add()
+    slope, variable = rest.as_coeff_Mul()
+    if variable == x and level.is_Rational and slope.is_Rational:
+        zero, side = sympy.Rational(-level.p * slope.q, level.q * slope.p), constants.sign(slope)
+        if compare(left, zero) >= 0 or compare(zero, right) >= 0:
+            return [(left, right, side if compare(left, zero) >= 0 else -side)]
+        return [(left, zero, -side), (zero, right, side)]
     function = smooth(expr)
     if vanishes(function, left, right):
         return [(left, right, 0)]

@@ -15,6 +15,7 @@ from symsig.claims.search.valuing import Valuer
 from symsig.errors import Undecided, Undefined
 from symsig.language.claims import Claim, Link
 from symsig.runtime.budget import OutOfWork, limited
+from symsig.syntax.terms import Call, Comparison
 from symsig.verify import judge
 from symsig.verify.algebra import calculus
 from symsig.verify.algebra.expressions import ONE, Expr, variable
@@ -74,6 +75,10 @@ class Covering:
                     return Proof(
                         self._split(cut[0], self._linear_cuts(cut[0], region) or [cut[1]], region), tuple(lemmas)
                     )
+                if isinstance(question, Open) and (step := self._on_both_sides(question, region)):
+                    return Proof(step.step, (*lemmas, *step.lemmas))
+                if isinstance(question, Open) and (proof := self._on_both_sides(question, region)):
+                    return Proof(proof.step, (*lemmas, *proof.lemmas))
                 if isinstance(question, Open):
                     try:
                         lemma, region = limited(partial(self.valuer.search.answer, question, region, 0), 0.5)
@@ -126,6 +131,24 @@ class Covering:
             self.shown.append(Shown(link, region, goal.expr, proof))
             return proof
         return None
+
+    def _on_both_sides(self, question: Open, region: Region) -> Proof | None:
+        """For `abs(e) <= b`, both e <= b and -e <= b hold throughout. So the sign of e is not needed."""
+        match [link.comparison for link in self.claim.links]:
+            case [Comparison("<" | "<=", Call("abs", (inner,)), _) | Comparison(">" | ">=", _, Call("abs", (inner,)))]:
+                pass
+            case _:
+                return None
+        try:
+            if judge.evaluator_on(self.claim, region).of(inner) * 2 != question.expr:
+                return None
+            goals = [pair for signs in question.classes for pair in self._goals(region.knowing(question.expr, signs))]
+            region.require_value(question.expr)
+        except Undecided:
+            return None
+        proofs = [(goal, self._proof(link, replace(goal, region=region))) for link, goal in goals]
+        facts = (steps.Fact(goal.expr, goal.allowed, proof) for goal, proof in proofs if proof)
+        return Proof(steps.Cases(question.expr, tuple(question.classes), (_DONE, _DONE)), tuple(facts))
 
     def _linear_cuts(self, name: str, region: Region) -> list[Expr]:
         """In order, all that the evaluator asks for before anything else. So many kinks give one flat split."""
