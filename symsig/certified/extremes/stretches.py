@@ -12,9 +12,9 @@ from fractions import Fraction
 from functools import cached_property
 
 from symsig.arithmetic.interval import COARSE, ENTIRE, NOTHING, Indeterminate, Interval
-from symsig.arithmetic.models import Model
 from symsig.arithmetic.series import Series
 from symsig.certified.extremes.branches import NAME
+from symsig.certified.extremes.shapes import Shape
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
 from symsig.verify.algebra import normal_form
@@ -41,7 +41,7 @@ class View:
     """
 
     values: Interval
-    model: Model | None
+    model: Shape | None
     lost: int
 
     def __neg__(self) -> View:
@@ -125,7 +125,7 @@ class Stretch:
             for term in (*(about[k] for k in range(order)), over[order]):
                 terms.append(term * power)
                 power *= radius
-            model = Model.of(terms, prec)
+            model = Shape.of(terms, prec)
             return View(model.range().meet(values), model, _lost_bits(terms[:3], prec))
         with suppress(Indeterminate):
             values = values.meet(Enclosures({NAME: span}, prec).of(expr))

@@ -17,7 +17,7 @@ _DERIVATIVES = range(3)
 
 
 @dataclass(frozen=True, slots=True)
-class Model:
+class Shape:
     """f(t) = 2**unit·(Σ terms[k]·tᵏ + r(t)), where |r⁽ʲ⁾| ≤ errors[j]."""
 
     terms: Sequence[int]
@@ -26,7 +26,7 @@ class Model:
     prec: int
 
     @staticmethod
-    def of(coefficients: Sequence[Interval], prec: int) -> Model:
+    def of(coefficients: Sequence[Interval], prec: int) -> Shape:
         """From enclosures of f⁽ᵏ⁾(0)/k! for k < n, and one of f⁽ⁿ⁾/n! on all of [−1, 1], where n ≥ 2.
 
         That is Taylor's theorem, for f and for its derivatives.
@@ -35,12 +35,12 @@ class Model:
         unit = max((each.exponent for each in coefficients if not each.is_zero), default=0) - prec
         terms, radii = zip(*(middle_and_radius(each, unit) for each in coefficients), strict=True)
         errors = [sum(radius * math.perm(k, j) for k, radius in enumerate(radii)) for j in _DERIVATIVES]
-        return Model(terms, errors, unit, prec)
+        return Shape(terms, errors, unit, prec)
 
-    def __neg__(self) -> Model:
-        return Model([-term for term in self.terms], self.errors, self.unit, self.prec)
+    def __neg__(self) -> Shape:
+        return Shape([-term for term in self.terms], self.errors, self.unit, self.prec)
 
-    def half(self, side: int) -> Model:
+    def half(self, side: int) -> Shape:
         """The model of t ↦ f((side + t)/2). It is exact in a smaller unit, since the shift is by a whole number."""
         degree = len(self.terms) - 1
         spend(20 + degree * degree // 12)
@@ -49,7 +49,7 @@ class Model:
             for k in range(degree - 1, row - 1, -1):
                 moved[k] += moved[k + 1]
         terms = [term if side > 0 or k % 2 == 0 else -term for k, term in enumerate(moved)]
-        return Model(terms, [self.errors[j] << degree - j for j in _DERIVATIVES], self.unit - degree, self.prec)
+        return Shape(terms, [self.errors[j] << degree - j for j in _DERIVATIVES], self.unit - degree, self.prec)
 
     def range(self, order: int = 0) -> Interval:
         """Of that derivative. An even power of t lies in [0, 1], and an odd one in [−1, 1]."""
