@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import lark
 from lark.tree import Meta
@@ -42,12 +42,21 @@ def out_of_range(source: str, span: Span) -> InputError:
     return InputError(message, source, span)
 
 
-@lark.v_args(meta=True)
-class Expressions(lark.visitors.Transformer_NonRecursive[lark.Token, Term]):
+class Expressions:
     def __init__(self, source: str, vocabulary: Vocabulary) -> None:
-        super().__init__(visit_tokens=False)
         self.source = source
         self.vocabulary = vocabulary
+
+    def built(self, tree: lark.ParseTree) -> Term:
+        """Inner parts first and from the left, without recursion. Lark's transformers wrap a method at each call."""
+        order, pending = [], [tree]
+        while pending:
+            order.append(node := pending.pop())
+            pending += [child for child in node.children if isinstance(child, lark.Tree)]
+        done: dict[int, Any] = {}
+        for node in reversed(order):
+            done[id(node)] = getattr(self, node.data)(node.meta, [done.get(id(part), part) for part in node.children])
+        return cast(Term, done[id(tree)])
 
     def _settled(self, term: Term) -> Term:
         return adjacency.settled(term, self.source)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cache
+from operator import itemgetter
+from typing import Any
 
 import lark
 
@@ -45,11 +47,7 @@ def _term(tokens: list[Token], source: str, vocabulary: words.Vocabulary) -> Ter
     columns.refuse_other_cells(tokens, source)
     tokens = words.with_roles(tokens, vocabulary, source)
     columns.refuse_numbering(tokens, source)
-    tree = _tree(tokens, source)
-    try:
-        term = Statements(source, vocabulary).transform(tree)
-    except lark.exceptions.VisitError as failure:
-        raise failure.orig_exc from None
+    term = Statements(source, vocabulary).built(_tree(tokens, source))
     check_extent(term, source)
     return term
 
@@ -58,6 +56,12 @@ def _term(tokens: list[Token], source: str, vocabulary: words.Vocabulary) -> Ter
 def _grammar() -> tuple[lark.Lark, Mapping[str, str]]:
     """The parser, and the name that Lark gave to each symbol and keyword."""
     parser = lark.Lark.open("grammar.lark", rel_to=__file__, parser="lalr", lexer="basic", propagate_positions=True)
+    # Most reductions only pass one part up a level of precedence. Lark would work out its place again each time.
+    callbacks: dict[Any, Any] = parser.parse_interactive("").parser_state.parse_conf.callbacks
+    for rule in parser.rules:
+        first, *others = rule.expansion
+        if rule.options.expand1 and not (rule.alias or others or first.is_term or first.name.startswith("_")):
+            callbacks[rule] = itemgetter(0)
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
 
 

@@ -9,7 +9,6 @@ import graphlib
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-import lark
 from lark.tree import Meta
 
 from symsig.errors import InputError
@@ -28,7 +27,6 @@ class _Statement:
     name: str = ""
 
 
-@lark.v_args(meta=True)
 class Statements(Expressions):
     def _function(self, positional: tuple[Term, ...], defaults: Any, body: Term, span: Span) -> Function:
         parameters: list[tuple[str, Term | None]] = []
