@@ -73,22 +73,23 @@ def decide(
     parameters: Mapping[str, object] | None = None,
     progress: Progress | None = None,
     kind: type[Result] = DecisionRecord,  # type: ignore[assignment]
+    explains: bool = True,
 ) -> Result:
-    """Raises `InputError` for a text that is no claim."""
+    """Raises `InputError` for a text that is no claim. Unless it `explains`, a proof has no steps, sides or notes."""
     try:
         claim = read_claim(source, given_values(parameters or {}))
     except Unsupported as failure:
         return kind("unknown", source if isinstance(source, str) else to_text(source), reason=failure.message)
     text = source.strip() if isinstance(source, str) and not parameters else claim.text
-    job = _Job(claim, text, (settings or Settings.of()).fitted(claim.text))
+    job = _Job(claim, text, (settings or Settings.of()).fitted(claim.text), explains)
     return kind(**vars(job.decision(progress or (lambda *_: None))))
 
 
 class _Job:
     """`text` spells the claim without any value from outside."""
 
-    def __init__(self, claim: Claim, text: str, settings: Settings) -> None:
-        self.claim, self.text, self.settings = claim, text, settings
+    def __init__(self, claim: Claim, text: str, settings: Settings, explains: bool) -> None:
+        self.claim, self.text, self.settings, self.explains = claim, text, settings, explains
         self.values = TermValues(claim.source, settings)
         self.budget = Budget(settings.seconds)
 
@@ -106,7 +107,8 @@ class _Job:
             if search.covering is None:
                 raise Undecided("the search did not start")
             progress("verifying", 0.8)
-            return self._with_extras(self._judged(proof, search.covering) if proof else self._unknown(search.covering))
+            decision = self._judged(proof, search.covering) if proof else self._unknown(search.covering)
+            return self._with_extras(decision) if self.explains or not proof else decision
         except Undecided as failure:
             reason = f"the proof was not verified: {failure}" if isinstance(failure, judge.Rejected) else str(failure)
             return DecisionRecord(
@@ -125,8 +127,9 @@ class _Job:
             names = ", ".join(self.claim.variables)
             message = f"No value of {names} is in this range, so the claim says nothing. Type the lower end first."
             raise InputError(message, self.claim.source, self.claim.conditions[0].span)
-        with suppress(Undecided):
-            decision = replace(decision, steps=self._counted(lambda: explanation.argument(covering), 0.5))
+        if self.explains:
+            with suppress(Undecided):
+                decision = replace(decision, steps=self._counted(lambda: explanation.argument(covering), 0.5))
         return decision
 
     def _at_witness(self, decision: DecisionRecord, link: Link, values: tuple[Expr, ...]) -> DecisionRecord:

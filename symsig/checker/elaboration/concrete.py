@@ -211,7 +211,7 @@ def _compares(formula: Node) -> tuple[bool, tuple[str, ...]]:
 
 
 def _decision(claim: Term) -> claims.DecisionRecord:
-    return claims.decide(claim, claims.Settings.of(timeout=_SECONDS))
+    return claims.decide(claim, claims.Settings.of(timeout=_SECONDS), explains=False)
 
 
 def _require_defined(condition: Node) -> tuple[str, ...]:

@@ -33,6 +33,7 @@ _SPELLINGS = (
     (r"″", "''"),
     (r"(?<![\w.])((?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?)(?=f\b)", r"\1 "),  # f is a name, not the suffix of a C float
 )
+_RESPELLINGS = tuple((re.compile(pattern, re.IGNORECASE), word) for pattern, word in _SPELLINGS)
 _LOGICAL = re.compile(r"(?i)\b(?:for|exists|iff|implies|is|tends)\b|->")
 _QUANTIFIER = re.compile(r"(?i)\b(?:for(?: +all)?|exists)\b")
 _AWAITS_FORMULA = re.compile(r"(?i)(?:^|\b(?:iff|implies|or|and|not))\s*$")
@@ -84,11 +85,12 @@ class Limit(Term):
 def plain(text: str) -> str:
     """The text with one spelling of each logical word."""
     text = fold(text)
-    for pattern, word in _SPELLINGS:
-        text = re.sub(pattern, word, text, flags=re.IGNORECASE)
+    for pattern, word in _RESPELLINGS:
+        text = pattern.sub(word, text)
     return re.sub(" +", " ", text).replace("( ", "(").strip()
 
 
+@lru_cache(maxsize=16)
 def outer(text: str) -> str:
     """The text with the inside of every bracket and quotation hidden, so that a search finds only outermost words."""
     depth, is_quoted, shown = 0, False, []
@@ -102,6 +104,8 @@ def outer(text: str) -> str:
 
 def split(text: str, separator: str, end: int | None = None) -> list[str]:
     """The parts between the outermost matches of a pattern that come before `end`."""
+    if not re.search(separator, text, flags=re.IGNORECASE):
+        return [text.strip()]
     cuts = [match.span() for match in re.finditer(separator, outer(text)[:end], flags=re.IGNORECASE)]
     starts, stops = [0, *(stop for _, stop in cuts)], [*(start for start, _ in cuts), len(text)]
     return [text[start:stop].strip() for start, stop in zip(starts, stops, strict=True)]

@@ -12,12 +12,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from symsig.checker.kernel.gate import defined
-from symsig.checker.kernel.nodes import ZERO, Node, X, bind, curve, equal, make, substituted
+from symsig.checker.kernel.nodes import ZERO, Node, X, bind, curve, equal, make, substituted, symbol
 from symsig.checker.kernel.normal import conjuncts
 
 # Names for the function that is 0 everywhere. No formula starts with a question mark.
 _ARGUMENT, _PRIME = "?argument", "?prime "
-_PLACE = Node("known", data="?place")  # holds the place of the argument, in the formula of a function
+_PLACE = symbol("known", "?place")  # holds the place of the argument, in the formula of a function
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Prime:
 
 
 def _reminded(head: str, content: Node, node: Node) -> Node:
-    zero = Node("known", data=head)(content)
+    zero = symbol("known", head)(content)
     return node + zero if node.sort == "r" else make("iff", node, equal(zero, ZERO))
 
 
@@ -83,23 +83,27 @@ def as_derivative(name: str, function: Node, derivative: Node) -> Node:
     return curve(_reminded(_PRIME + name, bare(function)(_PLACE(ZERO)) * X, derivative(X)))
 
 
+def has_prime(node: Node) -> bool:
+    return _PRIME in node.key
+
+
 def prime_at(node: Node) -> Prime | None:
     """The prime that the node is the value of, if it is one."""
     reminder = _reminder_on(node)
     if reminder is None or reminder[0] == _ARGUMENT:
         return None
     formula, argument = bare(reminder[1]).args
-    place = Node("variable", data="?place")
+    place = symbol("variable", "?place")
     function = bind("lambda", place, substituted(formula, {_PLACE: curve(place)}))
     return Prime(reminder[0].removeprefix(_PRIME), function, argument)
 
 
 def _without(node: Node, heads: tuple[str, ...]) -> Node:
-    if not any(head in node.key for head in heads):
+    if not any(map(node.key.__contains__, heads)):
         return node
     if (reminder := _reminder_on(node)) and reminder[0].startswith(heads):
         return _without(node.args[0], heads)
-    return Node(node.op, tuple(_without(arg, heads) for arg in node.args), node.data, node.hint)
+    return make(node.op, *[_without(arg, heads) for arg in node.args], hint=node.hint) if node.args else node
 
 
 def bare(node: Node) -> Node:

@@ -28,6 +28,7 @@ from symsig.checker.kernel.nodes import (
     number,
     replaced,
     substituted,
+    symbol,
     whole,
 )
 from symsig.syntax import terms, to_text
@@ -61,7 +62,7 @@ class ScriptScope:
 
     def variable(self, name: str, is_function: bool = False) -> Node:
         """A variable that differs from every other one of this proof, whatever its name."""
-        return Node("function" if is_function else "variable", data=f"{name}#{next(self.serials)}")
+        return symbol("function" if is_function else "variable", f"{name}#{next(self.serials)}")
 
     def with_name(self, name: str, meaning: Node | Template) -> ScriptScope:
         if _GAUSSIAN.fullmatch(name) or name in ("E", *_CONSTANTS) or name.endswith("'"):
@@ -206,7 +207,7 @@ class ScriptScope:
     def _named(self, name: str) -> Node:
         meaning = self.names.get(name) or _CONSTANTS.get(name)
         if gaussian := _GAUSSIAN.fullmatch(name):
-            return Node("gaussian", data=int(gaussian[1] or 0))
+            return symbol("gaussian", int(gaussian[1] or 0))
         if meaning is None:
             raise built_in.Undeclared(name, f"; check its spelling, add 'real {name}', or give it an argument")
         if isinstance(meaning, Template):
@@ -262,7 +263,7 @@ class ScriptScope:
         found = built_in.function(call, self.names.keys())
         if isinstance(found, Node):
             return found
-        x, settings = Node("variable", data="x"), {name: self._real(term) for name, term in found.settings.items()}
+        x, settings = symbol("variable", "x"), {name: self._real(term) for name, term in found.settings.items()}
         return function_of(x, evaluating(settings.values(), ScriptScope({"x": x, **settings})._real(found.formula)))
 
     def _defined_call(self, template: Template, call: terms.Call) -> Node:
@@ -307,5 +308,5 @@ def derivatives_in(node: Node, variable: Node) -> Sequence[tuple[Node, Node]]:
     """(f, f'), (f', f''), and so on, up to the highest derivative of a function variable that a node speaks of."""
     names = [str(other.data) for other in node.variables if str(other.data).rstrip("'") == variable.data]
     highest = max((name.count("'") for name in names), default=0)
-    chain = [Node(variable.op, data=str(variable.data) + "'" * primes) for primes in range(highest + 1)]
+    chain = [symbol(variable.op, str(variable.data) + "'" * primes) for primes in range(highest + 1)]
     return list(pairwise(chain))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import Literal
 
 from symsig.checker.kernel.logic import Theorem, _theorem, _whole
@@ -23,11 +24,12 @@ from symsig.checker.kernel.nodes import (
     make,
     nonzero,
     number,
+    symbol,
 )
 from symsig.checker.kernel.normal import normal
 
-_OUTER, _OUTERMOST = Node("bound", data=1), Node("bound", data=2)
-_SOME_FUNCTION = curve(Node("bound_function", data=1)(X))
+_OUTER, _OUTERMOST = symbol("bound", 1), symbol("bound", 2)
+_SOME_FUNCTION = curve(symbol("bound_function", 1)(X))
 
 
 def _fixed(*nodes: Node) -> None:
@@ -212,6 +214,7 @@ def limit(f: Node, value: Node) -> Theorem:
     return _theorem("limit", make("iff", make("tends", f, value), definition))
 
 
+@cache
 def exponential() -> Theorem:
     """The laws that fix exp and log, and that a real power of 1 + x^2 grows at most polynomially."""
     facts = (

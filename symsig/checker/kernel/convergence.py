@@ -4,7 +4,20 @@ from __future__ import annotations
 
 from symsig.checker.kernel.calculus import _fixed
 from symsig.checker.kernel.logic import Theorem, _theorem, _whole
-from symsig.checker.kernel.nodes import ZERO, G, Node, Refused, X, curve, equal, exists, integrable, make, nonzero
+from symsig.checker.kernel.nodes import (
+    ZERO,
+    G,
+    Node,
+    Refused,
+    X,
+    curve,
+    equal,
+    exists,
+    integrable,
+    make,
+    nonzero,
+    symbol,
+)
 
 
 def dominated_convergence(limit: Theorem, bound: Theorem, f: Node, g: Node, start: Node) -> Theorem:
@@ -35,11 +48,11 @@ def almost_everywhere(F: Node, f: Node) -> Theorem:
     def N(binders: int, point: Node) -> Node:
         return Node("bound_function", data=binders)(point)
 
-    v, y = Node("bound", data=1), Node("bound", data=2)  # as seen from inside the quotient
-    derivative = make("tends", curve(X * (F(y + v / X) - F(y))), X * f(Node("bound", data=1)))
+    v, y = symbol("bound", 1), symbol("bound", 2)  # as seen from inside the quotient
+    derivative = make("tends", curve(X * (F(y + v / X) - F(y))), X * f(symbol("bound", 1)))
     facts = (
         make("tame", curve(N(1, X))),
         make("all", make("implies", nonzero(X), equal(make("mean", abs(N(1, X * G))), ZERO))),
-        make("all", make("all", make("implies", equal(N(2, Node("bound", data=1)), ZERO), derivative))),
+        make("all", make("all", make("implies", equal(N(2, symbol("bound", 1)), ZERO), derivative))),
     )
     return _theorem("almost_everywhere", exists(make("and", *facts), "all_functions"), needs=[make("primitive", F, f)])

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from symsig.checker.kernel.logic import _SEAL, Mark, Theorem
 from symsig.checker.kernel.nodes import (
@@ -22,8 +24,11 @@ from symsig.checker.kernel.nodes import (
     nonzero,
     shifted,
     substituted,
+    symbol,
     whole,
 )
+
+_PARTIAL = re.compile("inverse|root|log|mean|average")  # one of these is in the key of all that may be undefined
 
 
 def _both(*formulas: Node) -> Node:
@@ -58,7 +63,7 @@ def defined(node: Node, is_enclosed: bool = False) -> Node:
     node `is_enclosed`: under a condition on other Gaussians, or in a limit, which chooses where "far out" begins.
     The length of a sum is such a condition.
     """
-    if not node.args:
+    if not _PARTIAL.search(node.key):
         return TRUE
     if is_enclosed and node.op in AVERAGING:
         return _at_all_gaussians(defined(node))
@@ -84,9 +89,9 @@ def defined(node: Node, is_enclosed: bool = False) -> Node:
             passed = [~arg if node.op == "or" else arg for arg in args]
             return _both(*(_under(make("and", *passed[:i]), need) if i else need for i, need in enumerate(inside)))
         case "lambda" | "all" | "all_functions" if inside != [TRUE]:
-            return Node("all" if node.op == "lambda" else node.op, (inside[0],), hint=node.hint)
+            return make("all" if node.op == "lambda" else node.op, inside[0], hint=node.hint)
         case "tends" if inside[0] != TRUE:
-            far_out = make("all", make("implies", make("<", Node("bound", data=1), X), shifted(inside[0], 2)(X)))
+            far_out = make("all", make("implies", make("<", symbol("bound", 1), X), shifted(inside[0], 2)(X)))
             return _both(exists(far_out), inside[1])
     return _both(*inside)
 
@@ -111,7 +116,7 @@ class Statement:
     def failure(self) -> Node:
         return make("and", *self.hypotheses, ~self.conclusion)
 
-    @property
+    @cached_property
     def definedness(self) -> Node:
         return _both(*map(defined, (*self.hypotheses, self.conclusion)), *self.needs)
 

@@ -22,12 +22,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from types import MappingProxyType
 from typing import Any, Final
 
 LONGEST_KEY = 400_000
 MOST_BITS = 12_000
+_MOST_KEPT, _LONGEST_KEPT = 50_000, 4_000
 
 # The sort of each operation, then those of its arguments: real, proposition, function head or lambda. * repeats.
 _SORTS = MappingProxyType(
@@ -51,6 +53,11 @@ class Refused(Exception):
 
 class GaveUp(Exception):
     """A limit on size or work was reached, so nothing is known."""
+
+
+def require_short(value: Fraction) -> None:
+    if max(map(int.bit_length, value.as_integer_ratio())) > MOST_BITS:
+        raise GaveUp("a number grew past the size limit")
 
 
 class Node:
@@ -81,8 +88,8 @@ class Node:
             raise Refused(f"'{op}' is given a number, a function or a formula where another belongs")
         if op == "if" and not args[0].is_plain:
             raise Refused("the condition of a conditional may only compare numbers")
-        if type(data) is Fraction and max(map(int.bit_length, data.as_integer_ratio())) > MOST_BITS:
-            raise GaveUp("a number grew past the size limit")
+        if type(data) is Fraction:
+            require_short(data)
         if len(inside := ",".join(keys)) > LONGEST_KEY:
             raise GaveUp("a formula grew past the size limit")
         self.op: Final = op
@@ -114,41 +121,62 @@ class Node:
     def __call__(self, value: Node) -> Node:
         """A function at a point, or a universal formula at an instance."""
         if self.op not in BINDERS:
-            return Node("apply", (self, value))
+            return make("apply", self, value)
 
-        def opened(leaf: Node, depth: int) -> Node:
-            return shifted(value, depth) if leaf.data == depth else shifted(leaf, -1)
+        def opened(bound: Node, depth: int) -> Node:
+            return shifted(value, depth) if bound.data == depth else shifted(bound, -1)
 
         return _rewritten(self.args[0], opened, _has_loose)
 
     def __add__(self, other: Node) -> Node:
-        return Node("add", (self, other))
+        return make("add", self, other)
 
     def __mul__(self, other: Node) -> Node:
-        return Node("multiply", (self, other))
+        return make("multiply", self, other)
 
     def __neg__(self) -> Node:
-        return _MINUS_ONE * self
+        return number(-1) * self
 
     def __sub__(self, other: Node) -> Node:
         return self + -other
 
     def __truediv__(self, other: Node) -> Node:
-        return self * Node("inverse", (other,))
+        return self * make("inverse", other)
 
     def __invert__(self) -> Node:
-        return Node("not", (self,))
+        return make("not", self)
 
     def __abs__(self) -> Node:
         return make("if", make("<", self, ZERO), -self, self)
 
 
-def make(op: str, *args: Node) -> Node:
-    return Node(op, args)
+_MADE: dict[tuple[object, ...], Node] = {}
+
+
+def make(op: str, *args: Node, hint: str = "x") -> Node:
+    """Most nodes have been made before, from the very same parts. A kept node keeps its parts, and so their ids."""
+    node = _MADE.get(recipe := (op, hint, *map(id, args)))
+    if node is None:
+        node = Node(op, args, None, hint)
+        if len(_MADE) > _MOST_KEPT:
+            _MADE.clear()
+        if len(node.key) < _LONGEST_KEPT:
+            _MADE[recipe] = node
+    return node
+
+
+@lru_cache(maxsize=1 << 12)
+def symbol(op: str, data: int | str) -> Node:
+    return Node(op, data=data)
 
 
 def number(value: Fraction | int) -> Node:
-    return Node("number", data=Fraction(value))
+    return _quotient(*value.as_integer_ratio())
+
+
+@lru_cache(maxsize=1 << 10)
+def _quotient(numerator: int, denominator: int) -> Node:
+    return Node("number", data=Fraction(numerator, denominator))
 
 
 def equal(left: Node, right: Node) -> Node:
@@ -181,15 +209,16 @@ def integrable(f: Node) -> Node:
 def fresh(op: str, *nodes: Node) -> Node:
     """A variable, a function or a Gaussian that is free in none of the nodes."""
     taken = frozenset[Node]().union(*(node.variables | node.gaussians for node in nodes))
-    leaves = (Node(op, data=10 + index if op == "gaussian" else f"i#?{index}") for index in count())
-    return next(leaf for leaf in leaves if leaf not in taken)
+    leaves = (symbol(op, 10 + index if op == "gaussian" else f"i#?{index}") for index in count())
+    return next(each for each in leaves if each not in taken)
 
 
-ZERO, ONE, _MINUS_ONE, PI = number(0), number(1), number(-1), Node("pi")
+ZERO, ONE, PI = number(0), number(1), Node("pi")
 TRUE, FALSE = make("and"), make("or")
-X, G = Node("bound", data=0), Node("gaussian", data=0)
-EXP, LOG, FLOOR = (Node("known", data=f"{name}(x)") for name in ("exp", "log", "floor"))
-Change, Test = Callable[[Node, int], Node], Callable[[Node, int], bool]
+X, G = symbol("bound", 0), symbol("gaussian", 0)
+EXP, LOG, FLOOR = (symbol("known", f"{name}(x)") for name in ("exp", "log", "floor"))
+Change = Callable[[Node, int], Node]
+Test = Callable[[Node, int], bool]
 
 
 def _has_loose(node: Node, depth: int) -> bool:
@@ -207,19 +236,17 @@ def _rewritten(node: Node, change: Change, may_change: Test, depth: int = 0, ave
         new = change(node, depth)
         if new.sort != node.sort and (new.sort, node.sort) != ("l", "h"):
             raise Refused("a number is given for a function, or a function for a number")
-        if averaged and new != node and new.gaussians:
+        if averaged and new.gaussians and new != node:
             raise Refused("a Gaussian would be captured by an expectation or a claim of tameness")
         return new
     depth, averaged = depth + (node.op in BINDERS), averaged or node.op in AVERAGING
-    args = tuple([_rewritten(arg, change, may_change, depth, averaged) for arg in node.args])
-    if args == node.args:
-        return node
-    return args[0](args[1]) if node.op == "apply" else Node(node.op, args, hint=node.hint)
+    args = [_rewritten(arg, change, may_change, depth, averaged) for arg in node.args]
+    return args[0](args[1]) if node.op == "apply" else make(node.op, *args, hint=node.hint)
 
 
 def shifted(node: Node, by: int) -> Node:
     """`node` as it reads under `by` more binders."""
-    return _rewritten(node, lambda leaf, _: Node(leaf.op, data=min(leaf.loose) + by), _has_loose) if by else node
+    return _rewritten(node, lambda bound, _: symbol(bound.op, min(bound.loose) + by), _has_loose) if by else node
 
 
 def substituted(node: Node, values: Mapping[Node, Node]) -> Node:
@@ -230,7 +257,7 @@ def substituted(node: Node, values: Mapping[Node, Node]) -> Node:
     def may_change(part: Node, _: int) -> bool:
         return not (are_variables and places.isdisjoint(part.variables))
 
-    return _rewritten(node, lambda leaf, depth: shifted(values[leaf], depth) if leaf in places else leaf, may_change)
+    return _rewritten(node, lambda old, depth: shifted(values[old], depth) if old in places else old, may_change)
 
 
 def replaced(node: Node, images: Mapping[Node, Node]) -> Node:
@@ -238,13 +265,13 @@ def replaced(node: Node, images: Mapping[Node, Node]) -> Node:
     if node in images or not node.args or not node.gaussians:
         return images.get(node, node)
     args = tuple(replaced(arg, images) for arg in node.args)
-    return args[0](args[1]) if node.op == "apply" else Node(node.op, args, hint=node.hint)
+    return args[0](args[1]) if node.op == "apply" else make(node.op, *args, hint=node.hint)
 
 
 def bind(op: str, variable: Node, body: Node) -> Node:
     """A lambda or a universal formula over `variable`. The operation "all" serves for functions too."""
     if variable.op not in ("variable", "function") or (variable.op, op) == ("function", "lambda"):
         raise Refused("only a variable can be bound")
-    bound = Node("bound" if variable.op == "variable" else "bound_function", data=0)
+    bound = symbol("bound" if variable.op == "variable" else "bound_function", 0)
     inside = substituted(shifted(body, 1), {variable: bound})
-    return Node("all_functions" if variable.op == "function" else op, (inside,), hint=str(variable.data))
+    return make("all_functions" if variable.op == "function" else op, inside, hint=str(variable.data))

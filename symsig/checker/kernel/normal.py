@@ -12,11 +12,24 @@ from functools import lru_cache
 from itertools import product
 from operator import attrgetter
 
-from symsig.checker.kernel.nodes import COMPARISONS, FALSE, FLOOR, TRUE, ZERO, GaveUp, Node, make, number
+from symsig.checker.kernel.nodes import (
+    COMPARISONS,
+    FALSE,
+    FLOOR,
+    ONE,
+    TRUE,
+    ZERO,
+    GaveUp,
+    Node,
+    make,
+    number,
+    require_short,
+)
 from symsig.syntax.limits import MAX_SIZE
 
 Monomial = tuple[Node, ...]
 Polynomial = tuple[tuple[Monomial, Fraction], ...]
+_UNIT = Fraction(1)
 
 
 def _collected(parts: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
@@ -31,17 +44,17 @@ def _collected(parts: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
 @lru_cache(maxsize=1 << 14)
 def polynomial(term: Node) -> Polynomial:
     """The term as a sum of rational multiples of products of normal terms that are neither sums nor products."""
-    if isinstance(term.data, Fraction):
-        return _collected([((), term.data)])
+    if type(term.data) is Fraction:
+        return (((), term.data),) if term.data else ()
     if term.op == "add":
         return _collected(part for arg in term.args for part in polynomial(arg))
     if term.op == "multiply":
-        result: Polynomial = (((), Fraction(1)),)
-        for factor in map(polynomial, term.args):
+        result, *factors = map(polynomial, term.args or (ONE,))
+        for factor in factors:
             if sum(len(part[0]) + 1 for part in result) * len(factor) > 10 * MAX_SIZE:
                 raise GaveUp("a product has too many terms to multiply out")
             result = _collected((m + n, c * d) for (m, c), (n, d) in product(result, factor))
-            _written(result[:1])  # stops a coefficient that outgrows the limit on numbers
+            require_short(result[0][1] if result else _UNIT)
         return result
     if term.op == "inverse" and len(divisor := polynomial(term.args[0])) == 1:
         # With 1/0 = 0, the inverse of a product is the product of the inverses.
@@ -49,11 +62,11 @@ def polynomial(term: Node) -> Polynomial:
     if term.op == "apply" and term.args[0] == FLOOR:  # floor(t + k) = floor(t) + k for an integer k
         shift = dict(polynomial(term.args[1])).get((), Fraction(0)) // 1
         rest = normal(term.args[1] - number(shift))
-        return _collected([((), Fraction(shift)), *([] if rest.op == "number" else [((FLOOR(rest),), Fraction(1))])])
+        return _collected([((), Fraction(shift)), *([] if rest.op == "number" else [((FLOOR(rest),), _UNIT)])])
     args = tuple(map(normal, term.args))
     if term.op == "if" and (args[0] in (TRUE, FALSE) or args[1] == args[2]):
         return polynomial(args[1] if args[0] == TRUE else args[2])
-    return (((Node(term.op, args, term.data),), Fraction(1)),)
+    return (((make(term.op, *args) if args else term,), _UNIT),)
 
 
 def _written(parts: Polynomial) -> Node:
@@ -66,12 +79,13 @@ def normal(node: Node) -> Node:
     if node.sort == "r":
         return _written(polynomial(node))
     if node.op in COMPARISONS:
-        parts = polynomial(node.args[0] - node.args[1])
+        left, right = map(polynomial, node.args)
+        parts = _collected([*left, *((monomial, -c) for monomial, c in right)]) if right else left
         leading = parts[0][1] if parts else Fraction(0)
         if not parts or not parts[0][0]:
             return TRUE if {"<": leading < 0, "<=": leading <= 0, "==": leading == 0}[node.op] else FALSE
         scale = leading if node.op == "==" else abs(leading)
-        return make(node.op, _written(tuple((monomial, c / scale) for monomial, c in parts)), ZERO)
+        return make(node.op, _written(parts if scale == 1 else tuple((m, c / scale) for m, c in parts)), ZERO)
     args = tuple(map(normal, node.args))
     if node.op in ("and", "or"):
         args = tuple(part for arg in args for part in (arg.args if arg.op == node.op else (arg,)))
@@ -80,7 +94,7 @@ def normal(node: Node) -> Node:
         return FALSE if args[0] == TRUE else TRUE
     if node.op == "not" and args[0].op == "not":
         return args[0].args[0]
-    return Node(node.op, args, node.data)
+    return make(node.op, *args) if args else node
 
 
 def conjuncts(formula: Node) -> list[Node]:

@@ -6,9 +6,9 @@ A property of one number is handed over as the formula that says it of all numbe
 from __future__ import annotations
 
 from symsig.checker.kernel.logic import Theorem, _theorem, _whole
-from symsig.checker.kernel.nodes import FLOOR, ONE, ZERO, Node, Refused, X, equal, exists, make, whole
+from symsig.checker.kernel.nodes import FLOOR, ONE, ZERO, Node, Refused, X, equal, exists, make, symbol, whole
 
-_OUTER = Node("bound", data=1)
+_OUTER = symbol("bound", 1)
 
 
 def _require_property(P: Node) -> None:

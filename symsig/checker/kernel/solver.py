@@ -9,16 +9,24 @@ from __future__ import annotations
 import threading
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from types import MappingProxyType
+from typing import Any
 
-from symsig.checker.kernel.nodes import FALSE, TRUE, GaveUp, Node, Refused
+from symsig.checker.kernel.nodes import GaveUp, Node, Refused
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.runtime import interrupts
 from symsig.runtime.budget import stop_job
 
-# Each method with its budget in z3's own units of work, which do not depend on the machine or its load.
-METHODS = (("qfnra-nlsat", 60_000), ("smt", 60_000), ("qfnra-nlsat", 1_500_000), ("smt", 1_500_000))
+# Each method is a chain of z3's tactics, with a budget in z3's own units of work, which do not depend on the machine
+# or its load. The first has hardly any preparation, and answers nearly every question.
+METHODS = (
+    ("simplify elim-term-ite tseitin-cnf nlsat", 10_000),
+    ("qfnra-nlsat", 60_000),
+    ("smt", 60_000),
+    ("qfnra-nlsat", 1_500_000),
+    ("smt", 1_500_000),
+)
 _BACKSTOP = 10_000  # milliseconds, for the parts of z3 that do not count their work
 _THREAD = threading.local()
 
@@ -42,11 +50,12 @@ class _Problem:
         self.assertions: list[str] = []
 
     def text(self, node: Node) -> str:
-        if isinstance(node.data, Fraction):
-            size = f"(/ {abs(node.data.numerator)}.0 {node.data.denominator}.0)"
-            return f"(- {size})" if node.data < 0 else size
-        if node in (TRUE, FALSE):
-            return "true" if node == TRUE else "false"
+        if type(node.data) is Fraction:
+            top, bottom = node.data.as_integer_ratio()
+            size = f"{abs(top)}.0" if bottom == 1 else f"(/ {abs(top)}.0 {bottom}.0)"
+            return f"(- {size})" if top < 0 else size
+        if node.op in ("and", "or") and not node.args:
+            return "true" if node.op == "and" else "false"
         if node.op in _OPERATORS:
             return f"({_OPERATORS[node.op]} {' '.join(map(self.text, node.args))})"
         if node not in self.unknowns:
@@ -75,10 +84,29 @@ def _is_evident(goal: Node, facts: list[Node]) -> bool:
 
     One side of an `or` is enough.
     """
+    if goal in facts:
+        return True
     known = {part for fact in facts for part in conjuncts(fact)}
     rules = [fact.args for fact in known if fact.op == "implies" and known.issuperset(conjuncts(fact.args[0]))]
     known = known.union(*(conjuncts(result) for _, result in rules))
     return all(part in known or (part.op == "or" and not known.isdisjoint(part.args)) for part in conjuncts(goal))
+
+
+def _tactic(method: str, context: Any) -> Any:
+    import z3
+
+    return reduce(z3.Then, [z3.Tactic(name, context) for name in method.split()])
+
+
+def _kept_tactic(method: str) -> Any:
+    """In the thread's own context."""
+    import z3
+
+    kept = vars(_THREAD)
+    if method not in kept:
+        kept["context"] = kept.get("context") or z3.Context()
+        kept[method] = _tactic(method, kept["context"])
+    return kept[method]
 
 
 @lru_cache(maxsize=1 << 11)
@@ -86,10 +114,9 @@ def _counter_model(script: str, effort: int | None = None) -> Mapping[str, str] 
     """None if the assertions cannot all hold."""
     import z3
 
-    _THREAD.context = getattr(_THREAD, "context", None) or z3.Context()
     for attempt, (method, budget) in enumerate(METHODS[:effort]):
         # A new context is slow to make, but keeps a hard question independent of those before it.
-        solver = z3.Tactic(method, z3.Context() if attempt else _THREAD.context).solver()
+        solver = (_kept_tactic(method) if attempt < 2 else _tactic(method, z3.Context())).solver()
         solver.set(rlimit=budget, timeout=_BACKSTOP, ctrl_c=False)
         solver.from_string(script)
         if (answer := solver.check()) != z3.unknown:
@@ -106,7 +133,7 @@ def require_entailed(goal: Node, facts: Sequence[Node], effort: int | None = Non
 
     With an `effort`, only that many of the methods are tried.
     """
-    goal, premises = normal(goal), [normal(fact) for fact in facts]
+    goal, premises = normal(goal), list(dict.fromkeys(map(normal, facts)))
     if _is_evident(goal, premises):
         return
     problem = _Problem()

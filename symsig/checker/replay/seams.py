@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from symsig.checker.elaboration.derivatives import exponent_of
 from symsig.checker.elaboration.printing import opened
-from symsig.checker.elaboration.reminders import Prime, bare, prime_at
+from symsig.checker.elaboration.reminders import Prime, bare, has_prime, prime_at
 from symsig.checker.kernel.logic import arith
 from symsig.checker.kernel.nodes import (
     BINDERS,
@@ -43,7 +43,7 @@ def notes(typed: Node) -> tuple[str, ...]:
 
 def _primes(node: Node, guards: tuple[Node, ...]) -> Iterator[tuple[Prime, tuple[Node, ...]]]:
     """Each prime, with the conditions under which it is reached."""
-    if node.op in _BLIND_TO_POINTS and not any(part.op == "mean" for part in node.walk()):
+    if not has_prime(node) or (node.op in _BLIND_TO_POINTS and not any(part.op == "mean" for part in node.walk())):
         return
     if node.op in BINDERS:
         yield from _primes(opened(node, guards)[1], guards)

@@ -7,7 +7,7 @@ from itertools import islice, product
 
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem
-from symsig.checker.kernel.nodes import BINDERS, Node, Refused, substituted
+from symsig.checker.kernel.nodes import BINDERS, Node, Refused, substituted, symbol
 from symsig.checker.kernel.normal import normal
 
 MOST_INSTANCES = 36
@@ -37,7 +37,7 @@ def instances(fact: Theorem, ground: Sequence[Node], variables: Sequence[Node]) 
     """
     body, places = fact.conclusion, list[Node]()
     while body.op == "all":
-        places.append(Node("variable", data=f"?{len(places)}"))
+        places.append(symbol("variable", f"?{len(places)}"))
         body = body(places[-1])
     patterns, present = atoms([body]), set(ground)
     arguments = [atom.args[1] for atom in ground if atom.op in ("apply", "sum")]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from symsig.checker.kernel import calculus, expectation, laws, logic, order
 from symsig.checker.kernel.logic import Theorem, arith
@@ -33,7 +34,7 @@ def background(prover: Context, formulas: Sequence[Node]) -> list[Theorem]:
                 found.append(rewritten)
                 pending += atoms([rewritten.conclusion])
         elif atom.op == "apply" and atom.args[0] == EXP:
-            found.append(logic.specialize(parts(calculus.exponential())[2], atom.args[1]))
+            found.append(logic.specialize(_exp_is_positive(), atom.args[1]))
         elif atom.op == "apply" and atom.args[0] == FLOOR and atom.args[1].op != "variable":
             found.append(order.floor(atom.args[1]))
         elif atom.op == "average" and not atom.gaussians:
@@ -103,7 +104,17 @@ def _square_root(term: Node) -> Node | None:
     return make("multiply", *(factor for factor, count in counts.items() for _ in range(count // 2)))
 
 
+@cache
+def _exp_is_positive() -> Theorem:
+    return parts(calculus.exponential())[2]
+
+
+@cache
+def _square_law() -> Theorem:
+    return arith(make("<=", ZERO, _Y * _Y))
+
+
 def _not_negative(prover: Context, base: Node) -> Theorem:
-    square = logic.instantiate(arith(make("<=", ZERO, _Y * _Y)), {_Y: base})
+    square = logic.instantiate(_square_law(), {_Y: base})
     ordered, zero = prover.discharged(expectation.monotone(square)), expectation.linear(ZERO)
     return arith(make("<=", ZERO, make("mean", base * base)), [ordered, zero])

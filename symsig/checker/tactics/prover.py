@@ -8,7 +8,7 @@ from functools import partial
 
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem, arith
-from symsig.checker.kernel.nodes import FALSE, ONE, TRUE, ZERO, Node, Refused, X, curve, make
+from symsig.checker.kernel.nodes import FALSE, ONE, TRUE, ZERO, Node, Refused, X, curve, make, symbol
 from symsig.checker.kernel.normal import conjuncts, normal
 from symsig.checker.tactics import functions, means
 from symsig.checker.tactics.context import UNSETTLED, Context
@@ -57,7 +57,7 @@ class Prover(Context):
                 return arith(goal, [functions.tends(self, *args)])
             case "all" | "all_functions":
                 name = f"{goal.hint.partition('#')[0]}#{next(self.serials)}"
-                variable = Node("variable" if goal.op == "all" else "function", data=name)
+                variable = symbol("variable" if goal.op == "all" else "function", name)
                 value = variable if goal.op == "all" else curve(variable(X))
                 inner = replace(self, variables=(*self.variables, variable)) if goal.op == "all" else self
                 return generalized(goal, variable, inner.prove(goal(value)))
