@@ -12,6 +12,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from symsig.cli.formula_file import argument_text
 from symsig.cli.output import tell
 from symsig.errors import InputError, Undecided, WriteError, summary
 
@@ -87,8 +88,12 @@ class CommandGroup(TyperGroup):
 class Command(TyperCommand):
     """A command that ends with a message on bad input, or on a question that it had to leave open."""
 
+    def prepare(self, ctx: Any) -> None:
+        """May change the arguments, or raise `InputError`."""
+
     def invoke(self, ctx: Any) -> object:
         try:
+            self.prepare(ctx)
             return super().invoke(ctx)
         except WriteError:
             raise
@@ -101,10 +106,15 @@ class Command(TyperCommand):
 
 
 class FormulaCommand(Command):
-    """A command whose arguments may start with a minus sign. It must have no one-letter options.
+    """A command whose arguments may start with a minus sign, or be `@FILE`. It must have no one-letter options.
 
     The parser passes on whatever is not one of its options as an argument, so mistyped options are caught here.
     """
+
+    def prepare(self, ctx: Any) -> None:
+        for name in (parameter.name for parameter in self.params if parameter.param_type_name == "argument"):
+            if given := ctx.params[name]:
+                ctx.params[name] = argument_text(given) if isinstance(given, str) else tuple(map(argument_text, given))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         options = [name for parameter in self.get_params(ctx) for name in parameter.opts if name.startswith("--")]

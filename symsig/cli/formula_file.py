@@ -1,4 +1,4 @@
-"""A file of formulas, as editors and spreadsheets save it: one on each line, or a table with a `formula` column."""
+"""Formulas as editors and spreadsheets save them: one in a file, one on each line, or a `formula` column."""
 
 import csv
 import io
@@ -47,8 +47,8 @@ class FormulaFile:
 
 def read_formulas(name: str) -> FormulaFile:
     """`-` is standard input."""
-    shown = "standard input" if name == "-" else repr(name)
-    lines = [line.strip(_INVISIBLE + "\n") for line in io.StringIO(_text(name, shown), newline=None)]
+    shown = _shown(name)
+    lines = [line.strip(_INVISIBLE + "\n") for line in io.StringIO(_text(name), newline=None)]
     lines = ["" if _FENCE.fullmatch(line) else line for line in lines]
     try:
         file = _table(lines) or _plain_list(lines)
@@ -60,7 +60,18 @@ def read_formulas(name: str) -> FormulaFile:
     return file
 
 
-def _text(name: str, shown: str) -> str:
+def argument_text(argument: str) -> str:
+    """The argument itself, or for `@FILE` the whole of that file. A pasted decorator has further lines."""
+    is_file = argument.startswith("@") and "\n" not in argument.strip()
+    return _text(argument[1:]).strip(_INVISIBLE) if is_file else argument
+
+
+def _shown(name: str) -> str:
+    return "standard input" if name == "-" else repr(name[:200])
+
+
+def _text(name: str) -> str:
+    shown = _shown(name)
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
             content = file.read(MOST_BYTES + 1)

@@ -24,7 +24,7 @@ class Format(StrEnum):
 
 
 ActivationArgument = Annotated[
-    str, typer.Argument(metavar="ACT", help='A name, such as gelu, or a formula in x, such as "x*tanh(exp(x))".')
+    str, typer.Argument(metavar="ACT", help='A name such as gelu, a formula such as "x*tanh(exp(x))", or @FILE.')
 ]
 BiasesOption = Annotated[str, typer.Option("--sigma-b", metavar="B", help="The standard deviation of the biases.")]
 BranchScaleOption = Annotated[

@@ -68,6 +68,7 @@ class Root(constants.Implicit):
         return box
 
 
+@remembered(1 << 10)
 def interior_point(left: Expr, right: Expr) -> Fraction:
     """A simple rational strictly between two points."""
     if constants.is_infinite(left):

@@ -42,6 +42,7 @@ from symsig.syntax.terms import Term
 from symsig.values import Value
 
 _WORK_FOR_A_FORM = 5_000_000  # or a ninth of a budget that is larger than the usual one
+_MOST_PIECES = 130  # beyond that, a closed form is pages long
 FIRST_ACCURACY = Accuracy(20)
 
 
@@ -69,6 +70,8 @@ class ScaledAverage:
         Where quadrature fails under this law, the form for every law is confirmed under another.
         """
         mean = self.scaled.mean
+        if len(self.scaled.pieces) > _MOST_PIECES:
+            return None
         for law in dict.fromkeys((Gaussian(mean, sigma), Gaussian(mean if mean == 0 else MU, SIGMA))):
             if (form := _finite_form(partial(self.rule, law.sigma, law.mean), settings)) is None:
                 return None

@@ -24,7 +24,7 @@ class ProofFormat(StrEnum):
 
 def prove(
     claim: Annotated[
-        str, typer.Argument(metavar="CLAIM", help='Such as "mish(x) >= -0.31" or "tanh(x) < x for x > 0".')
+        str, typer.Argument(metavar="CLAIM", help='Such as "mish(x) >= -0.31" or "tanh(x) < x for x > 0"; or @FILE.')
     ],
     digits: options.DigitsOption = 15,
     engine: options.EngineOption = options.Engine.AUTO,

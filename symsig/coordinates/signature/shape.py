@@ -146,6 +146,9 @@ def directions(activation: Activation, accuracy: Accuracy) -> frozenset[int]:
 def _some_directions(piece: Piece, accuracy: Accuracy) -> Iterator[int]:
     """Signs that φ′ is shown to take. Being analytic and not zero, it takes the weak sign of a segment strictly."""
     slope = piece.function.derivative
+    if slope.is_constant and slope.expr.is_Rational:
+        yield from {constants.sign(slope.expr)} - {0}
+        return
     for point in roots.sample_points(piece.left, piece.right):
         with suppress(Indeterminate):
             yield from {slope.series(Interval.of(point), 2)[0].sign} - {0}

@@ -20,5 +20,5 @@ def write(table: Table) -> str:
 def _escape(cell: str) -> str:
     if isinstance(cell, Number) or _DECIMAL.fullmatch(cell):
         return cell
-    text = printable(cell)
+    text = printable(cell, whole=True)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -79,8 +80,16 @@ class Code:
 Block = Table | Notes | Heading | Code
 
 
-def printable(text: str) -> str:
-    """`text` on one line, with control and invisible characters spelled out so that no terminal acts on them."""
+_LONG_LIST = re.compile(r"\[((?:[^\[\](),]+,){3})(?:[^\[\](),]+,){125,}([^\[\]()]+)\]")
+
+
+def printable(text: str, whole: bool = False) -> str:
+    """`text` on one line, with control and invisible characters spelled out so that no terminal acts on them.
+
+    Unless it is wanted `whole`, the middle of a long list of numbers is left out.
+    """
+    if not whole and "[" in text:
+        text = _LONG_LIST.sub(lambda found: f"[{found[1]} ... {found[0].count(',') - 3:,} more ...,{found[2]}]", text)
     return text if text.isprintable() else "".join(map(_printable_character, text))
 
 
