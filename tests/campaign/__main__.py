@@ -2,12 +2,13 @@
 
 Cases that the file already has are skipped, so a run may be stopped and started again. With `--again`, those with a
 given outcome are run once more, and the later line counts. The exit status is 1 if a case is wrong, crashes or hangs,
-or if 2 % of the formulas of polynomial growth have an unknown coordinate.
+or if 0.5 % of the formulas of polynomial growth have an unknown coordinate.
 """
 
 import argparse
 import gc
 import json
+import os
 import resource
 import signal
 import sys
@@ -15,22 +16,24 @@ import time
 import traceback
 from collections import Counter
 from pathlib import Path
+from statistics import mean, median
 
 from rich.console import Console
 from rich.table import Table
 
 from tests.campaign import claims, scripts, signatures, texts
 
-# A formula has no time limit of its own, so one that is stopped counts as unknown. The others must keep theirs.
+# A formula has a limit on counted work and no clock, so one that is stopped counts as unknown. The others must keep
+# their time limits.
 PARTS = {
-    "formulas": (signatures, 30, "stopped"),
+    "formulas": (signatures, 90, "stopped"),
     "texts": (texts, 15, "hang"),
     "scripts": (scripts, 30, "hang"),
     "claims": (claims, 30, "hang"),
 }
 FAULTS = ("wrong", "crash", "hang")
 MOST_BYTES = 2 << 30
-MOST_UNKNOWN = 0.02
+MOST_UNKNOWN = 0.005
 
 
 class Stopped(BaseException):
@@ -68,11 +71,23 @@ def summary(records):
     tame = [record["outcome"] in ("unknown", "stopped") for record in records if record.get("tame")]
     share = sum(tame) / max(1, len(tame))
     table.add_row("of polynomial growth, with an unknown coordinate", f"{sum(tame)} of {len(tame)}, {share:.1%}")
+    for part in dict.fromkeys(record["part"] for record in records):
+        seconds = [record["seconds"] for record in records if record["part"] == part]
+        table.add_row(f"{part}: CPU seconds a case, mean and median", f"{mean(seconds):.2f}, {median(seconds):.2f}")
     Console().print(table)
     faults = [record for record in records if record["outcome"] in FAULTS]
     for record in faults:
         print(record["outcome"], record["part"], record["seed"], record["input"], *record["details"], sep="\n    ")
     return bool(faults) or share >= MOST_UNKNOWN
+
+
+def recorded(path):
+    """The latest record of each case. A last line that a killed run left unfinished is taken off the file."""
+    text = path.read_bytes() if path.exists() else b""
+    whole = text[: text.rfind(b"\n") + 1]
+    if whole != text:
+        os.truncate(path, len(whole))
+    return {(record["part"], record["seed"]): record for record in map(json.loads, whole.splitlines())}
 
 
 def main():
@@ -82,15 +97,16 @@ def main():
     parser.add_argument("--count", type=int, default=5000, help="how many seeds; 0 only prints the counts")
     parser.add_argument("--part", choices=PARTS, action="append", help="all, if left out")
     parser.add_argument("--again", action="append", default=[], metavar="OUTCOME", help="such as unknown or stopped")
-    parser.add_argument("--seconds", type=float, help="the cap on a case's CPU time; 30, or 15 for a text")
+    parser.add_argument(
+        "--seconds", type=float, help="the cap on a case's CPU time; 90 for a formula, 15 for a text, or 30"
+    )
     options = parser.parse_args()
     gc.set_threshold(200_000)
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
     signal.signal(signal.SIGPROF, _stop)
 
-    with options.results.open("a+", encoding="utf-8") as file:
-        file.seek(0)
-        records = {(record["part"], record["seed"]): record for record in map(json.loads, file)}
+    records = recorded(options.results)
+    with options.results.open("a", encoding="utf-8") as file:
         for seed in range(options.start, options.start + options.count):
             for part in options.part or PARTS:
                 if (part, seed) not in records or records[part, seed]["outcome"] in options.again:

@@ -1,13 +1,11 @@
 """Random formulas that are defined everywhere, each with an evaluator in floats that owes nothing to symsig."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import erf, erfc
 
 from tests.random_formulas import number
-
-erf, erfc = (np.vectorize(function, otypes=[float]) for function in (math.erf, math.erfc))
 
 
 def ndtr(u):

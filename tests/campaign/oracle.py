@@ -14,21 +14,24 @@ _FAR = np.geomspace(1e4, 1e8, 200)
 _ROUNDING = 1e-13
 
 
-def _kinks(formula, grid):
-    """Pairs of close points between which a test changes its outcome."""
-    pairs = [np.empty((2, 0))]
-    for index, test in enumerate(formula.at(grid).tests):
-        (cells,) = np.nonzero(test[1:] != test[:-1])
-        low, high = grid[cells], grid[cells + 1]
-        for _ in range(44 if cells.size else 0):
-            middle = (low + high) / 2
-            same = formula.at(middle).tests[index] == test[cells]
-            low, high = np.where(same, middle, low), np.where(same, high, middle)
-        pairs.append([low, high])
-    return np.concatenate(pairs, axis=1)
+def changes(tests, grid):
+    """Pairs of close points between which one of the tests changes its outcome."""
+    outcomes = np.array(tests(grid), dtype=bool).reshape(-1, grid.size)
+    index, cells = np.nonzero(outcomes[:, 1:] != outcomes[:, :-1])
+    low, high, rows = grid[cells], grid[cells + 1], np.arange(cells.size)
+    for _ in range(13 if cells.size else 0):
+        points = np.linspace(low, high, 17, axis=1)
+        differs = np.array(tests(points))[index, rows] != outcomes[index, cells, None]
+        first = differs[:, 1:].argmax(axis=1)
+        low, high = points[rows, first], points[rows, first + 1]
+    return np.array([low, high])
 
 
-def _panels(integrands, edges):
+def kinks(formula, grid):
+    return changes(lambda points: formula.at(points).tests, grid)
+
+
+def panels(integrands, edges):
     """The integrals over each panel, and how far a coarser rule is from them."""
     centre, radius = (edges[1:, None] + edges[:-1, None]) / 2, np.diff(edges)[:, None] / 2
     coarse, fine = ((np.array(integrands(centre + radius * nodes)) * radius) @ weights for nodes, weights in _RULES)
@@ -50,7 +53,7 @@ def moments(formula, sigma, mean):
         rows = (*values, at.value**2 * (g * g - 1) / sigma, *(noise * gain for gain in gains))
         return [row * density for row in rows]
 
-    parts, gaps = _panels(integrands, np.union1d(grid, _kinks(formula, grid)[0]))
+    parts, gaps = panels(integrands, np.union1d(grid, kinks(formula, grid)[0]))
     found = {}
     for k, name in enumerate(names):
         beyond = 1e20 * (abs(parts[k, 0]) + abs(parts[k, -1]))
@@ -70,7 +73,7 @@ def _has_settled(values, side):
 
 def shape(formula):
     """Bounds on the slopes, TV, C, the extremes and the Lipschitz constant, and the class and properties that show."""
-    low, high = _kinks(formula, _GRID)
+    low, high = kinks(formula, _GRID)
     # The value at a kink itself may be that of neither side.
     x = np.union1d(_GRID + 1e-7, [low - 1e-9, high + 1e-9])
     at = formula.at(x)
@@ -117,7 +120,7 @@ def _linear_tails(formula, at, edges):
     peak, is_closed = 0, True
     for side, slope in slopes.items():
         half = np.sort(side * edges[(side * edges >= 0) & (abs(edges) < 400)])
-        (parts,), (gaps,) = _panels(lambda t, s=side, a=slope: [formula.at(s * t).value - a * s * t], half)
+        (parts,), (gaps,) = panels(lambda t, s=side, a=slope: [formula.at(s * t).value - a * s * t], half)
         running = np.cumsum(parts)
         is_closed &= np.ptp(running[-100:]) < 1e-7 and gaps.sum() < 1e-8
         peak = max(peak, abs(running).max())

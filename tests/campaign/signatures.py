@@ -1,6 +1,7 @@
 """One seed, one formula: its signature against the other engine at more digits, and against floats."""
 
 import random
+from contextlib import suppress
 from fractions import Fraction
 
 import mpmath
@@ -14,13 +15,15 @@ from symsig.coordinates.signature.compensation import compensation
 from symsig.coordinates.signature.result import COORDINATES, NUMERIC_PROPERTIES, TRUTH_PROPERTIES
 from symsig.errors import Undecided
 from symsig.language.names.moments import MOMENTS
-from tests.campaign import oracle
+from symsig.runtime.budget import WORK_PER_SECOND, limited
+from tests.campaign import fine_oracle, oracle
 from tests.campaign.formulas import formula
 from tests.enclosures import check_digits
 from tests.random_formulas import number
 
 _INTEGRALS = tuple(MOMENTS)
-_NO_CLOCK = 10**6  # the campaign limits CPU time itself, so that a busy machine gives the same counts
+_NO_CLOCK = 10**6
+SECONDS = 20  # of counted work and not of the clock, so that a busy machine gives the same counts
 
 
 def case(seed):
@@ -48,11 +51,13 @@ def _without_closed_forms(activation, request, first):
         "C": lambda: compensation(activation, request.accuracy, request.engine),
     }
     found = {}
-    try:
-        found |= {name: job() for name, job in jobs.items() if first[name].kind != "unknown"}
+
+    def work():
+        found.update((name, job()) for name, job in jobs.items() if first[name].kind != "unknown")
         found.update(gaussian_values.moments(activation, decided, request) if decided else ())
-    except Undecided:
-        pass
+
+    with suppress(Undecided):
+        limited(work, most=SECONDS * WORK_PER_SECOND / 4)
     return found
 
 
@@ -76,10 +81,23 @@ def _diverges(name, value):
     return name in _INTEGRALS and value.kind in ("infinite", "undefined")
 
 
+def _to_ten_digits(function, values):
+    """What floats give for a finite TV and C. A grid may miss a narrow feature, so a dispute goes to a finer one."""
+    finite = {name: values[name] for name in ("tv", "C") if values[name].kind in ("exact", "certified")}
+    if not finite or function.traits - {"singular"}:
+        return {}
+    for fineness in (1, 32):
+        found = {name: bounds for name, bounds in fine_oracle.shape(function, fineness).items() if name in finite}
+        if not any(_contradicts(finite[name], bounds) for name, bounds in found.items()):
+            break
+    return found
+
+
 def trial(seed):
     function, sigma, mean, digits, engines = case(seed)
     activation = Activation(function.text)
-    signature = compute(activation, sigma, mean, digits, engines[0], timeout=_NO_CLOCK)
+    work = SECONDS * WORK_PER_SECOND
+    signature = limited(lambda: compute(activation, sigma, mean, digits, engines[0], timeout=_NO_CLOCK), most=work)
     values = {name: getattr(signature, name) for name in (*COORDINATES, *NUMERIC_PROPERTIES)}
     first = values | {name: getattr(signature, name) for name in ("taxonomy", *TRUTH_PROPERTIES)}
     for value in values.values():
@@ -89,10 +107,13 @@ def trial(seed):
     second = _without_closed_forms(activation, Request.of(sigma, mean, digits + 10, engines[1]), first)
     with np.errstate(all="ignore"):
         floats = oracle.moments(function, float(sigma), float(mean)) | oracle.shape(function)
+        longer = first | {name: value for name, value in second.items() if value.kind != "unknown"}
+        fine = _to_ten_digits(function, longer)
     if "fast" in function.traits:  # an integral may diverge beyond the range that floats cover
         floats = {name: found for name, found in floats.items() if not _diverges(name, first[name])}
-    pairs = [*second.items(), *floats.items()]
-    wrong = [f"{name}: {first[name]} against {other}" for name, other in pairs if _contradicts(first[name], other)]
+    pairs = [(name, first[name], other) for name, other in (*second.items(), *floats.items(), *fine.items())]
+    pairs += [(name, longer[name], other) for name, other in fine.items()]
+    wrong = [f"{name}: {value} against {other}" for name, value, other in pairs if _contradicts(value, other)]
     unknown = {name: value.reason for name, value in values.items() if value.kind == "unknown"}
     unknown |= {name: "" for name, value in first.items() if value is None}
     return {
@@ -103,5 +124,6 @@ def trial(seed):
             "engines": sum(first[name].kind != "exact" for name in second),
             "closed forms": sum(first[name].kind == "exact" for name in second),
             "floats": len(floats),
+            **{f"floats, {name} to 10 digits": int(high - low < 2e-10 * low) for name, (low, high) in fine.items()},
         },
     }

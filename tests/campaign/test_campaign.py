@@ -1,18 +1,21 @@
 """The short campaign, and that it notices what it is meant to."""
 
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 
 import symsig
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
-from symsig.coordinates.signature import gaussian_values
+from symsig.certified.quantities import extrema
+from symsig.coordinates.signature import closed_forms, compensation, gaussian_values
 from tests.campaign import claims, scripts, signatures, texts
-from tests.campaign.__main__ import summary
+from tests.campaign.__main__ import recorded, summary
 
 VERDICTS = {"proved", "refuted", "rejected", "unknown", "refused"}
 SMOOTH = 4  # tanh(softplus(x)) at 5 digits, with no closed form
+SHAPELY = 284  # mish(x) at 6 digits
 
 
 @pytest.mark.parametrize("seed", range(16, 25))
@@ -83,6 +86,27 @@ def test_a_fault_that_both_engines_share_is_found_by_floats(monkeypatch):
     assert (result["outcome"], [detail.split(":")[0] for detail in result["details"]]) == ("wrong", ["m2"])
 
 
+@pytest.mark.parametrize(("name", "home", "function"), [("tv", extrema, "variation"), ("C", compensation, "maximum")])
+def test_a_shared_fault_in_the_tenth_digit_of_tv_or_c_is_found_by_floats(monkeypatch, name, home, function):
+    honest = signatures.trial(SHAPELY)
+    assert honest["outcome"] == "decided" and honest["compared"][f"floats, {name} to 10 digits"] == 1
+    monkeypatch.setattr(closed_forms, "exact_shape", lambda activation, name, value: value)  # it would notice too
+    true = getattr(home, function)
+    monkeypatch.setattr(home, function, lambda *arguments: true(*arguments) * (1 + Fraction(1, 5 * 10**9)))
+    symsig.clear_caches()
+    try:
+        details = signatures.trial(SHAPELY)["details"]
+    finally:
+        symsig.clear_caches()
+    assert any(detail.startswith(name) and "float" in detail for detail in details)
+
+
+def test_a_run_that_was_killed_in_the_middle_of_a_line_goes_on(tmp_path):
+    whole = '{"part": "texts", "seed": 1}\n'
+    (path := tmp_path / "results.jsonl").write_text(whole + '{"part": "te')
+    assert list(recorded(path)) == [("texts", 1)] and path.read_text() == whole
+
+
 @pytest.mark.parametrize(
     ("outcomes", "fails"),
     [
@@ -94,7 +118,7 @@ def test_a_fault_that_both_engines_share_is_found_by_floats(monkeypatch):
         (["hang"], True),
     ],
 )
-def test_a_fault_or_two_percent_of_unknowns_fails_the_campaign(outcomes, fails):
-    common = {"part": "formulas", "seed": 0, "input": "x", "details": [], "tame": True}
-    records = [common | {"outcome": outcome} for outcome in (outcomes + ["decided"] * 100)[:100]]
+def test_a_fault_or_half_a_percent_of_unknowns_fails_the_campaign(outcomes, fails):
+    common = {"part": "formulas", "seed": 0, "input": "x", "details": [], "tame": True, "seconds": 1}
+    records = [common | {"outcome": outcome} for outcome in (outcomes + ["decided"] * 400)[:400]]
     assert summary(records) == fails

@@ -40,6 +40,35 @@ def test_the_integral_of_a_quickening_wave_peaks_at_its_first_zero():
     check_encloses(c("cos(x^3)"), mp.quad(lambda x: mp.cos(x**3), [0, mp.cbrt(mp.pi / 2)]), DIGITS)
 
 
+@pytest.mark.parametrize(
+    ("text", "function", "zero"),
+    [
+        ("sin(sqrt(1 + x^2))", lambda x: mp.sin(mp.sqrt(1 + x * x)), 3),
+        ("sin(x - asinh(x)/2)", lambda x: mp.sin(x - mp.asinh(x) / 2), 4.2),
+    ],
+)
+def test_the_integral_of_a_wave_that_speeds_up_to_a_limit_peaks_at_its_first_zero(text, function, zero):
+    """Each half-turn is shorter than the one before."""
+    check_encloses(c(text), mp.quad(function, [0, 1, mp.findroot(function, zero)]), DIGITS)
+
+
+def test_an_integral_that_peaks_only_at_infinity_is_not_taken_to_peak_earlier():
+    """atan x − sin x comes ever closer to π/2 + 1."""
+    value = c("1/(1 + x^2) - cos(x)")
+    assert value.lower <= mp.pi / 2 + 1 <= value.upper < value.lower + 0.1
+
+
+@pytest.mark.parametrize("text", ["cos(x^2) + relu(cos(x))", "sin(x) + cos(asinh(x))", "sin(x + asinh(x))^2"])
+def test_waves_with_unrelated_phases_are_unbounded_if_one_is_slow_or_their_means_do_not_cancel(text):
+    assert c(text).kind == "infinite"
+
+
+@pytest.mark.parametrize("text", ["sin(x^2)^2 - sin(x)^2", "sin(x) + sin(sqrt(2)*x)"])
+def test_unrelated_waves_whose_means_cancel_are_not_taken_for_a_divergence(text):
+    with pytest.raises(Undecided, match="does not settle"):
+        c(text)
+
+
 @pytest.mark.parametrize("text", ["sin(x^2)^2", "cos(asinh(x))", "sin(sqrt(abs(x)))", "max(exp(-x^2), sin(x))"])
 def test_a_wave_that_slows_down_or_has_a_mean_has_an_unbounded_integral(text):
     assert c(text).kind == "infinite"

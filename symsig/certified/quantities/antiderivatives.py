@@ -5,8 +5,8 @@ Where f keeps a sign the integral is monotone, so its extremes lie at the sign c
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import sympy
 from sympy import Expr
@@ -14,62 +14,21 @@ from sympy import Expr
 from symsig.arithmetic import rates
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import COARSE, ENTIRE, ZERO, Interval, maximum
-from symsig.certified.expressions import constants, priced
+from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose
-from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.integrals import switches
 from symsig.certified.integrals.curves import curve
 from symsig.certified.integrals.measures import Length
 from symsig.certified.integrals.quadrature import Integrand, Quadrature, Tally
+from symsig.certified.quantities.swings import Swing, after_a_turn, swing_of
 from symsig.certified.smooth import SIZES, Smooth, smooth
-from symsig.certified.tails import oscillation
 from symsig.certified.tails.ends import End
 from symsig.certified.tails.envelopes import Envelope
-from symsig.certified.tails.monomials import CONSTANT, LOG, T
 from symsig.certified.zeros import roots, signs
-from symsig.certified.zeros.zones import Diverges, Zone, horizon, outline, walk
+from symsig.certified.zeros.zones import Diverges, Zone, outline, walk
 from symsig.errors import Undecided
 
-_FAR = End(sympy.oo, 1)
 _FURTHER = 1024  # radians that a fading wave is followed past its horizon
-
-
-@dataclass(frozen=True)
-class Fading:
-    """A term m(t)·W(θ(t)), where W has period 2π, zero mean and values in `extent`.
-
-    From `start` on, `ratio` = m/θ′ goes monotonically to zero. No integral of W is larger than π·sup|W|, so by the
-    second mean value theorem, no integral of the term from t on is larger than |ratio(t)|·π·sup|W|.
-    """
-
-    ratio: Smooth
-    extent: Interval
-    start: int
-
-    def bound(self, t: int) -> Interval:
-        return abs(self.ratio.at(Fraction(t), COARSE) * self.extent) * Fraction(22, 7)
-
-
-@dataclass(frozen=True)
-class Swing:
-    """An oscillating tail: a part of zero mean that repeats after `period`, waves that fade, and an integrable rest."""
-
-    envelope: Envelope
-    period: Fraction
-    fading: tuple[Fading, ...]
-    rest: Envelope
-
-    @property
-    def start(self) -> int:
-        return max([self.rest.settled, *(wave.start for wave in self.fading)])
-
-    def bound(self, t: int) -> Interval | None:
-        """Bounds the integral, from t to any later point, of all but the repeating part."""
-        rest = self.rest.integral_bound(t)
-        return rest and sum((wave.bound(t) for wave in self.fading), abs(rest))
-
-    def horizon(self, bits: int) -> int:
-        return horizon(self.envelope, self.bound, self.start, bits)
 
 
 def check_convergence(function: Smooth, end: End, engine: Engine) -> Swing | None:
@@ -83,7 +42,7 @@ def check_convergence(function: Smooth, end: End, engine: Engine) -> Swing | Non
             raise Diverges
         if envelope.sign or envelope.is_zero:
             return [None] if envelope.is_integrable else None
-        swing = _swing(envelope, engine)
+        swing = swing_of(envelope, partial(_mean, engine=engine))
         return [swing] if swing else None
 
     found = None
@@ -96,62 +55,13 @@ def check_convergence(function: Smooth, end: End, engine: Engine) -> Swing | Non
     return found[0]
 
 
-def _swing(whole: Envelope, engine: Engine) -> Swing | None:
-    """Takes off the terms whose integrals stay bounded. The first of another kind outweighs all that follow it."""
-    envelope, period, fading = whole, Fraction(0), []
-    while not envelope.is_integrable:
-        if not envelope.terms or (envelope.order * T * LOG).trend < 0:
-            return None
-        (monomial, coefficient), (head, envelope) = envelope.terms[0], envelope.split(1)
-        if not varies(coefficient):
-            if constants.sign(coefficient):
-                raise Diverges
-            continue
-        if (wave := oscillation.as_wave(coefficient)) is None:
-            return None
-        ratio = smooth(monomial.formula(x) / priced.diff(wave.phase, x))
-        if not (pace := ratio.leading(_FAR)).sign:
-            return None
-        # Within one turn the integral changes in proportion to m/θ′. If that is bounded, a mean adds itself times ∫m.
-        if pace.order.trend > 0:
-            if head.is_sharp:
-                raise Diverges
-            return None
-        if _mean(wave, engine).sign:
-            raise Diverges
-        if not _has_zero_mean(wave.profile):
-            return None
-        if pace.order.trend < 0:
-            start = max(head.settled, ratio.signed_from(_FAR), ratio.derivative.signed_from(_FAR))
-            fading.append(Fading(ratio, oscillation.close_extent(coefficient), start))
-        elif monomial == CONSTANT and wave.frequency is not None:
-            period = Fraction(int(enclose(16 * sympy.pi / wave.frequency).fractions()[1]) + 1, 8)
-        else:
-            return None
-    return Swing(whole, period, tuple(fading), envelope)
-
-
-def _mean(wave: oscillation.Wave, engine: Engine) -> Interval:
-    """Encloses a positive multiple of the mean."""
-    slices = wave.slices()
-    rough = sum(slices, ZERO) / len(slices)
-    if rough.sign or _has_zero_mean(wave.profile):
-        return rough
-    running = RunningIntegral(256, engine)
-    running.follow(smooth(wave.profile), sympy.S.Zero, 2 * sympy.pi)
-    return running.value
-
-
-def _has_zero_mean(profile: Expr) -> bool:
-    """By a symmetry of the circle that changes its sign, or as a trigonometric polynomial with no constant term."""
-    if any(constants.reduces_to_zero(profile + profile.xreplace({x: y})) for y in (-x, x + sympy.pi, sympy.pi - x)):
-        return True
-    turn = sympy.Dummy()
-    laurent = priced.expand(profile.rewrite((sympy.sin, sympy.cos), sympy.exp)).subs(sympy.exp(sympy.I * x), turn)
-    terms = [term.as_coeff_exponent(turn) for term in sympy.Add.make_args(laurent)]
-    if varies(laurent) or any(factor.has(turn) or not power.is_Integer for factor, power in terms):
-        return False
-    return constants.reduces_to_zero(sympy.Add(*(factor for factor, power in terms if power == 0)))
+def _mean(profile: Expr, engine: Engine) -> Interval:
+    for bits in (24, 256):
+        running = RunningIntegral(bits, engine)
+        running.follow(smooth(profile), sympy.S.Zero, 2 * sympy.pi)
+        if running.value.has_bits(16):
+            break
+    return running.value / enclose(2 * sympy.pi, bits)
 
 
 class RunningIntegral:
@@ -196,27 +106,30 @@ class RunningIntegral:
         self.follow(function, left, sympy.Integer(t))
         self._swing_from(function, t, swing)
 
-    def _swing_from(self, function: Smooth, t: int, swing: Swing) -> None:
-        """Any later F is within twice the bound of F at the matching point of the period that starts at t."""
-        if not swing.period:
-            self._fade_from(function, t, swing)
-            return
-        bound, earlier = swing.bound(t) or ENTIRE, self.peak
-        self.peak = abs(self.value)
-        self.follow(function, sympy.Integer(t), constants.rational(t + swing.period))
-        self.peak = maximum((earlier, self.peak + abs(bound).shifted(1).hull(ZERO)))
-        self.value = ENTIRE
+    def _swing_from(self, function: Smooth, start: int, swing: Swing) -> None:
+        """Any later F is within the bound of F at t, or at the matching point of the turn that starts at t.
 
-    def _fade_from(self, function: Smooth, start: int, swing: Swing) -> None:
-        """Any later F is within the bound of F at t. Goes on for as long as that is near enough to pass the peak."""
+        Goes on for as long as that is near enough to pass the peak, unless the turns themselves keep reaching it.
+        """
         t = start
         for later in walk(swing.envelope, start, _FURTHER):
             if t < later:
                 self.follow(function, sympy.Integer(t), sympy.Integer(later))
             t, bound = later, swing.bound(later) or ENTIRE
-            if (abs(self.value) + bound).below(self.peak) or (bound.finite and bound.exponent < self._tolerance):
+            reach = self._peak_of_a_turn(function, t, swing.phase) if swing.phase else abs(self.value)
+            is_negligible = bound.finite and bound.exponent < self._tolerance
+            if is_negligible or (reach + bound).below(self.peak) or (swing.phase and not reach.below(self.peak)):
                 break
-        self._advance(bound.hull(-bound))
+        if swing.phase:
+            self.value, self.peak = ENTIRE, maximum((self.peak, reach + abs(bound).hull(ZERO)))
+        else:
+            self._advance(bound.hull(-bound))
+
+    def _peak_of_a_turn(self, function: Smooth, t: int, phase: Smooth) -> Interval:
+        ahead = RunningIntegral(self.bits, self.engine)
+        ahead._advance(self.value)
+        ahead.follow(function, sympy.Integer(t), constants.rational(after_a_turn(phase, t)))
+        return ahead.peak
 
     def _advance(self, change: Interval) -> None:
         self.value += change
@@ -234,7 +147,7 @@ class RunningIntegral:
         elif swing and zone.end.is_infinite:
             self._swing_from(function, zone.t, swing)
         else:
-            bound = (swing.bound(zone.t) if swing and not swing.period else None) or ENTIRE
+            bound = (swing.bound(zone.t) if swing and not swing.phase else None) or ENTIRE
             self._advance(bound.hull(-bound))
 
     def _zone_integral(self, function: Smooth, zone: Zone) -> Interval:

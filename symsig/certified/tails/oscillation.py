@@ -144,6 +144,21 @@ def as_wave(coefficient: Expr) -> Wave | None:
     return Wave(rewritten(coefficient), priced.expand_mul(phases[0] * unit))
 
 
+def as_waves(coefficient: Expr) -> tuple[Expr, list[Wave]] | None:
+    """A constant and waves that add up to the coefficient. There are several only if their phases are unrelated."""
+    if varies(coefficient) and (wave := as_wave(coefficient)):
+        return sympy.S.Zero, [wave]
+    level, rest = coefficient.as_independent(x, as_Add=True)
+    groups: list[Expr] = []
+    for term in sympy.Add.make_args(rest) if varies(rest) else ():
+        if (index := next((k for k, group in enumerate(groups) if as_wave(group + term)), None)) is None:
+            groups.append(term)
+        else:
+            groups[index] += term
+    waves = list(filter(None, map(as_wave, groups)))
+    return (level, waves) if len(waves) == len(groups) else None
+
+
 def periodic_profile(expr: Expr) -> Expr | None:
     """For a periodic expression, one of period 2π with the same values."""
     if varies(expr.xreplace(dict.fromkeys(outer_waves(expr), sympy.Dummy()))):
