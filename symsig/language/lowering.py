@@ -11,6 +11,7 @@ from fractions import Fraction
 
 from symsig.language.calls import tables
 from symsig.language.calls.operations import is_condition
+from symsig.language.calls.saturation import Saturation
 from symsig.language.names import conventions, mathematical
 from symsig.language.names.vocabulary import definition
 from symsig.syntax.limits import MAX_WRITTEN_SIZE
@@ -24,13 +25,12 @@ def lower(explicit: Term, source: str) -> Term:
     """Works from a stack, since definitions inside definitions can go far deeper than the limit that refuses them."""
     lowered: dict[int, Term] = {}
     rewritten: dict[int, Term] = {}  # also keeps every node alive, so that no id is used twice
-    stack, has_tables = [explicit], False
+    stack, has_tables, saturation = [explicit], False, Saturation(_unfolded)
     while stack:
         node = stack[-1]
         if id(node) not in rewritten:
-            is_table = isinstance(node, Call) and node.name in tables.NAMES and not node.primes
-            has_tables |= is_table
-            rewritten[id(node)] = tables.written_out(node, source) if is_table else _rewritten(node)  # type: ignore[arg-type]
+            has_tables |= _is_table(node)
+            rewritten[id(node)] = _rewritten(source, node) if (capped := saturation.of(node)) is node else capped
         step = rewritten[id(node)]
         parts = children(node) if step is node else [step]
         if pending := [part for part in parts if id(part) not in lowered]:
@@ -48,7 +48,15 @@ def lower(explicit: Term, source: str) -> Term:
     return lowered[id(explicit)]
 
 
-def _rewritten(term: Term) -> Term:
+def _is_table(term: Term) -> bool:
+    return isinstance(term, Call) and term.name in tables.NAMES and not term.primes
+
+
+def _unfolded(term: Term) -> Term:
+    return term if _is_table(term) else _rewritten("", term)
+
+
+def _rewritten(source: str, term: Term) -> Term:
     """One step towards a core node; the node itself if it is one."""
     span = term.span
     match term:
@@ -56,6 +64,8 @@ def _rewritten(term: Term) -> Term:
             return Call("exp", (_number(1, span),), span=span)
         case Power(Name("e"), exponent):
             return Call("exp", (exponent,), span=span)
+        case Call() if _is_table(term):
+            return tables.written_out(term, source)
         case Logic():
             return _conditional(term)
         case Call(primes=primes, arguments=(argument,)) if primes:

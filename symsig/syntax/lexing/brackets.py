@@ -11,6 +11,7 @@ from symsig.syntax.limits import MAX_DEPTH
 from symsig.syntax.traversal import too_deep
 
 _CLOSERS = MappingProxyType({"(": ")", "[": "]", "{": "}", "OPEN_BAR": "CLOSE_BAR"})
+_ROUNDINGS = MappingProxyType({"⌊⌋": "floor", "⌈⌉": "ceil"})
 _COMPARISONS = frozenset({"<", "<=", "==", "!=", ">=", ">"})
 OPERAND_ENDS = frozenset({"NUMBER", "NAME", "TEXT", ")", "CLOSE_BAR", "'", "POSITIVE_PART", "METHOD"})
 OPERAND_STARTS = frozenset({"NUMBER", "NAME", "(", "OPEN_BAR", "√", "∛", "FRACTION", "INDEXED_ROOT"})
@@ -20,7 +21,7 @@ def matched(tokens: list[Token], source: str) -> list[Token]:
     """Checks the brackets, and drops the line breaks inside them."""
     result: list[Token] = []
     opened: list[Token] = []
-    for token in tokens:
+    for token in _with_roundings(tokens, source):
         if token.kind in _CLOSERS:
             opened.append(token)
             if len(opened) > MAX_DEPTH:
@@ -41,6 +42,25 @@ def matched(tokens: list[Token], source: str) -> list[Token]:
     if opened:
         message = f"This bracket is never closed. Add {_shown(_CLOSERS[opened[-1].kind])} where it should end."
         raise InputError(message, source, opened[-1].span)
+    return result
+
+
+def _with_roundings(tokens: list[Token], source: str) -> list[Token]:
+    """⌊u⌋, ⌈u⌉ and ⌊u⌉ as calls."""
+    result: list[Token] = []
+    opened: list[int] = []
+    for token in tokens:
+        if token.kind in ("⌊", "⌈"):
+            opened.append(len(result))
+            result += [token, Token("(", "(", token.end, token.end)]
+        elif token.kind in ("⌋", "⌉") and opened:
+            first = result[place := opened.pop()]
+            result[place] = first.becomes("NAME", _ROUNDINGS.get(first.kind + token.kind, "round"))
+            result.append(token.becomes(")", ")"))
+        else:
+            result.append(token)
+    for token in (token for token in result if token.kind in ("⌊", "⌈", "⌋", "⌉")):
+        raise InputError("This bracket has no partner. Type floor(...), ceil(...) or round(...).", source, token.span)
     return result
 
 

@@ -15,6 +15,7 @@ _SYMBOLS = MappingProxyType(
     | {"coloneqq": "=", "triangleq": "=", "equiv": "=", "{": "{", "}": "}", "lbrace": "{", "rbrace": "}", "vert": "|"}
     | {"mid": "|", "lvert": "OPEN_BAR", "rvert": "CLOSE_BAR", "lbrack": "[", "rbrack": "]", "prime": "'", "\\": "ROW"}
     | {"cr": "ROW", "frac": "FRACTION", "dfrac": "FRACTION", "tfrac": "FRACTION", "cfrac": "FRACTION", "sqrt": "√"}
+    | {"lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉"}
 )
 _LAYOUT = frozenset(
     {",", ";", ":", "!", " ", "(", ")", "[", "]", "quad", "qquad", "displaystyle", "textstyle", "nonumber", "notag"}
@@ -25,7 +26,7 @@ _FONTS = frozenset(
     | {"mathbf", "mathsf", "mathtt", "mathbb", "mathds", "boldsymbol", "bm"}
 )
 _UNSUPPORTED = frozenset(
-    {"sum", "prod", "int", "lim", "partial", "nabla", "infty", "pm", "mp", "in", "over", "lfloor", "lceil", "binom"}
+    {"sum", "prod", "int", "lim", "partial", "nabla", "infty", "pm", "mp", "in", "over", "binom"}
     | {"hat", "bar", "tilde", "vec", "dot", "overline", "circ", "mathcal", "ldots", "dots", "cdots"}
 )
 _CASES = frozenset({"cases", "dcases", "array", "matrix"})
