@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -108,3 +109,32 @@ def test_a_batch_shows_each_name_and_what_it_read(monkeypatch):
     assert run("table").splitlines()[1].split()[:5] == ["2", "mine", "2", "x²", "2*x^2"]
     assert {(row["name"], row["formula"]) for row in csv.DictReader(io.StringIO(run("csv")))} == {("mine", "2*x^2")}
     assert symsig.loads(run("json"))[0].name == "mine"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_argument_is_read_from_a_file(tmp_path, encoding):
+    (tmp_path / "term").write_bytes("# a table\r\ninterp(0.5, [0,\r\n 1], [2, 4])\r\n\r\n".encode(encoding))
+    result = CliRunner().invoke(app, ["eval", f"@{tmp_path / 'term'}", "--format", "json"])
+    assert json.loads(result.stdout)["exact"] == "3"
+
+
+def test_a_claim_is_read_from_standard_input_and_a_missing_file_is_named():
+    assert CliRunner().invoke(app, ["prove", "@-"], input="relu(x) > 0\n").exit_code == 1
+    missing = CliRunner().invoke(app, ["signature", "relu", "@no such table"])
+    assert missing.exit_code == 2
+    assert "Cannot read 'no such table'" in missing.stderr
+
+
+def test_a_pasted_decorator_is_no_file():
+    assert CliRunner().invoke(app, ["signature", "@jax.jit\ndef f(x): return x", "--only", "m1"]).exit_code == 0
+
+
+def test_a_long_list_is_abridged_for_reading_only():
+    result = symsig.evaluate(f"polyval({list(range(1, 201))}, 1)")
+    assert "[1, 2, 3, ... 196 more ..., 200]" in result.to_text()
+    assert all("99, 100, 101" in text for text in (result.to_csv(), result.to_json()))
+
+
+@pytest.mark.parametrize("command", ["eval", "solve", "derive"])
+def test_the_help_keeps_the_brackets_of_a_mean(command):
+    assert '"E[' in CliRunner().invoke(app, [command, "--help"], env={"COLUMNS": "200"}).stdout

@@ -46,6 +46,9 @@ class Mixture:
 READ = {
     "exact gelu": lambda x: jax.nn.gelu(x, approximate=False),
     "polynomial": lambda x: jnp.polyval(jnp.array([0.5, 0.0, 1.0]), x),
+    "quantiser": lambda x: (
+        jnp.clip(jnp.round(x / 2), -1, 2) + lax.round(jnp.clip(x, -4, 4) / 2) + jnp.ceil(jnp.tanh(x) / 2)
+    ),
     "cond": lambda x: lax.cond(x > 0, jnp.sin, jnp.tanh, x),
     "switch": lambda x: lax.switch((x > 0).astype(int) + (x > 1), [jnp.sin, jnp.tanh, jnp.cos], x),
     "piecewise": lambda x: jnp.piecewise(x, [x < 0, x > 1], [jnp.sin, 1.0, lambda x: x]),
@@ -69,7 +72,7 @@ def test_a_reading_agrees_with_the_function(name):
         (lambda x: x + jax.random.normal(jax.random.PRNGKey(0)), "random"),
         (lambda x: jnp.tanh(x) if x > 0 else jnp.sin(x), "branches"),
         (lambda x: jnp.tanh(x).astype(int), "computes in int"),
-        (jnp.floor, "floor"),
+        (lax.lgamma, "lgamma"),
     ],
 )
 def test_what_is_no_formula_is_refused_with_the_cause(act, cause):

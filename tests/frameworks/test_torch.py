@@ -72,6 +72,9 @@ READ = {
     "learned": swish(),
     "bound method": swish().forward,
     "methods": lambda x: x.clamp(min=0).pow(2),
+    "quantiser": lambda x: x + ((x / 0.5).round().clamp(-8, 7) * 0.5 - x).detach(),
+    "fake quantiser": lambda x: torch.fake_quantize_per_tensor_affine(x, 0.25, 3, 0, 15),
+    "floors": lambda x: x.clamp(-3, 3).div(2, rounding_mode="trunc") + x.tanh().round(decimals=1) + x.sigmoid() // 0.25,
     "masks": masked,
     "views": through_a_view,
     "guard": guarded,
@@ -121,7 +124,7 @@ REFUSED = {
     "each channel": [uneven_prelu(), lambda x: x.relu() * torch.arange(x.shape[-1])],
     "branches on x": [lambda x: x.relu() if x.sum() > 0 else x, lambda x: x.relu() / x.max().item()],
     "but its trace": [last_resort, Own(counting, calls=torch.zeros(()))],
-    "floor": [torch.floor, lambda x: torch.floor(x)],
+    "lgamma": [torch.lgamma, lambda x: torch.lgamma(x)],
     "converts x": [
         lambda x: x.long().float(),
         lambda x: x.half().float(),

@@ -14,7 +14,7 @@ def derive(
         str,
         typer.Argument(
             metavar="ACT",
-            help='A name, such as gelu; a formula in x, such as "max(x, alpha*x)"; or a mean: "E[elu(sigma*G)^4]".',
+            help='A name, such as gelu; a formula in x, such as "max(x, alpha*x)"; or a mean: "E\\[elu(sigma*G)^4]".',
         ),
     ],
     mean: Annotated[str, typer.Option(metavar="M", help="The mean of the Gaussian input: a number, or mu.")] = "0",

@@ -12,7 +12,7 @@ from symsig.cli.output import progress_bar, show
 def evaluate(
     term: Annotated[
         str,
-        typer.Argument(metavar="TERM", help='Such as "1/sqrt(m2(silu))", "E[tanh(G)^4]", "sup(gelu\')" or @FILE.'),
+        typer.Argument(metavar="TERM", help='Such as "1/sqrt(m2(silu))", "E\\[tanh(G)^4]", "sup(gelu\')" or @FILE.'),
     ],
     against: Annotated[
         str | None, typer.Option(metavar="NUMBER", help="A printed constant: say how many of its digits hold.")

@@ -15,7 +15,7 @@ def solve(
         typer.Argument(
             metavar="[ACT] EQUATION...",
             help='A formula with parameters, such as "a*tanh(x) + b", and equations such as "m1 == 0" or '
-            '"E[phi(G)^4] == 3". Leave out the formula if no equation needs it.',
+            '"E\\[phi(G)^4] == 3". Leave out the formula if no equation needs it.',
         ),
     ],
     start: Annotated[

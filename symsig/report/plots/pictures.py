@@ -40,6 +40,8 @@ _COORDINATES = {
 _PRIMITIVE = r"$\int_0^x (\varphi(t) - \alpha_\pm t)\,\mathrm{d}t$"
 _ORDERED, _CHAOTIC, _UNBOUNDED = "#BFDDF0", "#F0A875", "#F2F2F2"
 
+_MOST_DOTTED = 40  # breakpoints; more dots would hide the curve
+
 
 def _on_gaps(*curves: Array) -> str:
     has_gap = any(np.isnan(drawable(curve)).any() for curve in curves)
@@ -113,7 +115,8 @@ def _curve(axes: Axes, graph: Graph, order: int, label: str, colour: int, dashes
     )
     sizes = np.abs(values[np.isfinite(values)])
     visible = 1e-3 * (np.percentile(sizes, 90) or sizes.max()) if len(sizes) else 0
-    for gap in np.flatnonzero(np.isnan(graph.x)):
+    gaps = np.flatnonzero(np.isnan(graph.x))
+    for gap in gaps if len(gaps) <= _MOST_DOTTED else ():
         own = np.abs(graph.breakpoints - graph.x[gap - 1]).argmin()
         point, limits = graph.breakpoints[own], values[[gap - 1, gap + 1]]
         heights = np.append(limits, graph.at_breakpoints[own]) if order == 0 else limits

@@ -68,6 +68,11 @@ def _rrelu(operand: Any, noise: Any, lower: Any, upper: Any, *options: Any) -> A
     return by_formula("leaky_relu(u, alpha=(v + w)/2)", operand, lower, upper)
 
 
+def _fake_quantised(operand: Any, scale: Any, zero: Any, low: Any, high: Any) -> Any:
+    level = _clamp(by_formula("round(u/v) + w", operand, scale, zero), low, high)
+    return by_formula("(u - w)*v", level, scale, zero)
+
+
 def _logit(operand: Any, eps: Any) -> Any:
     return by_formula("logit(u)", operand) if eps is None else by_formula("logit(clip(u, v, 1 - v))", operand, eps)
 
@@ -83,6 +88,7 @@ POINTWISE: Mapping[str, Operation] = MappingProxyType(
         "div": _divide,
         "floor_divide": partial(_divide, rounding="floor"),
         "round": lambda operand, decimals=0: by_formula("round(u, v)", operand, decimals),
+        "fake_quantize_per_tensor_affine_cachemask": _fake_quantised,
         "pow": power,
         "clamp": _clamp,
         "hardtanh": _clamp,
