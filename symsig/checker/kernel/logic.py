@@ -29,16 +29,17 @@ class Theorem:
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
             raise Refused("a theorem comes only from a rule of the kernel")
-        if any(formula.sort != "p" or formula.loose for formula in (self.conclusion, *self.hypotheses)):
-            raise Refused("a theorem is made of whole formulas")
-        if any(hypothesis.gaussians for hypothesis in self.hypotheses):
-            raise Refused("a hypothesis cannot speak of a Gaussian outside E[...]")
+        for formula in (self.conclusion, *self.hypotheses):
+            if formula.sort != "p" or formula.loose:
+                raise Refused("a theorem is made of whole formulas")
+            if formula.gaussians and formula in self.hypotheses:
+                raise Refused("a hypothesis cannot speak of a Gaussian outside E[...]")
 
 
 def _theorem(rule: str, conclusion: Node, premises: Sequence[Theorem] = (), needs: Sequence[Node] = ()) -> Theorem:
     """How every rule ends: the premises pass on their hypotheses and marks, and the side conditions are prefixed."""
-    hypotheses = frozenset[Node]().union(*(premise.hypotheses for premise in premises))
-    marks = frozenset[Mark]([("rule", rule)]).union(*(premise.marks for premise in premises))
+    hypotheses: frozenset[Node] = frozenset().union(*[premise.hypotheses for premise in premises])
+    marks: frozenset[Mark] = frozenset([("rule", rule)]).union(*[premise.marks for premise in premises])
     if needs:
         conclusion = make("implies", make("and", *dict.fromkeys(needs)), conclusion)
     return Theorem(hypotheses, conclusion, marks, _SEAL)

@@ -126,7 +126,9 @@ class Node:
         def opened(bound: Node, depth: int) -> Node:
             return shifted(value, depth) if bound.data == depth else shifted(bound, -1)
 
-        return _rewritten(self.args[0], opened, _has_loose)
+        body = self.args[0]
+        is_unchanged = not body.loose or (value is X and self.op == "lambda" and not self.loose)
+        return body if is_unchanged else _rewritten(body, opened, _has_loose)
 
     def __add__(self, other: Node) -> Node:
         return make("add", self, other)
@@ -226,12 +228,10 @@ def _has_loose(node: Node, depth: int) -> bool:
 
 
 def _rewritten(node: Node, change: Change, may_change: Test, depth: int = 0, averaged: bool = False) -> Node:
-    """`node` with `change(leaf, binders above it)` for each leaf, in the parts that `may_change`.
+    """`node` with `change(leaf, binders above it)` for each leaf, apart from inner parts that cannot change.
 
     A lambda put for a function is applied at once.
     """
-    if not may_change(node, depth):
-        return node
     if not node.args:
         new = change(node, depth)
         if new.sort != node.sort and (new.sort, node.sort) != ("l", "h"):
@@ -240,13 +240,15 @@ def _rewritten(node: Node, change: Change, may_change: Test, depth: int = 0, ave
             raise Refused("a Gaussian would be captured by an expectation or a claim of tameness")
         return new
     depth, averaged = depth + (node.op in BINDERS), averaged or node.op in AVERAGING
-    args = [_rewritten(arg, change, may_change, depth, averaged) for arg in node.args]
+    args = [_rewritten(u, change, may_change, depth, averaged) if may_change(u, depth) else u for u in node.args]
     return args[0](args[1]) if node.op == "apply" else make(node.op, *args, hint=node.hint)
 
 
 def shifted(node: Node, by: int) -> Node:
     """`node` as it reads under `by` more binders."""
-    return _rewritten(node, lambda bound, _: symbol(bound.op, min(bound.loose) + by), _has_loose) if by else node
+    if not (by and node.loose):
+        return node
+    return _rewritten(node, lambda bound, _: symbol(bound.op, min(bound.loose) + by), _has_loose)
 
 
 def substituted(node: Node, values: Mapping[Node, Node]) -> Node:

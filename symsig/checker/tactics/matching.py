@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice, product
 
 from symsig.checker.kernel import logic
@@ -15,19 +16,15 @@ MOST_INSTANCES = 36
 
 def atoms(formulas: Iterable[Node], inside_means: bool = False) -> list[Node]:
     """The applications, means and sums in the normal forms of the formulas, outside every binder."""
-    found: dict[Node, None] = {}
-    seen: set[Node] = set()
-    stack = [normal(formula) for formula in formulas][::-1]
-    while stack:
-        node = stack.pop()
-        if node in seen or node.op in BINDERS:
-            continue
-        seen.add(node)
-        if node.op in ("apply", "mean", "sum", "average"):
-            found[node] = None
-        if node.op != "mean" or inside_means:
-            stack.extend(reversed(node.args))
-    return list(found)
+    return list(dict.fromkeys(atom for formula in formulas for atom in _atoms(normal(formula), inside_means)))
+
+
+@lru_cache(maxsize=1 << 14)
+def _atoms(node: Node, inside_means: bool) -> tuple[Node, ...]:
+    own = [node] if node.op in ("apply", "mean", "sum", "average") else []
+    if node.op not in BINDERS and (node.op != "mean" or inside_means):
+        own += [atom for arg in node.args if arg.args for atom in _atoms(arg, inside_means)]
+    return tuple(dict.fromkeys(own))
 
 
 def instances(fact: Theorem, ground: Sequence[Node], variables: Sequence[Node]) -> Iterator[Theorem]:
@@ -59,6 +56,7 @@ def instances(fact: Theorem, ground: Sequence[Node], variables: Sequence[Node]) 
         yield instance
 
 
+@lru_cache(maxsize=1 << 12)
 def _at(pattern: Node, place: Node, value: Node) -> Node | None:
     try:
         return normal(substituted(pattern, {place: value}))

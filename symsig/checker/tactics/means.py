@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from symsig.checker.kernel import calculus, expectation, laws, logic, order
 from symsig.checker.kernel.logic import Theorem, arith
@@ -16,6 +16,7 @@ from symsig.checker.tactics.matching import atoms
 
 _Y = Node("variable", data="?y")
 _MOST_TERMS_OPENED = 16
+_linear = lru_cache(maxsize=1 << 10)(expectation.linear)  # the steps of a proof speak of the same means
 
 
 def background(prover: Context, formulas: Sequence[Node]) -> list[Theorem]:
@@ -26,7 +27,7 @@ def background(prover: Context, formulas: Sequence[Node]) -> list[Theorem]:
             continue
         seen.add(atom)
         if atom.op == "mean" and not _is_simple(atom.args[0]):
-            if expanded := prover.attempt(lambda: prover.discharged(expectation.linear(atom.args[0]))):
+            if expanded := prover.attempt(lambda: prover.discharged(_linear(atom.args[0]))):
                 found.append(expanded)
                 pending += atoms([expanded.conclusion])
         elif atom.op == "mean" and atom.args[0].gaussians != {G} and not _is_of_one_family(atom.args[0]):
@@ -88,10 +89,11 @@ def _in_fewer_gaussians(prover: Context, product: Node) -> Theorem:
 def _written_means(node: Node) -> Iterator[Node]:
     if node.op == "mean":
         yield node
-    elif node.op not in BINDERS:
+    elif node.op not in BINDERS and "mean" in node.key:
         yield from (mean for arg in node.args for mean in _written_means(arg))
 
 
+@lru_cache(maxsize=1 << 10)
 def _square_root(term: Node) -> Node | None:
     """t, if the term is written as t times t."""
 
@@ -115,6 +117,12 @@ def _square_law() -> Theorem:
 
 
 def _not_negative(prover: Context, base: Node) -> Theorem:
-    square = logic.instantiate(_square_law(), {_Y: base})
-    ordered, zero = prover.discharged(expectation.monotone(square)), expectation.linear(ZERO)
-    return arith(make("<=", ZERO, make("mean", base * base)), [ordered, zero])
+    return prover.discharged(_mean_of_a_square(base))
+
+
+@lru_cache(maxsize=1 << 10)
+def _mean_of_a_square(base: Node) -> Theorem:
+    """That it is not negative, under the side conditions of `monotone`."""
+    ordered = expectation.monotone(logic.instantiate(_square_law(), {_Y: base}))
+    result = make("<=", ZERO, make("mean", base * base))
+    return arith(make("implies", ordered.conclusion.args[0], result), [ordered, expectation.linear(ZERO)])
