@@ -25,6 +25,7 @@ __all__ = [
     "Verification",
     "__version__",
     "affine",
+    "approximate",
     "audit",
     "batch",
     "check",
@@ -66,6 +67,7 @@ _HOMES = MappingProxyType(
         "Value": "symsig.values",
         "Verification": "symsig.report.verifications",
         "affine": "symsig.api.affine_maps",
+        "approximate": "symsig.api.networks.approximations",
         "audit": "symsig.api.proofs.audits",
         "check": "symsig.api.proofs.checks",
         "theorems": "symsig.api.proofs.theorems",
@@ -111,6 +113,7 @@ if TYPE_CHECKING:
     from symsig.api.derivations import derive
     from symsig.api.literals import literal
     from symsig.api.loading import load, loads
+    from symsig.api.networks.approximations import approximate
     from symsig.api.networks.depths import depth
     from symsig.api.networks.fixed_points import critical, gains, propagate, recursion
     from symsig.api.networks.kernels import correlation_map, gated, hermite, hessian_bounds, kernel, kernels

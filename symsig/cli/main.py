@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from symsig.cli.command import Command, CommandGroup, FormulaCommand, failures_reported
+from symsig.cli.commands.approximate import approximate
 from symsig.cli.commands.atlas import atlas
 from symsig.cli.commands.audit import audit
 from symsig.cli.commands.catalogue import catalogue
@@ -37,6 +38,7 @@ app.command("eval", cls=FormulaCommand)(evaluate)
 app.command("literal", cls=FormulaCommand)(literal)
 app.command("prove", cls=FormulaCommand)(prove)
 app.command("verify", cls=Command)(verify)
+app.command("approximate", cls=FormulaCommand)(approximate)
 app.command("check", cls=Command)(check)
 app.command("theorems", cls=FormulaCommand)(theorems)
 app.command("audit", cls=Command)(audit)

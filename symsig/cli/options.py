@@ -39,6 +39,18 @@ DropoutOption = Annotated[
 CertificateOption = Annotated[
     str | None, typer.Option("--certificate", metavar="FILE", help="Save the evidence, for symsig verify to check.")
 ]
+DegreeOption = Annotated[
+    int | None,
+    typer.Option("--degree", metavar="N", help="Of the polynomial. With --error, the highest to try."),
+]
+DtypeOption = Annotated[
+    str | None,
+    typer.Option("--dtype", metavar="NAME", help="Round the coefficients to float64, float32, float16 or bfloat16."),
+]
+ErrorOption = Annotated[
+    str | None, typer.Option("--error", metavar="E", help="Find the polynomial of the least degree that reaches it.")
+]
+RelativeOption = Annotated[bool, typer.Option("--relative", help="The error is |p/f - 1| in place of |p - f|.")]
 DigitsOption = Annotated[int, typer.Option("--digits", metavar="D", help="Significant digits.")]
 EngineOption = Annotated[
     Engine,

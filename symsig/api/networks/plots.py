@@ -14,9 +14,11 @@ import numpy as np
 import sympy
 
 from symsig.activation import Activation
+from symsig.activation.reading.sources import Reading
 from symsig.api.networks import layer_plots, settings
+from symsig.api.networks.approximations import Question, error_curves
 from symsig.api.networks.fixed_points import moderate
-from symsig.api.signatures import Act, Numeric, checked, reading_terms, several
+from symsig.api.signatures import Act, Numeric, checked, reading_terms, require_used, several, share_of
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.smooth import smooth
@@ -46,6 +48,7 @@ _SETTINGS = {
     "phase": ("range", "sigma_w", "sigma_b", "bias_range"),
     "correlation": ("range", *_BLOCK),
     "layers": (*_BLOCK, "c", "layers", "width"),
+    "error": ("range", "degree", "error", "relative", "dtype"),
 }
 _NARROWEST = 1e-6  # a range must be this share of its ends, for floats to fill it
 _WORK_FOR_AN_ASYMPTOTE = 5_000_000
@@ -74,6 +77,10 @@ def plot(
     norm: str | None = None,
     dropout: Numeric | None = None,
     width: int | None = None,
+    degree: int | None = None,
+    error: Numeric | None = None,
+    relative: bool = False,
+    dtype: object = None,
     parameters: Mapping[str, Numeric] | None = None,
     timeout: float | None = None,
 ) -> Figure:
@@ -81,7 +88,8 @@ def plot(
 
     `kind` is "function", "coordinates" (against σ, with `mean`), "variance" (the map of `sigma_w` and `sigma_b`) or
     "phase" (where those two mark a point, and `bias_range` is the vertical axis). `range` is the horizontal axis.
-    "correlation" (one block's map, at the variance `start`) and "layers" take the settings of `depth`.
+    "correlation" (one block's map, at the variance `start`) and "layers" take the settings of `depth`, and "error"
+    those of `approximate`.
     Raises `InputError` for bad input, and another `SymsigError` if the time runs out or φ's pieces are not established.
     """
     if not isinstance(kind, str) or kind.lower() not in _SETTINGS:
@@ -96,15 +104,24 @@ def plot(
     }
     given |= {"start": start, "c": c, "layers": layers, "width": width}
     given |= {"residual": residual or None, "branch_scale": branch_scale, "norm": norm, "dropout": dropout}
+    given |= {"degree": degree, "error": error, "relative": relative or None, "dtype": dtype}
     for name, value in given.items():
         if value is not None and name not in _SETTINGS[kind]:
-            raise InputError(f"A {kind} plot takes no {name}. Leave it out.")
+            raise InputError(f"A{'n' * (kind == 'error')} {kind} plot takes no {name}. Leave it out.")
     if kind == "phase" and sigma_w is None and sigma_b is not None:
         raise InputError("In a phase plot, sigma_b is the height of a marked point. Give its sigma_w too.")
     if not 1 <= len(listed := several(acts)) <= MOST_ACTIVATIONS:
         raise InputError(f"A plot shows from 1 to {MOST_ACTIVATIONS} activations, and {len(listed)} were given.")
     form = None if output is None else picture_files.format_of(output)
     _require_matplotlib()
+    if kind == "error":
+        asked = [
+            Question.of(act, range, degree, error, relative, dtype, share)
+            for act, share in zip(listed, _shares(listed, parameters), strict=True)
+        ]
+        request = Request.of(1, 0, layer_plots.DIGITS, timeout=timeout)
+        labels = [_label(question.reading, bool(parameters)) for question in asked]
+        return _saved(Budget(request.seconds).attempt(partial(error_curves, asked, labels, request))(), output, form)
 
     count = settings.whole_number(
         settings.USUAL_LAYERS if layers is None else layers, "layers", 1, settings.MOST_LAYERS
@@ -132,7 +149,16 @@ def plot(
         "correlation": partial(networks.correlation_maps, first, *(across or (-1, 1))),
         "layers": partial(networks.layers, *inputs, count, settings.width_of(width)),
     }
-    picture = Budget(request.seconds).attempt(estimates[kind])()
+    return _saved(Budget(request.seconds).attempt(estimates[kind])(), output, form)
+
+
+def _shares(acts: Sequence[Act], parameters: Mapping[str, Numeric] | None) -> list[dict[str, Numeric]]:
+    shares = [share_of(act, parameters or {}) for act in acts]
+    require_used(parameters or {}, shares)
+    return shares
+
+
+def _saved(picture: Figure, output: str | os.PathLike[str] | None, form: str | None) -> Figure:
     if output is not None and form is not None:
         from symsig.report.plots.figures import rendered
 
@@ -160,7 +186,7 @@ def _range(given: Sequence[Numeric] | None, what: str, may_be_negative: bool) ->
     return low, high
 
 
-def _label(activation: Activation, has_parameters: bool) -> str:
+def _label(activation: Activation | Reading, has_parameters: bool) -> str:
     """As it was typed, unless that hides a parameter's value or may have letters that the font lacks."""
     return activation.formula if has_parameters or not activation.source.isascii() else activation.source
 

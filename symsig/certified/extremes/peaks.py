@@ -124,6 +124,11 @@ class Supremum:
             return point
         return (point + peak.distance.hull(-peak.distance) * stretch.radius(prec)).meet(stretch.span(prec))
 
+    def somewhere(self, candidate: Candidate) -> Interval:
+        """A point of its stretch at which the function seems to be high."""
+        share = candidate.share if isinstance(candidate, Peak) else candidate.stretch.centre
+        return enclose(candidate.stretch.point(share), 256)
+
     def _advance(self, bits: int) -> None:
         """The heap changes only once the work is done, so a search that was stopped can go on."""
         spend(40)

@@ -6,24 +6,26 @@ order and the precision of a model rise with that loss.
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from symsig.arithmetic.interval import COARSE, ENTIRE, NOTHING, Indeterminate, Interval
+from symsig.arithmetic.interval import COARSE, ENTIRE, NOTHING, ZERO, Indeterminate, Interval
 from symsig.arithmetic.series import Series
 from symsig.certified.extremes.branches import NAME
 from symsig.certified.extremes.shapes import Shape
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
-from symsig.verify.algebra import normal_form
+from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import Expr, product, variable
 from symsig.verify.algebra.polynomials import coefficients, polynomial_part
 from symsig.verify.algebra.signs import ANY, Signs, signs_of
 from symsig.verify.bounds.enclosures import Enclosures, enclose
 from symsig.verify.bounds.ranges import enclosed_rules
 from symsig.verify.rules.reasons import exact_series
+from symsig.verify.tails import approach
 
 MOST_BITS = 8192
 
@@ -31,6 +33,7 @@ _FIRST_BITS = 96
 _SPARE_BITS = 48  # beyond those that cancel
 _ORDERS = 4, 72
 _HIGHEST_CONTACT = 12
+_PLAIN_DEPTH = 6  # beyond it, a stretch without a model may well have a singular end
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,19 @@ class Stretch:
             return View(model.range().meet(values), model, _lost_bits(terms[:3], prec))
         with suppress(Indeterminate):
             values = values.meet(Enclosures({NAME: span}, prec).of(expr))
+        for end in self._ends if self.depth > _PLAIN_DEPTH else ():
+            with suppress(Undecided):
+                values = values.meet(sum((self._towards(end, term, prec) * c for term, c in expr.terms), ZERO))
         return View(values, None, lost)
+
+    def _towards(self, end: Fraction, expr: Expr, prec: int) -> Interval:
+        """Its values, where it may have a form such as 0·∞ at that end of the whole interval."""
+        values = Enclosures({NAME: self.span(prec)}, prec).of(expr)
+        nearest = math.floor(self.radius(prec).shifted(1).inverse().fractions()[0])
+        with suppress(Undecided):
+            if any(part.variables for part, _ in calculus.conditions(expr)):
+                return values.meet(approach.asymptote(expr, NAME, self.point(end), 1 if end else -1, 2).range(nearest))
+        return values
 
     @property
     def _ends(self) -> list[Fraction]:

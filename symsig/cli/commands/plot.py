@@ -53,6 +53,10 @@ def plot(
     branch_scale: options.BranchScaleOption = None,
     norm: options.NormOption = None,
     dropout: options.DropoutOption = None,
+    degree: options.DegreeOption = None,
+    error: options.ErrorOption = None,
+    relative: options.RelativeOption = False,
+    dtype: options.DtypeOption = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", show_default="60", help="The time for the estimates.")
     ] = None,
@@ -66,6 +70,7 @@ def plot(
     phase: the phase diagram and the critical line.
     correlation: the correlation map of one block.
     layers: the variance, correlation, NNGP and NTK of every layer.
+    error: the error of the best polynomial, as approximate finds it.
 
     The exit status is 2 for bad input, and 3 if nothing could be estimated. FILE is then left as it was.
     """
@@ -76,6 +81,7 @@ def plot(
     settings: dict[str, Any] = {"mean": mean, "sigma_w": sigma_w, "sigma_b": sigma_b, "bias_range": bias_range}
     settings |= {"start": start, "c": c, "layers": layers, "width": width}
     settings |= {"residual": residual, "branch_scale": branch_scale, "norm": norm, "dropout": dropout}
+    settings |= {"degree": degree, "error": error, "relative": relative, "dtype": dtype}
     try:
         plots.plot(kind, acts, output, range=across, parameters=parameters, timeout=timeout, **settings)
     except Undecided as failure:
