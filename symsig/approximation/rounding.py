@@ -55,7 +55,7 @@ def _monic_chebyshev(low: Decimal, high: Decimal, count: int) -> list[list[Decim
 def floats(q: Sequence[Decimal], fit: Fit, form: FloatFormat) -> tuple[list[Decimal], Decimal]:
     """The best of several roundings of q, and its error at the samples. What overflows becomes the largest float.
 
-    Where rounding costs more than the highest powers gain, those are given up.
+    Where rounding costs more than the highest powers gain, those are given up. A coefficient of 0 stays 0.
     """
     most = Fraction(2**form.bits - 1) * Fraction(2) ** (form.top - form.bits)
 
@@ -80,6 +80,7 @@ def floats(q: Sequence[Decimal], fit: Fit, form: FloatFormat) -> tuple[list[Deci
         if not ideal.q:
             break
         ideal = best_fit(ideal.samples, ideal.reference[: -1 - len(ideal.q) // 8], _CLOSE, _ZERO, 3 * _ROUNDS)
+        ideal = replace(ideal, q=[c if own else _ZERO for c, own in zip(ideal.q, q, strict=False)])
     return best
 
 
@@ -92,7 +93,7 @@ def _by_nearest_planes(fit: Fit, nearest: Rounder, form: FloatFormat) -> list[De
     spend(len(fit.q) ** 3)
     q, least = fit.q, Decimal(2) ** (2 - form.top)
     places = [max(abs(c), least) for c in q]  # in proportion to their last places
-    columns = {k: [s.weight[0] * (s.x**k if k else 1) for s in fit.reference] for k in range(len(q))}
+    columns = {k: [s.weight[0] * (s.x**k if k else 1) for s in fit.reference] for k, c in enumerate(q) if c}
     shares: dict[int, dict[int, Decimal]] = {}
     while columns:
         squares = {k: _dot(column, column) for k, column in columns.items()}
@@ -103,7 +104,7 @@ def _by_nearest_planes(fit: Fit, nearest: Rounder, form: FloatFormat) -> list[De
     rounded: dict[int, Decimal] = {}
     for k, row in reversed(shares.items()):
         rounded[k] = nearest(q[k] - sum(share * (rounded[j] - q[j]) for j, share in row.items()))
-    return [rounded[k] for k in range(len(q))]
+    return [rounded.get(k, _ZERO) for k in range(len(q))]
 
 
 def _from_the_top(fit: Fit, nearest: Rounder) -> list[Decimal]:
@@ -111,7 +112,8 @@ def _from_the_top(fit: Fit, nearest: Rounder) -> list[Decimal]:
     q, samples, reference = fit.q, fit.samples, [sample.x for sample in fit.reference]
     rounded: list[Decimal] = []
     while q:
-        top, k = nearest(q[-1]), len(q) - 1
+        k = len(q) - 1
+        top = nearest(q[k]) if fit.q[k] else _ZERO
         rounded.insert(0, top)
         samples = [Sample(s.x, s.weight, (s.level[0] - s.weight[0] * top * (s.x**k if k else 1),)) for s in samples]
         start = [sample for sample in samples if sample.x in reference[:-1]]

@@ -119,7 +119,7 @@ def plot(
             Question.of(act, range, degree, error, relative, dtype, share)
             for act, share in zip(listed, _shares(listed, parameters), strict=True)
         ]
-        request = Request.of(1, 0, layer_plots.DIGITS, timeout=timeout)
+        request = Request.of(timeout=timeout)
         labels = [_label(question.reading, bool(parameters)) for question in asked]
         return _saved(Budget(request.seconds).attempt(partial(error_curves, asked, labels, request))(), output, form)
 
