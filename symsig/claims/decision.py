@@ -147,7 +147,7 @@ class _Job:
     def _sides(self, link: Link, point: Mapping[str, sympy.Expr]) -> tuple[Value, Value, int | None]:
         """At more digits than were asked for, if it takes that to tell them apart; and the sign of left − right."""
         accuracy, side = self.settings.accuracy, None
-        exact = [self.values.value(part, point) for part in (link.comparison.left, link.comparison.right)]
+        exact = [self.values.value(part, point) for part in link.sides]
         if not any(map(constants.is_infinite, exact)) and (gap := constants.enclose(exact[0] - exact[1])).sign:
             needed = 3 + math.ceil((constants.enclose(exact[0]).exponent - abs(gap).lower.exponent) * math.log10(2))
             accuracy = replace(accuracy, digits=max(accuracy.digits, min(needed, 2000)))
@@ -187,9 +187,7 @@ class _Job:
             return None
         point = covering.complete(points.some_point(gap.region), gap.region)
         values = {name: Translator().to_sympy(value, {}) for name, value in point.items()}
-        left, right = (
-            self.values.value(side, values) for side in (gap.link.comparison.left, gap.link.comparison.right)
-        )
+        left, right = (self.values.value(side, values) for side in gap.link.sides)
         if constants.is_infinite(left) or constants.is_infinite(right):
             return None
         difference = constants.enclose(left - right, 128 if self.claim.variables else self.settings.most_bits)

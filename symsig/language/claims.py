@@ -13,6 +13,7 @@ from symsig.errors import InputError
 from symsig.language import integrals, statistics, variables
 from symsig.language.calls.arguments import CallSite
 from symsig.language.calls.frameworks import Path
+from symsig.language.calls.saturation import has_steps
 from symsig.language.lowering import lower
 from symsig.language.magnitudes import check_magnitudes
 from symsig.language.names import moments, vocabulary
@@ -63,10 +64,14 @@ _NOT_NUMBERS = frozenset({"nan", "NaN", "None", "True", "False", "true", "false"
 
 @dataclass(frozen=True)
 class Link:
-    """One comparison of a claim, and its text as it was read."""
+    """One comparison of a claim, and its text as it was read.
+
+    A rounding in the `comparison` may be clipped, which keeps its truth. The `sides` have the values that were typed.
+    """
 
     comparison: Comparison
     text: str
+    sides: tuple[Term, ...]
 
 
 @dataclass(frozen=True)
@@ -126,7 +131,8 @@ def read_claim(source: str | Term, given: Mapping[str, Term] | None = None) -> C
                 "A claim compares two terms with <, <=, ==, !=, >= or >. For the value of a term, use symsig eval."
             )
             raise InputError(message, source, part.span)
-        links.append(Link(core, to_text(part)))
+        sides = [core_term(side, source, usable) for side in children(part)] if has_steps(part) else children(core)
+        links.append(Link(core, to_text(part), tuple(sides)))
     free = tuple({name: None for link in links for name in free_variables(link.comparison)})
     for name in sorted(declared.keys() - set(free)):
         advice = "To bound the x of an extreme, type sup(f, low, high)." if name == "x" else "Check its spelling."
@@ -342,7 +348,7 @@ def _variables(explicit: Term, source: str) -> frozenset[str]:
         if name in declared or _is_numbered(name, free):
             return True
         # Beside an x, the names x2 and ax may have lost a ^ or a *.
-        return not vocabulary.function_name(name) and not (has_x and "x" in name and name != "x")
+        return not vocabulary.is_only_a_function(name) and not (has_x and "x" in name and name != "x")
 
     return frozenset(filter(is_usable, free))
 

@@ -13,14 +13,23 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from symsig.errors import InputError
-from symsig.language.calls import operations
+from symsig.language.calls import operations, tables
 from symsig.language.calls.arguments import INPUT, CallSite, truth_value
 from symsig.language.calls.frameworks import Path, split_path
 from symsig.language.names import conventions, vocabulary
 from symsig.syntax.limits import MAX_DEPTH, MAX_PRIMES, MAX_WRITTEN_SIZE
 from symsig.syntax.scoping import Captured, free_variables, is_free, substituted
 from symsig.syntax.terms import Call, Derivative, Expectation, Function, Items, Let, Logic, Name, Term, Text
-from symsig.syntax.traversal import Span, check_extent, map_children, placed, size_limit, too_deep, too_large
+from symsig.syntax.traversal import (
+    Extents,
+    Span,
+    map_children,
+    placed,
+    size_limit,
+    too_deep,
+    too_large,
+    too_many_entries,
+)
 
 _STEPS_PER_ENTRY = 8
 
@@ -54,12 +63,18 @@ class _Binder(NamedTuple):
 
 
 class Resolver:
-    """Resolves one formula. It counts its steps, since functions defined in the text can call each other."""
+    """Resolves one formula. It counts its steps, since functions defined in the text can call each other.
+
+    A name shares its value with every use. So the sizes are counted too, before anything passes over a shared value.
+    """
 
     def __init__(self, source: str) -> None:
         self.source = source
         self._steps = 0
         self._entries = 0  # the steps that lists are granted
+        self._extents = Extents(source)
+        self._held = 0  # the size of the names and calls that have been resolved, and are not yet part of another
+        self._pieces = 0  # the size that the tables will have
         self._depth = 0
         self._binders: list[_Binder] = []
         self._pins: list[frozenset[str]] = []  # of every binding that has been used, in order
@@ -70,8 +85,13 @@ class Resolver:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise too_deep(self.source, term.span)
+        held = self._held
         resolved = self._resolved(term, scope, outermost)
         self._depth -= 1
+        if isinstance(term, Name | Call):
+            self._held = held + self._extents.checked(resolved)
+            if self._held > MAX_WRITTEN_SIZE:
+                raise (too_many_entries if self._entries else too_large)(self.source, term.span)
         return resolved
 
     def _spend(self, steps: int, span: Span) -> None:
@@ -154,7 +174,7 @@ class Resolver:
         binding.is_used = True
         if not binding.is_outside:
             return binding.value
-        self._spend(check_extent(binding.value, self.source) - 1, span)
+        self._spend(self._extents.checked(binding.value) - 1, span)
         return placed(binding.value, span)
 
     def _let(self, term: Let, scope: Scope, outermost: bool) -> Term:
@@ -163,8 +183,9 @@ class Resolver:
         if earlier and earlier.is_outside and not is_free("x", earlier.value) and not is_update:
             message = f"{term.name} has a value in the formula and another outside it. Keep one."
             raise InputError(message, self.source, term.span)
-        first_use = len(self._pins)
+        first_use, held = len(self._pins), self._held
         value = term.value if isinstance(term.value, Function) else self.resolve(term.value, scope)
+        self._held = held  # it counts where it is used
         pinned = frozenset().union(*self._pins[first_use:])
         binding = Binding(value, scope, pinned=pinned, depth=len(self._binders), span=term.span)
         body = self.resolve(term.body, {**scope, term.name: binding}, outermost)
@@ -184,10 +205,12 @@ class Resolver:
         return replace(term, operator=word or term.operator)
 
     def _call(self, term: Call, scope: Scope, outermost: bool) -> Term:
+        held = self._held
         arguments = tuple([self.resolve(argument, scope) for argument in term.arguments])
         keywords = tuple([(name, self.resolve(value, scope)) for name, value in term.keywords])
         variable = Name("x", span=term.span)
         if term.name in scope:
+            self._held = held  # the arguments count where they are used
             arguments = arguments or ((variable,) if outermost else ())
             site = CallSite(term.name, Path(term.name), arguments, keywords, self.source, term.span)
             return self._own_call(site, scope[term.name], term.primes)
@@ -208,7 +231,12 @@ class Resolver:
                 raise site.error(f"This layer is not applied to anything. Type {term.name}(...)(x).")
         if outermost and function in vocabulary.entry_named():
             site = replace(site, keywords=keywords + self._spare_values(site, scope))
-        return _derivative(site, term.primes) if term.primes else _built(site)
+        built = _derivative(site, term.primes) if term.primes else _built(site)
+        if function in tables.NAMES:
+            self._pieces += tables.written_size(built, self._extents.checked)
+            if self._pieces > MAX_WRITTEN_SIZE:
+                raise too_many_entries(self.source, term.span)
+        return built
 
     def _spare_values(self, site: CallSite, scope: Scope) -> tuple[tuple[str, Term], ...]:
         """The unused values that name a parameter of the call, as in `swish where beta = 2`."""

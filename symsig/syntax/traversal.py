@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any
 
 from symsig.errors import InputError
@@ -43,15 +43,18 @@ def map_children(term: Term, change: Callable[[Term], Term], span: Span = None) 
     return type(term)(**contents, span=span or term.span)
 
 
-def walk(term: Term) -> Iterator[Term]:
-    """Every node, children before parents and left to right. A node that is shared comes once."""
+def walk(term: Term, skipped: Container[int] = ()) -> Iterator[Term]:
+    """Every node, children before parents and left to right. A node that is shared comes once.
+
+    A node whose identity is `skipped` is not entered.
+    """
     seen: set[int] = set()
     stack = [(term, False)]
     while stack:
         node, expanded = stack.pop()
         if expanded:
             yield node
-        elif id(node) not in seen:
+        elif id(node) not in seen and id(node) not in skipped:
             seen.add(id(node))
             stack.append((node, True))
             stack.extend((child, False) for child in reversed(children(node)))
@@ -76,20 +79,32 @@ def check_extent(term: Term, source: str, has_tables: bool = False) -> int:
 
     If it `has_tables` that are no longer lists, only the larger limit on size applies.
     """
-    limit = MAX_WRITTEN_SIZE if has_tables else size_limit(source)
-    extents: dict[int, tuple[int, int, int]] = {}
-    for node in walk(term):
-        sizes, wholes, depths = zip((0, 0, 0), *(extents[id(child)] for child in children(node)), strict=True)
-        is_list = isinstance(node, Items) or (isinstance(node, Call) and node.name == "Piecewise")
-        size, whole, depth = 1 + (max if is_list else sum)(sizes), 1 + sum(wholes), 1 + max(depths)
-        extents[id(node)] = size, whole, depth
-        if depth > MAX_DEPTH:
-            raise too_deep(source, node.span)
-        if whole > MAX_WRITTEN_SIZE:
-            raise too_many_entries(source, node.span)
-        if size > limit:
-            raise too_large(source, node.span)
-    return whole
+    return Extents(source, has_tables).checked(term)
+
+
+class Extents:
+    """`check_extent` for terms that are built from one another. Each node is measured once."""
+
+    def __init__(self, source: str, has_tables: bool = False) -> None:
+        self._source, self._limit = source, MAX_WRITTEN_SIZE if has_tables else size_limit(source)
+        self._known: dict[int, tuple[int, int, int]] = {}
+        self._alive: list[Term] = []  # so that no identity is used twice
+
+    def checked(self, term: Term) -> int:
+        known = self._known
+        self._alive.append(term)
+        for node in walk(term, known):
+            sizes, wholes, depths = zip((0, 0, 0), *(known[id(child)] for child in children(node)), strict=True)
+            is_list = isinstance(node, Items) or (isinstance(node, Call) and node.name == "Piecewise")
+            size, whole, depth = 1 + (max if is_list else sum)(sizes), 1 + sum(wholes), 1 + max(depths)
+            if depth > MAX_DEPTH:
+                raise too_deep(self._source, node.span)
+            if whole > MAX_WRITTEN_SIZE:
+                raise too_many_entries(self._source, node.span)
+            if size > self._limit:
+                raise too_large(self._source, node.span)
+            known[id(node)] = size, whole, depth
+        return known[id(term)][1]
 
 
 def too_deep(source: str, span: Span) -> InputError:

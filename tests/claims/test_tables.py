@@ -89,3 +89,17 @@ def test_a_claim_on_a_long_sum_sees_every_point(extra, verdict):
     total = " + ".join(f"abs(x - {k})" for k in range(41))
     claim = f"{total} + {extra} <= 589 for x in [7, 20]" if "==" in extra else f"{total} + {extra} >= 420"
     assert symsig.prove(claim).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "sides"),
+    [("floor(x) <= 0 for x in [5, 5.5]", (5, 0)), ("1 > round(7.5)", (1, 8)), ("ceil(-9.5) < 3", (-9, 3))],
+)
+def test_the_sides_of_a_claim_are_shown_as_they_were_typed(claim, sides):
+    decision = symsig.prove(claim)
+    assert (decision.left.exact, decision.right.exact) == sides
+
+
+def test_a_list_inside_a_quantity_is_refused():
+    with pytest.raises(symsig.InputError, match="is a list"):
+        symsig.evaluate("interp(1, [0, 2], m2(relu, linspace(1, 2, 2)))")

@@ -61,6 +61,8 @@ def test_interp_is_that_of_numpy(seed):
         ("polyval(x, [2, 0, -1, 5])", lambda x: np.polynomial.polynomial.polyval(x, [2, 0, -1, 5])),
         ("np.polynomial.polynomial.polyval(x/2, [1, 2])", lambda x: 1 + x),
         ("polyval([7], x)", lambda x: 7 + 0 * x),
+        ("polyval(x, [-1/3])", lambda x: np.polynomial.polynomial.polyval(x, [-1 / 3])),
+        ("polyval(x, linspace(0, 1, 3))", lambda x: np.polynomial.polynomial.polyval(x, [0, 0.5, 1])),
         (
             "round(x) + 100*floor(x) + ceil(x)/64 + trunc(x)/8",
             lambda x: x.round() + 100 * (x // 1) - (-x // 1) / 64 + np.trunc(x) / 8,
@@ -181,7 +183,19 @@ def test_a_table_of_4096_entries_is_within_the_limits():
         ("lax.round(clip(x, 0, 3))", "a tie"),
         ("Math.round(clip(x, 0, 3))", "a tie"),
         ("round(clip(x, 0, 1), 0.5)", "whole number"),
+        ("ROUND(clip(x, 0, 3), 0)", "a tie"),
+        ("math.Round(clip(x, 0, 3))", "a tie"),
+        ("Round[clip(x, 0, 3), 2]", "may be a step"),
         ("⌊x", "no partner"),
+        ("⌊x)*(2⌋", "no partner"),
+        ("⌊x, 2⌉", "no partner"),
+        ("polyval([1 -2 -3], x)", "no list"),
+        ("polyval(ones_like(linspace(0, 1, 3)), x)", "no list"),
+        *(
+            (call.format("f(" * 40 + inner + ")" * 40) + " where f(u) = u + u", "limit")
+            for call, inner in [("interp({}, [0, 1], [0, 1])", "x"), ("round(x, {})", "1"), ("clip(x, 0, {})", "1")]
+        ),
+        ("interp(x, k, k) where k = linspace(0, 1, 60000)", "limit"),
         ("interp(x, [0, 2, 1], [0, 1, 0])", "1 follows 2"),
         ("interp(x, [0, pi, 1], [0, 1, 0])", "do not increase"),
         ("interp(x, [0, 1, 2], [0, 1])", "3 knots and 2 values"),
@@ -204,3 +218,10 @@ def test_a_table_of_4096_entries_is_within_the_limits():
 def test_a_table_that_has_no_meaning_is_refused_with_the_cause(formula, cause):
     with pytest.raises(InputError, match=cause):
         assert Activation(formula).pieces
+
+
+@pytest.mark.parametrize("name", ["floor", "ceil", "ceiling", "round", "trunc", "interp"])
+def test_the_name_of_a_rounding_may_be_a_parameter(name):
+    reading = read(f"max(x, {name}) + {name}*x")
+    assert reading.free == (name,)
+    assert value(read(reading.formula, {name: 2}).term, 1) == 4

@@ -31,7 +31,9 @@ class Step:
 def argument(covering: Covering) -> tuple[Step, ...]:
     found: list[Step] = []
     for index, link in enumerate(covering.claim.links):
-        found.append(Step("to show", f"d {link.comparison.operator} 0, for d = left - right in {link.text}"))
+        goal = f"d {link.comparison.operator} 0, for d = left - right in {link.text}"
+        is_clipped = link.sides != (link.comparison.left, link.comparison.right)
+        found.append(Step("to show", goal + ", with its rounding clipped where that keeps the sign of d" * is_clipped))
         found += dict.fromkeys(_quantities(covering)) if index == 0 else ()
         found += [step for shown in covering.shown if shown.link is link for step in _region(shown, covering)]
     rest = [Step("and so on", f"{len(found) - _MOST_STEPS} more steps, which the certificate holds")]

@@ -15,7 +15,7 @@ from types import MappingProxyType
 from symsig.language.calls.arguments import CallSite, literal_value, truth_value
 from symsig.syntax import to_text
 from symsig.syntax.terms import Call, Comparison, Conditional, Items, Logic, Name, Number, Quotient, Term
-from symsig.syntax.traversal import Span, check_extent
+from symsig.syntax.traversal import Span
 
 Case = tuple[Term, Term]
 """A value and its condition."""
@@ -37,7 +37,6 @@ def conditional(site: CallSite) -> Term:
     cases = [(c.items[0], c.items[1]) for c in site.arguments if isinstance(c, Items) and len(c.items) == 2]
     if site.keywords or not cases or len(cases) != len(site.arguments):
         raise site.error("Type the cases as pairs: Piecewise((x, x > 0), (0, True)).")
-    check_extent(Items(site.arguments, span=site.span), site.source)
     default = next(
         (k for k, (_, condition) in enumerate(cases) if truth_value(condition) or condition == _ALWAYS), None
     )

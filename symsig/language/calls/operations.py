@@ -193,13 +193,18 @@ def _heaviside(site: CallSite) -> Term:
 
 
 def _round(site: CallSite) -> Term:
-    """A tie goes to the even number, as in Python and the array libraries. Those of C and JavaScript go elsewhere."""
+    """A tie goes to the even number, as in Python and the array libraries. Elsewhere it need not.
+
+    Those of C, Go and JavaScript are in `math` or `std`, and that of spreadsheets is in capitals.
+    """
     is_other = "lax" in site.path.frameworks or {"math", "sympy"} & set(site.path.frameworks) == {"math"}
-    if is_other and site.path.name == "round":
+    if (is_other and site.path.name.lower() == "round") or site.path.name == "ROUND":
         raise site.error("Here a tie need not go to the even number. Type round(u), or floor(u + 1/2) to round it up.")
     if not site.path.frameworks and (error := site.comma_error()):
         raise error
     values = site.bound([INPUT, "decimals|ndigits"], 1, 1 if {"tf", "torch"} & set(site.path.frameworks) else 2)
+    if "decimals" in values and site.path.name not in ("round", "around", "round_"):
+        raise site.error("Here a second argument may be a step. Type round(u, decimals), or step*round(u/step).")
     places, span = literal_value(values.get("decimals", _number(0, site))), site.span
     if places is None or places.denominator != 1 or abs(places) > 100:
         raise site.error("The decimals of round are a whole number, at most 100.", values["decimals"])

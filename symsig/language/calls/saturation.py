@@ -29,6 +29,10 @@ from symsig.syntax.traversal import children, walk
 _STEPS = ("floor", "ceil", "round", "trunc")
 
 
+def has_steps(term: Term) -> bool:
+    return any(isinstance(part, Call) and part.name in _STEPS for part in walk(term))
+
+
 class Saturation:
     """Works on explicit terms. `unfolded` writes out the definition of a call, and returns any other node itself."""
 

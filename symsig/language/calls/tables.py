@@ -6,7 +6,7 @@ term. `written_out` gives the same function in sums and conditionals, so no late
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from types import MappingProxyType
@@ -17,9 +17,10 @@ from symsig.language.calls.arguments import CallSite, literal_value
 from symsig.syntax import terms, to_text
 from symsig.syntax.limits import MAX_EXPONENT, MAX_WRITTEN_SIZE
 from symsig.syntax.terms import Call, Items, Name, Negation, Number, Power, Product, Quotient, Sum, Term
-from symsig.syntax.traversal import Span, check_extent, children, map_children, too_many_entries
+from symsig.syntax.traversal import Span, check_extent, children, map_children, too_many_entries, walk
 
 _LISTS = MappingProxyType({"interp": slice(1, 3), "polyval": slice(0, 1), "Piecewise": slice(None)})
+_NEAR = 200  # characters of space after a bracket
 _NONE = Name("None")
 
 NAMES = frozenset({*_LISTS, "linspace"})
@@ -50,18 +51,21 @@ def polyval(site: CallSite) -> Term:
     """As in numpy, a list that comes first starts with the highest power, and one that comes second with the lowest."""
     is_rising = "polynomial" in site.path.frameworks
     if not site.path.frameworks and len(site.arguments) == 2:
-        is_rising = isinstance(site.arguments[1], Items) and not _is_list(site.arguments[0])
+        p, q = site.arguments
+        is_rising = not _is_list(p) and (_is_list(q) or (_is_lone(q, site) and not _is_lone(p, site)))
     values = site.bound(["x", "c"] if is_rising else ["c|p|coeffs", "x"], 2)
     listed = values["c"]
     if _is_list(values["x"]):
         usage = "(x, [c0, c1, c2])" if is_rising else "([c2, c1, c0], x)"
         raise site.error(f"In this library the arguments have another order. Type polyval{usage}.")
+    if not (_is_list(listed) or _is_lone(listed, site)):
+        raise site.error("This is no list of coefficients. Part them by commas, as in polyval([1, -2, 3], x).", listed)
     if _length(listed, site) - 1 > MAX_EXPONENT:
         raise site.error(f"This degree passes the limit of {MAX_EXPONENT:,}. Lower it.")
     entries = _entries(listed, site.source)
     ordered = entries[::-1] if is_rising else entries
-    first = Items(tuple(ordered), span=listed.span) if len(ordered) > 1 else ordered[0]
-    return Call("polyval", (first, values["x"]), span=site.span)
+    ordered = ordered if ordered[1:] else [Number(Fraction(0), span=site.span), *ordered]  # so it prints as a list
+    return Call("polyval", (Items(tuple(ordered), span=listed.span), values["x"]), span=site.span)
 
 
 def linspace(site: CallSite) -> Term:
@@ -74,6 +78,13 @@ def linspace(site: CallSite) -> Term:
 
 def _is_list(term: Term) -> bool:
     return isinstance(term, Items) or any(_grids(term))
+
+
+def _is_lone(term: Term, site: CallSite) -> bool:
+    """Whether it is the only entry between square brackets. A sum or product may be MATLAB's [1 -2] or [2 pi]."""
+    if not term.span or any(isinstance(part, Sum | Product) for part in walk(term)):
+        return False
+    return site.source[max(0, term.span[0] - _NEAR) : term.span[0]].rstrip().endswith("[")
 
 
 def _grids(term: Term) -> Iterator[Call]:
@@ -100,7 +111,6 @@ def _length(column: Term, site: CallSite) -> int:
         if not column.items:
             raise site.error("This list is empty.", column)
         return len(column.items)
-    check_extent(column, site.source)
     counts = {_count(grid) for grid in _grids(column)} or {1}
     if len(counts) > 1:
         raise site.error("These lists have different lengths.", column)
@@ -125,6 +135,19 @@ def _entry(column: Term, share: Fraction) -> Term:
     return column if _is_closed_off(column) else map_children(column, lambda part: _entry(part, share))
 
 
+def written_size(term: Term, size: Callable[[Term], int]) -> int:
+    """About that of `written_out`, from the `size` of the argument, and without making any entry."""
+    match term:
+        case Call("interp", (point, knots, _)):
+            count = len(knots.items) if isinstance(knots, Items) else next(map(_count, _grids(knots)))
+            return count * (7 + 2 * size(point))
+        case Call("polyval", (Items(coefficients), point)):
+            return sum(4 + size(point) for coefficient in coefficients if literal_value(coefficient) != 0)
+        case terms.Derivative(function):
+            return written_size(function, size)
+    return 0
+
+
 def written_out(call: Call, source: str) -> Term:
     """One step: the entries themselves are left as they are."""
     if call.name == "Piecewise":
@@ -133,14 +156,15 @@ def written_out(call: Call, source: str) -> Term:
         return _polynomial(_entries(call.arguments[0], source)[::-1], call.arguments[1], call.span)
     if call.name == "interp":
         knots, levels = (_entries(column, source) for column in call.arguments[1:])
-        return _interpolant(call, knots, levels, source)
+        if len(knots) == len(levels):  # or else a list stands inside a quantity
+            return _interpolant(call, knots, levels, source)
     raise InputError("linspace is a list. It stands for the knots or the values of interp.", source, call.span)
 
 
 def _polynomial(coefficients: Sequence[Term], point: Term, span: Span) -> Term:
     """The first power always stays, since the point has to have a value."""
     summands = [coefficients[0]]
-    for k, coefficient in enumerate(coefficients[1:] or [Number(Fraction(0), span=span)], 1):
+    for k, coefficient in enumerate(coefficients[1:], 1):
         if k == 1 or literal_value(coefficient) != 0:
             power = point if k == 1 else Power(point, Number(Fraction(k), span=span), span=span)
             summands.append(Product((coefficient, power), span=span))

@@ -22,6 +22,7 @@ VARIABLE_NAMES = frozenset(
 """Names that are taken as the variable of a formula that has no x."""
 
 _FUNCTION_LETTERS = frozenset({"f", "g", "F", "H", "K", "sigma", "phi", "psi", "theta", "gamma", "delta", "zeta"})
+_ALSO_PARAMETERS = ("floor", "ceil", "round", "trunc", "interp", "polyval", "linspace")
 _NOT_ELEMENTWISE = "softmax logsoftmax softmin softmax2d sparsemax entmax maxout crelu layernorm sum mean norm cumsum"
 GATED = MappingProxyType({"glu": "sigmoid", "reglu": "relu", "geglu": "gelu", "swiglu": "swish"})
 _REFUSALS = MappingProxyType(
@@ -76,6 +77,11 @@ def function_name(spelling: str) -> str | None:
     if path is None or path.name == "phi":
         return None
     return _keys().get(key(path.name))
+
+
+def is_only_a_function(name: str) -> bool:
+    """A bound is often called floor or ceiling, and a weight interp. Without an argument, such a name is a number."""
+    return function_name(name) not in (None, *_ALSO_PARAMETERS)
 
 
 def constant(spelling: str) -> Term | None:
@@ -148,7 +154,7 @@ def unusable_parameter(name: str) -> str | None:
         return f"{name} is not a number. Type 1 or 0."
     if name in ("i", "j", "I"):
         return f"{name} looks like the imaginary unit, and activations are real. Give a parameter another name."
-    if function_name(name):
+    if is_only_a_function(name):
         return f"{name} is a function, and needs an argument here. Type {name}(x)."
     if "." in name or ":" in name or name.startswith("_"):
         return f"'{name[:60]}' is not part of a formula; no code is run. Type numbers, x, parameters and functions."

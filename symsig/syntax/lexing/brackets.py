@@ -46,15 +46,20 @@ def matched(tokens: list[Token], source: str) -> list[Token]:
 
 
 def _with_roundings(tokens: list[Token], source: str) -> list[Token]:
-    """⌊u⌋, ⌈u⌉ and ⌊u⌉ as calls."""
+    """⌊u⌋, ⌈u⌉ and ⌊u⌉ as calls. Other brackets must not cross them, and they hold one value."""
     result: list[Token] = []
-    opened: list[int] = []
+    opened: list[tuple[int, int]] = []  # a place in the result, and the depth of the other brackets there
+    depth = 0
     for token in tokens:
+        is_directly_inside = bool(opened) and opened[-1][1] == depth
+        if is_directly_inside and token.kind in (",", ";", *_CLOSERS.values()):
+            break
+        depth += (token.kind in _CLOSERS) - (token.kind in _CLOSERS.values())
         if token.kind in ("⌊", "⌈"):
-            opened.append(len(result))
+            opened.append((len(result), depth))
             result += [token, Token("(", "(", token.end, token.end)]
-        elif token.kind in ("⌋", "⌉") and opened:
-            first = result[place := opened.pop()]
+        elif token.kind in ("⌋", "⌉") and is_directly_inside:
+            first = result[place := opened.pop()[0]]
             result[place] = first.becomes("NAME", _ROUNDINGS.get(first.kind + token.kind, "round"))
             result.append(token.becomes(")", ")"))
         else:
