@@ -1,22 +1,17 @@
-"""M(q) = E[h(mean + √q·G)] and its derivatives, enclosed for all variances q in a box.
-
-A narrow box uses the series in the variance. A wide one, which may reach 0 or ∞, uses where the mass lies.
-"""
+"""E[h(mean + σ·G)]: its values, and a bound for a range of σ that may reach 0 or ∞, from where the mass lies."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial, reduce
+from functools import reduce
 
-import sympy
 from sympy import Expr
 
 from symsig.arithmetic import elementary
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import ENTIRE, ONE, UNIT, Indeterminate, Interval
-from symsig.arithmetic.taylor import Series
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.constants import enclose
@@ -26,15 +21,9 @@ from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.piecewise import Piece
 from symsig.certified.quantities import gaussian
-from symsig.certified.tails import monomials
-from symsig.certified.tails.ends import End
-from symsig.coordinates.variance_series import VarianceSeries, expansion
-from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
 from symsig.values import Value
 
-_TERMS = 8
-_SUBGAUSSIAN = monomials.Monomial.exponential([(monomials.T ** sympy.Rational(19, 10), sympy.S.One)])
 _EITHER_SIGN = ONE.hull(-ONE)
 
 
@@ -56,27 +45,15 @@ class ScaledMean:
         )
         return [found[index] for index in range(len(integrands))]
 
-    def series(self, variance: Interval, length: int) -> Series:
-        """Coefficient k encloses M⁽ᵏ⁾(q)/k! for every q > 0 of the box, at about its precision if it is narrow.
+    def enclosures(self, integrands: Sequence[Integrand], sigma: Fraction, digits: int) -> list[Interval]:
+        """Raises `Indeterminate` unless all are finite."""
+        return list(map(finite_enclosure, self.values(integrands, constants.rational(sigma), Accuracy(digits))))
 
-        A box whose ends differ by more than a factor of 4, such as one that reaches 0 or ∞, has coefficient 0 only.
-        Raises `Indeterminate` where no bound is found, as when E[h²] is infinite.
-        """
-        sigma = variance.sqrt()
-        if not (sigma.sign and sigma.finite) or sigma.lower.shifted(1).below(sigma.upper):
-            if length > 1:
-                raise Indeterminate("the range of σ is too wide for derivatives")
-            if not (bound := self._wide_bound(sigma)).finite:
-                raise Indeterminate("no finite bound was found")
-            return Series([bound], 1)
-
-        centre = sigma.middle.at(sigma.prec - 8).middle.fractions()[0]
-        count = length if sigma.has_bits(sigma.prec - 16) else max(length, _TERMS)
-        about = _expansion(self, centre, count, sigma.prec // 5)
-        coefficients = [about.taylor_coefficient(k).over(variance) for k in range(length)]
-        if not all(coefficient.finite for coefficient in coefficients):
-            raise Indeterminate("the range of σ is too wide for the series in the variance")
-        return Series(coefficients, length)
+    def over(self, mean: Interval, sigma: Interval) -> Interval:
+        """For every law of a box, with σ > 0."""
+        if mean.lo != mean.hi:
+            return self._range(ENTIRE)
+        return replace(self, mean=constants.rational(mean.fractions()[0]))._wide_bound(sigma)
 
     def _wide_bound(self, sigma: Interval) -> Interval:
         """For small σ nearly all of the mass lies near the mean, and for large σ nearly none does."""
@@ -113,25 +90,6 @@ class ScaledMean:
         return reduce(Interval.hull, ranges)
 
 
-def check_tame(pieces: Iterable[Piece]) -> None:
-    """Raises `Undecided` unless the function is integrable against every Gaussian."""
-    for piece in pieces:
-        for end in (End(piece.left, -1), End(piece.right, 1)):
-            if not piece.function.is_regular_at(end.point):
-                envelope = piece.function.leading(end).times(end.stretch)
-                if not ((envelope.order / _SUBGAUSSIAN).trend < 0 if end.is_infinite else envelope.is_integrable):
-                    raise Undecided("an average was not shown to be finite for every σ")
-
-
-def _means(scaled: ScaledMean, sigma: Fraction, integrands: Sequence[Integrand], digits: int) -> list[Interval]:
-    return list(map(finite_enclosure, scaled.values(integrands, constants.rational(sigma), Accuracy(digits))))
-
-
 @remembered(1 << 10)
 def _mean_square(scaled: ScaledMean, sigma: Fraction) -> Interval:
-    return abs(_means(scaled, sigma, [Integrand((2,))], 1)[0]).upper
-
-
-@remembered(1 << 12)
-def _expansion(scaled: ScaledMean, sigma: Fraction, count: int, digits: int) -> VarianceSeries:
-    return expansion(partial(_means, scaled, sigma), (1,), sigma**2, count, digits)
+    return abs(scaled.enclosures([Integrand((2,))], sigma, 1)[0]).upper

@@ -148,6 +148,9 @@ class _Reader:
 
     def expression(self, op: Any, indices: Any, items: Any) -> Expr:
         args, texts = self.read(indices, tuple[Expr, ...]), self.read(items, tuple[str, ...])
+        if op == "named" and len(texts) == len(args) + 1 and len(texts[0]) <= _LONGEST_NAME:
+            require(all(map(str.isidentifier, texts[1:])), "a variable has no name")
+            return expressions.node(op, *(arg + 0 for arg in args), data=texts)
         is_named = op in ("variable", "given")
         name, data = texts[0] if is_named else "", [_rational(text) for text in texts[is_named:]]
         require(op in INTEGRALS or not any(arg.infinity for arg in args), "an expression holds an infinity")

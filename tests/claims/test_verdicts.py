@@ -152,7 +152,7 @@ def test_the_range_that_is_suggested_lets_the_claim_be_proved(claim):
 
 
 def test_agreement_to_many_digits_is_unknown_and_says_how_many():
-    decision = symsig.prove("4*atan(1/5) - atan(1/239) == pi/4", timeout=600)
+    decision = symsig.prove("(2 + sqrt(5))^(1/3) - (sqrt(5) - 2)^(1/3) == 1", timeout=600)
     assert decision.verdict == "unknown"
     assert decision.agreeing_digits > 100
     assert str(decision.agreeing_digits) in decision.reason

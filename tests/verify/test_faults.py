@@ -192,4 +192,4 @@ def test_a_wrong_translation_from_sympy_is_named_as_assumed(inject, corrupt, spe
 @pytest.mark.parametrize("corrupt", [*(row[0] for row in CORRUPTIONS.values()), lambda value: sympy.S.Zero])
 def test_a_wrong_translation_to_sympy_is_named_as_assumed(inject, corrupt):
     inject(Translator, "to_sympy", lambda honest, *arguments: corrupt(honest(*arguments)))
-    check_not_proved_silently("4*atan(1/5) - atan(1/239) > pi/4", "atan(1/239)")
+    check_not_proved_silently("(2 + sqrt(5))^(1/3) - (sqrt(5) - 2)^(1/3) > 1", "(sqrt(5) - 2)^(1/3)")

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 
 import sympy
 
@@ -15,9 +16,11 @@ from symsig.certified.expressions.stable_forms import x
 from symsig.certified.piecewise import Piece
 from symsig.certified.smooth import smooth
 from symsig.certified.zeros import roots
-from symsig.claims.search import points, varying_means
+from symsig.claims.search import enclosing, points, varying_means
 from symsig.claims.search.points import Counterexample
-from symsig.claims.search.signs.goals import Goal
+from symsig.claims.search.signs.goals import Goal, Prover
+from symsig.claims.search.varying_kernels import Kernel, law_of
+from symsig.claims.search.varying_means import Share
 from symsig.claims.terms import kernels, measured, quantities
 from symsig.claims.terms.evaluator import TermValues
 from symsig.claims.terms.measured import Average
@@ -29,7 +32,6 @@ from symsig.syntax.scoping import free_variables
 from symsig.syntax.terms import Mean, Quantity
 from symsig.verify.algebra import calculus, printing
 from symsig.verify.algebra.expressions import BOUND, Expr, expanded, variable
-from symsig.verify.algebra.signs import NONNEGATIVE, POSITIVE
 from symsig.verify.bounds.enclosures import SPARE, enclose
 from symsig.verify.meaning.evaluator import Evaluator
 from symsig.verify.meaning.regions import Region
@@ -44,11 +46,14 @@ class Engines:
 
     def __init__(self, values: TermValues, bits: int) -> None:
         self.values, self.translator = values, Translator(bits)
+        self.kernels: dict[str, Callable[[Sequence[Expr], Region], Kernel]] = {}  # by the text of each that is named
 
-    def sign(self, goal: Goal) -> steps.Assumed:
+    def sign(self, goal: Goal, prover: Prover) -> steps.Assumed:
         """Raises `Counterexample` or `Undecided` unless the certified layer finds only allowed signs."""
-        if calculus.has_varying_integral(goal.expr):
-            varying_means.require_signs(goal, self.translator, self.values.settings)
+        named = [part for part in goal.expr.nodes() if part.op == "named"]
+        if named or calculus.has_varying_integral(goal.expr):
+            series = {atom: self.kernels[atom.data[0]](atom.args, goal.region) for atom in named}
+            enclosing.require_signs(goal, series, cache(partial(self._shares, goal.region)), prover)
             return steps.Assumed(goal.allowed, assumptions.of_sign(goal.expr, goal.allowed, goal.region))
         names = sorted(goal.expr.variables)
         symbols = {**self._parameters(goal.region), **dict.fromkeys(names[:1], x)}
@@ -66,6 +71,11 @@ class Engines:
             raise Counterexample(sample) if not names else Undecided("no argument applies there")
         signs = frozenset(found)
         return steps.Assumed(signs, assumptions.of_sign(goal.expr, signs, goal.region))
+
+    def _shares(self, region: Region, body: Expr, low: Expr, high: Expr) -> list[Share] | None:
+        with suppress(Undecided):
+            return varying_means.shares(body, low, high, region, self.translator, self.values.settings.engine)
+        return None
 
     def bits_for_sign(self, constant: Expr) -> int | None:
         """The engines find a value long before the verifier's panels do."""
@@ -88,7 +98,7 @@ class Engines:
                 piece = Piece(*(self.translator.to_sympy(part, {BOUND: x}) for part in (low, high, body)))
                 self.translator.originals[atom] = measured.integral(printing.text(atom), [piece], self.values.settings)
                 continue
-            mean = varying_means.scaled_mean(body, low, high, BOUND, self.translator, self.values.settings)
+            mean = varying_means.scaled_mean(body, low, high, BOUND, self.translator, self.values.settings.engine)
             self.translator.originals[atom] = Average(printing.text(atom), mean, sympy.S.One, self.values.settings)
         return self.translator.to_sympy(expr, symbols)
 
@@ -132,13 +142,9 @@ class Engines:
         return self.translator.from_sympy(known, {})
 
     def _kernel(self, term: Quantity, evaluator: Evaluator) -> Expr:
-        sigma1, sigma2, c = (evaluator.of(argument) + 0 for argument in term.arguments)
-        for sigma in (sigma1, sigma2):
-            evaluator.require(sigma, POSITIVE, "σ is a standard deviation, and must be positive")
-        for side in (1, -1):
-            evaluator.require(1 + c * side, NONNEGATIVE, "c is a correlation, and lies from -1 to 1")
+        law = law_of(term, evaluator)
         form = kernels.symbolic_form(term.label, *self.values.kernel_function(term), self.values.settings)
-        return self.translator.from_sympy(form, dict(zip(SYMBOLIC, (sigma1, sigma2, c), strict=True)))
+        return self.translator.from_sympy(form, dict(zip(SYMBOLIC, law, strict=True)))
 
     def closed_form(self, subject: Subject, tiles: Sequence[Region]) -> Expr:
         """Of a mean or moment that varies, from the pieces of its integrand."""

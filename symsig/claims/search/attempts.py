@@ -18,6 +18,9 @@ from symsig.claims.terms.evaluator import TermValues
 from symsig.errors import Undecided
 from symsig.language.claims import Claim
 from symsig.runtime.budget import limited
+from symsig.syntax.scoping import free_variables
+from symsig.syntax.terms import Comparison
+from symsig.syntax.traversal import walk
 from symsig.verify import judge
 from symsig.verify.rules.steps import Proof
 
@@ -41,6 +44,9 @@ class Search:
     def run(self) -> Proof | None:
         """A proof or a refutation, for the verifier to judge."""
         try:
+            if self._has_faces() and (proof := self._attempt(Manner(), 0.4, _WORK_BEFORE_ASSUMING, keeps_ends=True)):
+                return proof
+            self.covering = None
             for manner, share, most in self._manners():
                 if proof := self._attempt(manner, share, most):
                     return proof
@@ -49,6 +55,13 @@ class Search:
         except _Refuted as found:
             return found.proof
         return None
+
+    def _has_faces(self) -> bool:
+        """Whether it is dear to settle the closed ends of the ranges apart from the inside."""
+        parts = (part for condition in self.claim.conditions for part in walk(condition))
+        has_ends = any(isinstance(part, Comparison) and part.operator in ("<=", ">=") for part in parts)
+        varies = any(map(free_variables, judge.quantities_of(self.claim).values()))
+        return has_ends and (len(self.claim.variables) > 1 or varies)
 
     def _manners(self) -> Iterator[tuple[Manner, float, float]]:
         """Each with the share of the work that it may spend, and the most."""
@@ -66,10 +79,10 @@ class Search:
         elif any(gap.is_spent for gap in self.covering.gaps):
             yield Manner(), 0.8, math.inf
 
-    def _attempt(self, manner: Manner, share: float, most: float) -> Proof | None:
+    def _attempt(self, manner: Manner, share: float, most: float, keeps_ends: bool = False) -> Proof | None:
         engines = Engines(self.values, manner.bits)
         valuer = Valuer(SignSearch(engines), engines, manner)
-        covering = Covering(self.claim, valuer, partial(self._refute, valuer=valuer))
+        covering = Covering(self.claim, valuer, partial(self._refute, valuer=valuer), keeps_ends)
         self.covering = self.covering or covering
         whole = judge.whole_space(self.claim)
         try:

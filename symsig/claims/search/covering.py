@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from symsig.claims.search import points, zeros
+from symsig.claims.search import links, points, zeros
 from symsig.claims.search.points import Counterexample, Point
 from symsig.claims.search.signs.goals import Goal, Unsettled
 from symsig.claims.search.valuing import Valuer
@@ -18,13 +19,15 @@ from symsig.runtime.budget import OutOfWork, limited
 from symsig.syntax.terms import Call, Comparison
 from symsig.verify import judge
 from symsig.verify.algebra import calculus
-from symsig.verify.algebra.expressions import ONE, Expr, variable
+from symsig.verify.algebra.expressions import ONE, ZERO, Expr, variable
 from symsig.verify.algebra.signs import NEGATIVE, NONZERO, NULL, POSITIVE, RELATIONS
 from symsig.verify.meaning.evaluator import excess
 from symsig.verify.meaning.regions import Open, Region, Unvalued
 from symsig.verify.rules import moves, steps
 from symsig.verify.rules.steps import Lemma, Proof
 
+_MOST_NESTED_CUTS = 8
+_WORK_FOR_A_PLANE, _WORK_FOR_A_KINK = 60_000, 1_500_000
 _DONE = Proof(steps.Evident())
 
 
@@ -56,32 +59,36 @@ class Gap(NamedTuple):
 
 @dataclass
 class Covering:
-    """`refute` is given each point at which the claim seems to fail, and raises if it does."""
+    """`refute` is given each point at which the claim seems to fail, and raises if it does.
+
+    With `keeps_ends`, a point joins an interval beside it where the evaluator allows. So a closed box is one region.
+    """
 
     claim: Claim
     valuer: Valuer
     refute: Callable[[Point], None]
+    keeps_ends: bool = False
     shown: list[Shown] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     valued: list[tuple[Lemma, Region]] = field(default_factory=list)
 
     def cover(self, region: Region) -> Proof:
         """It is a proof only if no gap was recorded."""
+        if narrowed := links.narrowed(region, self.valuer.search.hypotheses(region), self.cover):
+            return Proof(narrowed)
         lemmas: list[Lemma] = []
         question: Open | Unvalued | None = None
         while True:
             try:
                 if isinstance(question, Open) and (cut := _linear_cut(question, region)):
-                    return Proof(
-                        self._split(cut[0], self._linear_cuts(cut[0], region) or [cut[1]], region), tuple(lemmas)
-                    )
-                if isinstance(question, Open) and (step := self._on_both_sides(question, region)):
-                    return Proof(step.step, (*lemmas, *step.lemmas))
+                    return Proof(self._at_cut(question, *cut, region), tuple(lemmas))
                 if isinstance(question, Open) and (proof := self._on_both_sides(question, region)):
                     return Proof(proof.step, (*lemmas, *proof.lemmas))
                 if isinstance(question, Open):
+                    question = links.order_first(question, region)
                     try:
-                        lemma, region = limited(partial(self.valuer.search.answer, question, region, 0), 0.5)
+                        answer = partial(self.valuer.search.answer, question, region, 0)
+                        lemma, region = limited(answer, 0.5, _work_for(question))
                     except (Counterexample, Undecided) as failure:
                         return Proof(self._fork(question, failure, region), tuple(lemmas))
                     lemmas.append(lemma)
@@ -118,6 +125,9 @@ class Covering:
 
     def _proof(self, link: Link, goal: Goal) -> Proof | None:
         region = goal.region
+        if self.keeps_ends and (self.gaps or _is_singular_at_an_end(goal)):
+            self.gaps.append(Gap(region, Undecided("the ends of the range need arguments of their own"), link))
+            return None
         try:
             proof = limited(partial(self.valuer.search.prove, goal), 0.8)
         except Counterexample as found:
@@ -135,13 +145,14 @@ class Covering:
     def _on_both_sides(self, question: Open, region: Region) -> Proof | None:
         """For `abs(e) <= b`, both e <= b and -e <= b hold throughout. So the sign of e is not needed."""
         match [link.comparison for link in self.claim.links]:
-            case [Comparison("<" | "<=", Call("abs", (inner,)), _) | Comparison(">" | ">=", _, Call("abs", (inner,)))]:
+            case [Comparison("<" | "<=", Call("abs", (inner,)), b) | Comparison(">" | ">=", b, Call("abs", (inner,)))]:
                 pass
             case _:
                 return None
         try:
             if judge.evaluator_on(self.claim, region).of(inner) * 2 != question.expr:
                 return None
+            judge.evaluator_on(self.claim, region).of(b)  # so that the bound is the same in both cases
             goals = [pair for signs in question.classes for pair in self._goals(region.knowing(question.expr, signs))]
             region.require_value(question.expr)
         except Undecided:
@@ -149,6 +160,18 @@ class Covering:
         proofs = [(goal, self._proof(link, replace(goal, region=region))) for link, goal in goals]
         facts = (steps.Fact(goal.expr, goal.allowed, proof) for goal, proof in proofs if proof)
         return Proof(steps.Cases(question.expr, tuple(question.classes), (_DONE, _DONE)), tuple(facts))
+
+    def _at_cut(self, question: Open, name: str, point: Expr, region: Region) -> steps.Step:
+        cuts = self._linear_cuts(name, region) or [point]
+        if self.keeps_ends and len(cuts) <= _MOST_NESTED_CUTS:
+            below, above = region.cut(name, [point])
+            if _answers(region.within(name, closed := below._replace(has_high=True)), question):
+                lower, upper = (self.cover(region.within(name, cell)) for cell in (closed, above))
+                return steps.Split(name, (point,), (lower, None, upper))
+            if _answers(region.within(name, closed := above._replace(has_low=True)), question):
+                lower, upper = (self.cover(region.within(name, cell)) for cell in (below, closed))
+                return steps.Threshold(name, point, lower, upper)
+        return self._split(name, cuts, region)
 
     def _linear_cuts(self, name: str, region: Region) -> list[Expr]:
         """In order, all that the evaluator asks for before anything else. So many kinks give one flat split."""
@@ -185,7 +208,9 @@ class Covering:
         """At a kink both branches often obey the claim, and then its exact place is not needed."""
         if isinstance(failure, Counterexample):
             self.refute(self.complete(failure.point, region))
-        is_kink = sum(0 in signs for signs in question.classes) > 1
+        if len(question.expr.variables) > 1 and (point := zeros.crossing(question.expr, region)):
+            self.refute(self.complete(point, region))  # a claim that fails on a thin set often does so at a kink
+        is_kink = _is_kink(question)
         ways = (Covering._by_cases, Covering._at_zeros) if is_kink else (Covering._at_zeros, Covering._by_cases)
         tried: dict[object, Covering] = {}
         for way, share in zip(ways, (0.5, 1), strict=True):
@@ -234,6 +259,27 @@ class Covering:
             if (value := zeros.solution(expr, name)) and region.signs(variable(name) - value) == NULL:
                 return Proof(steps.Solved(name, value, self.cover(region.at(name, value))))
         return self.cover(region)
+
+
+def _is_singular_at_an_end(goal: Goal) -> bool:
+    cells = goal.region.cells.items()
+    ends = [{name: cell.end(side)} for name, cell in cells for side in (-1, 1) if cell.has_end(side)]
+    return any(calculus.substituted(part, end) == ZERO for part, _ in calculus.conditions(goal.expr) for end in ends)
+
+
+def _work_for(question: Open) -> float:
+    """In several variables, cases are a good way round a plane or a kink."""
+    if len(question.expr.variables) < 2:
+        return math.inf
+    return _WORK_FOR_A_PLANE if links.is_linear(question.expr) else _WORK_FOR_A_KINK if _is_kink(question) else math.inf
+
+
+def _is_kink(question: Open) -> bool:
+    return sum(0 in signs for signs in question.classes) > 1
+
+
+def _answers(region: Region, question: Open) -> bool:
+    return any(region.signs(question.expr) <= signs for signs in question.classes)
 
 
 def _linear_cut(question: Open, region: Region) -> tuple[str, Expr] | None:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 from symsig.claims.search import primitives, tilings, zeros
 from symsig.claims.search.assuming import Engines
 from symsig.claims.search.signs.rewritings import fresh_name
 from symsig.claims.search.signs.strategies import SignSearch
-from symsig.errors import Undecided
+from symsig.claims.search.varying_kernels import kernel_of
+from symsig.errors import Undecided, Undefined
+from symsig.exact.algebra.forms import NoClosedForm
 from symsig.runtime.budget import limited
 from symsig.syntax import terms
 from symsig.syntax.scoping import free_variables, is_free
@@ -50,6 +53,8 @@ class Valuer:
     def _valued(self, question: Unvalued, region: Region) -> tuple[Lemma, Region]:
         term, arguments = cast(Quantity | Mean, question.key[0]), question.key[1]
         varies = any(argument.variables for argument in arguments)
+        if isinstance(term, Quantity) and term.name == "kernel" and (kernel := self._kernel(term, arguments, region)):
+            return self._given(question.key, kernel, region)
         if not varies and self.manner.assumed:
             value = self.engines.value(term, arguments, region)
             if not arguments or all(part.op != "given" for part in value.nodes()):
@@ -57,9 +62,30 @@ class Valuer:
         try:
             return limited(lambda: self._from_pieces(term, arguments, region), 0.5)
         except Undecided as failure:
-            if isinstance(failure, Open | Unvalued) or (varies and getattr(term, "name", "") != "kernel"):
+            if isinstance(failure, Open | Unvalued) or varies:
                 raise
         return self._given(question.key, self.engines.value(term, arguments, region), region)
+
+    def _kernel(self, term: Quantity, arguments: tuple[Expr, ...], region: Region) -> Expr | None:
+        """A closed form, plain means or a name. None for a constant that is left to the engines."""
+        if not arguments:
+            return None
+        varies = any(argument.variables for argument in arguments)
+        try:
+            if varies and self.manner.closed:
+                with suppress(NoClosedForm):
+                    form = self.engines.value(term, arguments, region)
+                    self.used_closed_form = True
+                    return form
+            self.engines.kernels[term.label] = partial(kernel_of, term, self.answer)
+            kernel = self.engines.kernels[term.label](arguments, region)
+        except Undecided as failure:
+            if varies or isinstance(failure, Open | Unvalued | Undefined):
+                raise
+            return None
+        if varies:
+            return kernel.at(kernel.c) or assumptions.named(term, arguments)
+        return None if self.manner.assumed else kernel.at(kernel.c)
 
     def _given(self, key: Key, value: Expr, region: Region) -> tuple[Lemma, Region]:
         term = cast(Quantity | Mean, key[0])

@@ -1,122 +1,110 @@
-"""The sign of an expression whose means vary through σ, from the engines' series in the variance.
+"""A Gaussian integral that varies, as factors times means of functions that do not. Only their law is left to vary.
 
-They reuse the values of an integrand for every σ, and so reach further than the verifier's panels do.
+The engines reuse the values of such a function for every law nearby, and so reach further than the verifier's panels.
 """
 
 from __future__ import annotations
 
-import itertools
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
 from typing import NamedTuple
 
 from sympy import S
 
-from symsig.arithmetic.interval import COARSE, Interval
+from symsig.arithmetic.engines import Engine
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.piecewise import Piece
-from symsig.claims.search import points
-from symsig.claims.search.points import Counterexample
-from symsig.claims.search.signs.goals import Goal
-from symsig.claims.search.signs.means import scale_of
-from symsig.claims.search.signs.rewritings import common_factor
-from symsig.claims.terms.settings import Settings
+from symsig.claims.search import zeros
 from symsig.claims.terms.translation import Translator
 from symsig.coordinates.varying_variance import ScaledMean
 from symsig.errors import Undecided
 from symsig.verify.algebra import calculus
-from symsig.verify.algebra.expressions import BOUND, ONE, ZERO, Expr, expanded, infinity, node, number, total, variable
-from symsig.verify.algebra.signs import signs_of
-from symsig.verify.bounds.enclosures import Enclosures, taylor_range
-from symsig.verify.meaning.regions import Cell
+from symsig.verify.algebra.expressions import BOUND, ONE, ZERO, Expr, expanded, infinity, product, variable
+from symsig.verify.algebra.signs import NEGATIVE, POSITIVE
+from symsig.verify.meaning.regions import Region
 
-_MOST_BOXES = 600
-_FINEST = 60  # bits
+_Z = "#z"
+_HIGHEST_POWER = 16
 
 
-class _Term(NamedTuple):
-    """factor·E[h(scale·G)], where `mean` has h, which is free of the variable."""
+class Share(NamedTuple):
+    """factor·h(shift + scale·G), where `mean` has h, which is free of the variables."""
 
     factor: Expr
+    shift: Expr
     scale: Expr
     mean: ScaledMean
 
 
-def require_signs(goal: Goal, translator: Translator, settings: Settings) -> None:
-    """Raises `Counterexample` or `Undecided` unless enclosures on a cover of the closed cell show an allowed sign."""
-    name, *others = goal.expr.variables
-    if others or any(end.variables for end in goal.region.cells[name][:2]):
-        raise Undecided("the engines follow a mean in one variable only")
-    atoms = {atom: _terms(atom, goal, translator, settings) for atom in calculus.integrals(goal.expr)}
-
-    def signs(span: Interval) -> frozenset[int]:
-        ranges = Enclosures({name: span}, COARSE)
-        labels = map(str, itertools.count())
-        models = {atom: total(_model(term, labels, ranges) for term in terms) for atom, terms in atoms.items()}
-        model = _with_models(goal.expr, models)
+def shares(body: Expr, low: Expr, high: Expr, region: Region, translator: Translator, engine: Engine) -> list[Share]:
+    """They add up to the body between its ends, and to 0 outside them. Raises `Undecided` if there are none such."""
+    for shift, scale in _laws(body, (low, high), region):
+        ends = [end if end.infinity else expanded(shift + end * scale) for end in (low, high)]
         with suppress(Undecided):
-            return signs_of(taylor_range(model, ranges.box, 2, COARSE))
-        return signs_of(ranges.of(model))
+            if not any(end.variables for end in ends):
+                parts = _separated(calculus.substituted(body, {BOUND: (variable(_Z) - shift) / scale}))
+                means = (
+                    (factor, scaled_mean(h, ends[0], ends[1], _Z, translator, engine)) for factor, h in parts.items()
+                )
+                return [Share(factor, shift, scale, mean) for factor, mean in means]
+    raise Undecided("a mean varies otherwise than through its law")
 
-    pending = deque([goal.region.cells[name]])
-    for _ in range(_MOST_BOXES):
-        cell = pending.popleft()
-        span = goal.region.enclosures().between(cell.low, cell.high)
+
+def _laws(body: Expr, ends: tuple[Expr, Expr], region: Region) -> Iterator[tuple[Expr, Expr]]:
+    """The shift and the positive scale of each part that is linear in G, the arguments of functions first."""
+    inner = [part.args[0] for part in body.nodes() if part.op not in ("sum", "product") and part.args]
+    sums = [part for part in body.nodes() if part.op == "sum"]
+    lines = [line for part in (*inner, *sums) if part.variables - {BOUND} and (line := zeros.line(part, BOUND))]
+    lines += [line for end in ends if end.variables for line in ((ONE, -end), (end**-1, ZERO))]
+    for slope, offset in dict.fromkeys([*lines, (ONE, ZERO)]):
+        scale = slope.primitive[1] if slope.variables else ONE
         with suppress(Undecided):
-            if signs(span) <= goal.allowed:
-                if not pending:
-                    return
-                continue
-        middle = points.at_share(cell, Fraction(1, 2))
-        point = {**points.some_point(goal.region), name: number(middle)}
-        if not (found := signs(Interval.of(middle))) & goal.allowed and points.is_inside(point, goal.region):
-            raise Counterexample(point)
-        if len(found) > 1 or max(abs(middle.numerator), middle.denominator).bit_length() > _FINEST:
-            break
-        pending += (Cell(cell.low, number(middle)), Cell(number(middle), cell.high))
-    raise Undecided("the enclosures of the means do not settle it")
+            region.require_value(scale)
+            if (signs := region.signs(scale)) in (POSITIVE, NEGATIVE):
+                yield expanded(offset * scale * min(signs) / slope), scale * min(signs)
 
 
-def _terms(atom: Expr, goal: Goal, translator: Translator, settings: Settings) -> list[_Term]:
-    if atom.op != "gaussian":
-        raise Undecided("an integral varies")
-    scale, z = scale_of([atom], goal.region), variable("#z")
-    low, high = (end if end.infinity else expanded(end * scale) for end in atom.args[1:])
-    body = common_factor(calculus.substituted(atom.args[0], {BOUND: z / scale}))
-    found = []
-    for term, coefficient in body.terms:
-        factor = ONE * coefficient
-        for base, exponent in term.factors:
-            factor *= ONE if "#z" in base.variables else base**exponent
-        h = term * coefficient / factor
-        if h.variables - {"#z"} or low.variables or high.variables:
-            raise Undecided("a mean varies otherwise than through σ")
-        found.append(_Term(factor, scale, scaled_mean(h, low, high, "#z", translator, settings)))
+def _separated(expr: Expr) -> dict[Expr, Expr]:
+    """As Σ factor·h, where no factor depends on z, and each h on nothing else."""
+    if expr.variables <= {_Z}:
+        return {ONE: expr}
+    if _Z not in expr.variables:
+        return _gathered((term, ONE * scale) for term, scale in expanded(expr).terms)
+    if expr.op == "sum":
+        return _gathered((f, h * scale) for term, scale in expr.terms for f, h in _separated(term).items())
+    if expr.op != "product":
+        return {ONE: calculus.rebuilt(expr, _alone)}
+    found = {ONE: ONE}
+    for base, n in expr.factors:
+        if _Z not in base.variables:
+            factors = [_separated(base**n)]
+        elif n.denominator == 1 and 0 < n <= _HIGHEST_POWER:
+            factors = [_separated(base)] * n.numerator
+        else:
+            factors = [{ONE: product([(_alone(base), n)])}]
+        for part in factors:
+            pairs = [(expanded(f * g), h * k) for f, h in found.items() for g, k in part.items()]
+            found = _gathered((term, h * scale) for factor, h in pairs for term, scale in factor.terms)
     return found
 
 
-def scaled_mean(h: Expr, low: Expr, high: Expr, name: str, translator: Translator, settings: Settings) -> ScaledMean:
+def _gathered(pairs: Iterator[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
+    """With constant factors on the side of h."""
+    found: dict[Expr, Expr] = {}
+    for factor, h in pairs:
+        moving = product(pair for pair in factor.factors if pair[0].variables)
+        found[moving] = found.get(moving, ZERO) + h * (factor / moving)
+    return {factor: h for factor, h in found.items() if h != ZERO}
+
+
+def _alone(expr: Expr) -> Expr:
+    if (parts := _separated(expr)).keys() - {ONE}:
+        raise Undecided("a variable stays inside a function")
+    return parts.get(ONE, ZERO)
+
+
+def scaled_mean(h: Expr, low: Expr, high: Expr, name: str, translator: Translator, engine: Engine) -> ScaledMean:
     """Of a function of the named variable between two ends, and 0 outside them."""
     parts = [(infinity(-1), low, ZERO), (low, high, h), (high, infinity(1), ZERO)]
     pieces = (Piece(*(translator.to_sympy(e, {name: x}) for e in part)) for part in parts if part[0] != part[1])
-    return ScaledMean(tuple(pieces), S.Zero, settings.engine)
-
-
-def _model(term: _Term, labels: Iterator[str], ranges: Enclosures) -> Expr:
-    """Taylor's theorem in the variance. At each point of the box, some numbers within the bounds make it exact."""
-
-    def within(enclosure: Interval) -> Expr:
-        return node("given", data=(next(labels), *enclosure.fractions()))  # its label keeps it from cancelling
-
-    variance = ranges.of(term.scale**2)
-    if not variance.sign or not variance.finite or variance.lo == variance.hi:
-        return term.factor * within(term.mean.series(variance, 1)[0])
-    centre, step = term.mean.series(variance.middle, 2), term.scale**2 - variance.middle.fractions()[0]
-    curvature = term.mean.series(variance, 3)[2]
-    return term.factor * (within(centre[0]) + within(centre[1]) * step + within(curvature) * step**2)
-
-
-def _with_models(expr: Expr, models: dict[Expr, Expr]) -> Expr:
-    return models.get(expr) or calculus.rebuilt(expr, lambda part: _with_models(part, models))
+    return ScaledMean(tuple(pieces), S.Zero, engine)

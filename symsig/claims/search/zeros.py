@@ -9,14 +9,19 @@ from fractions import Fraction
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.zeros import roots
 from symsig.claims.search import points
+from symsig.claims.search.points import Point
 from symsig.claims.terms.surds import recognised
 from symsig.claims.terms.translation import Translator
 from symsig.errors import Undecided
+from symsig.runtime.budget import limited
 from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import BOUND, PI, ZERO, Expr, expanded, is_positive, variable
 from symsig.verify.algebra.functions import KEEPING_SIGN
+from symsig.verify.algebra.signs import NEGATIVE, POSITIVE
 from symsig.verify.bounds.enclosures import enclose, isolated
-from symsig.verify.meaning.regions import Cell
+from symsig.verify.meaning.regions import Cell, Region
+
+_WORK_FOR_A_CROSSING = 300_000
 
 
 def plain_factors(expr: Expr) -> list[Expr]:
@@ -58,6 +63,27 @@ def zeros(expr: Expr, name: str, cell: Cell) -> list[Expr]:
     function, low, high = (translator.to_sympy(part, {name: x}) for part in (expr, *cell[:2]))
     found = [] if normal_form.is_zero(expr) else roots.zeros(function, low, high)
     return [_as_zero(expr, name, cell, translator.from_sympy(recognised(zero), {})) for zero in found]
+
+
+def crossing(expr: Expr, region: Region) -> Point | None:
+    """A point of the region's cells at which an expression vanishes, if it is seen to change sign along an axis."""
+
+    def search() -> Point | None:
+        seen = {points.signs_at(expr, point): point for point in points.samples(region)}
+        if NEGATIVE not in seen or POSITIVE not in seen:
+            return None
+        point = seen[NEGATIVE]
+        for name, value in seen[POSITIVE].items():
+            if points.signs_at(expr, {**point, name: value}) != NEGATIVE:
+                along = calculus.substituted(expr, {other: own for other, own in point.items() if other != name})
+                low, high = sorted((point[name], value), key=lambda end: end.data[0])
+                return next(({**point, name: zero} for zero in zeros(along, name, Cell(low, high))), None)
+            point = {**point, name: value}
+        return None
+
+    with suppress(Undecided):
+        return None if calculus.integrals(expr) else limited(search, 0.1, _WORK_FOR_A_CROSSING)
+    return None
 
 
 def _as_zero(expr: Expr, name: str, cell: Cell, zero: Expr) -> Expr:

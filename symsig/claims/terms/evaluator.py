@@ -25,6 +25,7 @@ from symsig.claims.terms.quantities import ScaledAverage
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.request import LARGEST_POWER
 from symsig.errors import DomainError, InputError, Undecided, Undefined
+from symsig.exact.algebra.forms import NoClosedForm
 from symsig.language.claims import EXTREMES, MOMENTS
 from symsig.language.magnitudes import check_magnitudes
 from symsig.syntax import terms
@@ -200,7 +201,7 @@ class TermValues:
         if free_variables(replace(node, arguments=())) or any(
             isinstance(part, Known) and part.value.has(Between) for part in walk(node.function)
         ):
-            raise Undecided("the kernel of a function with a free parameter is not supported")
+            raise NoClosedForm("no closed form is sought for the kernel of a function with a free parameter")
         if isinstance(node.function, terms.Derivative) and node.function.argument == Name("x"):
             return self._activation(node.function.function), 1
         return self._activation(node.function), 0

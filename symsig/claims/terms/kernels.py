@@ -13,14 +13,14 @@ from symsig.claims.terms.measured import measure
 from symsig.claims.terms.settings import Settings
 from symsig.coordinates.kernels import kernel_constant, kernel_form
 from symsig.coordinates.signature.specimens import enclosed_kernel
-from symsig.errors import Undecided
+from symsig.exact.algebra.forms import NoClosedForm
 from symsig.values import Value
 
 
 def symbolic_form(label: str, activation: Activation, order: int, settings: Settings) -> Expr:
     """In the symbols of `SYMBOLIC`."""
     if (form := kernel_form(activation, order, settings.engine)) is None:
-        raise Undecided(f"{label} depends on a variable, which is supported only where it has a short closed form")
+        raise NoClosedForm(f"{label} has no short closed form")
     return form.value
 
 

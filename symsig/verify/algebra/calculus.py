@@ -22,7 +22,7 @@ def rebuilt(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
         return (combination if expr.op == "sum" else product)(zip(args, expr.data, strict=True))
     if expr.op in INTEGRALS:
         return functions.integral(expr.op, *args)
-    return node("max", *args) if expr.op == "max" else functions.apply(expr.op, args[0])
+    return node(expr.op, *args, data=expr.data) if expr.op in ("max", "named") else functions.apply(expr.op, args[0])
 
 
 def substituted(expr: Expr, values: Mapping[str, Expr]) -> Expr:

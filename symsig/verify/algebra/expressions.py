@@ -46,6 +46,7 @@ class Expr:
     | root | an expression in `BOUND` | the ends of an interval in which it has exactly one zero |
     | gaussian | body, low, high: the integral of body·density over low < `BOUND` < high | |
     | integral | the same without the density | |
+    | named | the values of its free variables | the text of a quantity, and their names |
     | given | | a name, and two bounds: any one number between them |
     """
 

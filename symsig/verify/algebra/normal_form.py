@@ -32,6 +32,7 @@ from symsig.verify.algebra.expressions import (
 from symsig.verify.algebra.functions import apply
 
 _I = variable("#i")  # any square root of −1
+_MOST_TURNS = 64
 _HALF = Fraction(1, 2)
 
 
@@ -81,6 +82,8 @@ def ratio(expr: Expr, waves: bool) -> Ratio:
     if expr.op == "product":
         return _product([_power(base, exponent, waves) for base, exponent in expr.factors], waves)
     if expr.op in ("sin", "cos") and waves:
+        if (parted := _by_addition(expr.op, expr.args[0])) is not None:
+            return ratio(parted, waves)
         angle = canonical(expr.args[0])
         turn = PI * dict(angle.terms).get(PI, 0)
         forward, backward = (
@@ -91,6 +94,17 @@ def ratio(expr: Expr, waves: bool) -> Ratio:
     if (plainer := _plainer(expr)) != expr:
         return ratio(plainer, waves)
     return Ratio(expr, {})
+
+
+def _by_addition(name: str, angle: Expr) -> Expr | None:
+    """With a whole multiple n of an inverse angle θ taken out, since exp(i·n·θ) = (cos θ + i·sin θ)ⁿ is algebraic."""
+    for theta, n in angle.terms:
+        if theta.op in ("asin", "atan") and n.denominator == 1 and abs(n) <= _MOST_TURNS:
+            forward, backward = ((apply("cos", theta) + _I * apply("sin", theta * side)) ** abs(n) for side in (1, -1))
+            cosine, sine = (forward + backward) / 2, _I * (backward - forward) / (2 if n > 0 else -2)
+            first, second = apply("cos", angle - theta * n), apply("sin", angle - theta * n)
+            return first * cosine - second * sine if name == "cos" else second * cosine + first * sine
+    return None
 
 
 def _plainer(expr: Expr) -> Expr:

@@ -66,6 +66,12 @@ class _Printer:
                 return self.names.get(expr.data[0], expr.data[0])
             case "given":
                 return expr.data[0] if re.fullmatch(r"[\w.']+", _outline(expr.data[0])) else f"({expr.data[0]})"
+            case "named":
+                label, *names = expr.data
+                pairs = zip(names, map(self.text, expr.args), strict=True)
+                places = ", ".join(f"{name} = {value}" for name, value in pairs if value != name)
+                is_plain = re.fullmatch(r"\w+", _outline(label)) and not places
+                return label if is_plain else f"({label} at {places})" if places else f"({label})"
             case "pi" | "infinity":
                 return "pi" if expr.op == "pi" else "inf" if expr.infinity > 0 else "-inf"
             case "root":

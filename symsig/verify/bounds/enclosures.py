@@ -6,17 +6,23 @@ from contextlib import suppress
 from fractions import Fraction
 
 from symsig.arithmetic.interval import COARSE, ZERO, Indeterminate, Interval
+from symsig.arithmetic.models import HIGHEST_ORDER, Model
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
 from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import BOUND, INTEGRALS, Expr, expanded, node
 from symsig.verify.algebra.signs import ANY, NULL, Signs, signs_of
 from symsig.verify.bounds import panels
+from symsig.verify.bounds.models import Models
 from symsig.verify.bounds.ranges import Box, Ranges
 
 SPARE = 52
 """At a precision of p bits, an integral is computed to p − SPARE bits: at `COARSE`, only roughly."""
 
+LEAST_MODEL = 4
+"""From this order on, a Taylor form in several variables, or of a varying integral, is a Taylor model."""
+
+_SPARE_IN_MODELS = 6  # further bits that a varying integral goes without
 _PRECISIONS = (COARSE, 256, 1024, 8192)
 
 
@@ -25,7 +31,7 @@ class Enclosures(Ranges):
         if expr.op == "root":
             return _root(expr, self.prec)
         if expr.op not in INTEGRALS:
-            raise Indeterminate("an infinite quantity has no enclosure")
+            raise Indeterminate("this quantity has no enclosure")
         ends = tuple((name, self.of(node("variable", data=(name,)))) for name in sorted(expr.variables))
         return _integral(expr, tuple((name, span.lo, span.hi) for name, span in ends), self.prec)
 
@@ -123,9 +129,22 @@ def taylor_range(expr: Expr, box: Box, order: int, prec: int) -> Interval:
         return ranges.of(expr)
     if len(expr.variables) == 1 and not calculus.has_varying_integral(expr):
         return _by_series(expr, min(expr.variables), ranges, order)
+    if order >= LEAST_MODEL:
+        return model_of(expr, ranges, order).range()
     if not ranges.is_smooth(expr):
         raise Indeterminate("the expression is not shown to be smooth on the box")
     return _by_slopes(expr, ranges, order)
+
+
+def model_of(expr: Expr, ranges: Ranges, order: int) -> Model:
+    box = tuple((name, ranges.box[name].lo, ranges.box[name].hi) for name in sorted(expr.variables))
+    return _model(expr, box, min(order, HIGHEST_ORDER), ranges.prec)
+
+
+@remembered(1 << 11)
+def _model(expr: Expr, box: tuple[tuple[str, object, object], ...], order: int, prec: int) -> Model:
+    ranges = Enclosures({name: Interval(lo, hi, prec) for name, lo, hi in box}, prec)
+    return Models(ranges, expr.variables, order, prec - SPARE - _SPARE_IN_MODELS).of(expr)
 
 
 def _by_series(expr: Expr, name: str, ranges: Ranges, order: int) -> Interval:

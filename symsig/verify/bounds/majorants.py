@@ -37,8 +37,9 @@ class Majorant(NamedTuple):
 
 
 def tail(op: str, body: Expr, ranges: Ranges) -> Interval:
-    """Encloses ∫ |body|·weight over the interval of `BOUND`, which lies on one side of 0."""
-    span = ranges.box[BOUND]
+    """Encloses ∫ |body|·weight over the interval of `BOUND`."""
+    if not (span := ranges.box[BOUND]).sign:
+        return NONNEGATIVE
     start = abs(span).lower
     if op == "gaussian":  # the density's factor 1/√(2π) is below 1
         return majorant(body, ranges).tail(start, -(start**2) / 2, start)

@@ -54,7 +54,7 @@ def integral(atom: Expr, ranges: Ranges, bits: int) -> Interval:
         if worst.error <= max(size - bits - 2, NOTHING):
             break
         panels.remove(worst)
-        panels += [_panel(atom, ranges, a, b, bits, size) for a, b in _halves(worst.low, worst.high, ranges.prec)]
+        panels += [_panel(atom, ranges, a, b, bits, size) for a, b in halves(worst.low, worst.high, ranges.prec)]
     return sum((panel.value for panel in panels), edges)
 
 
@@ -62,7 +62,7 @@ def _in_order(first: Interval | None, last: Interval | None) -> bool:
     return first is None or last is None or first.below(last)
 
 
-def _halves(low: End, high: End, prec: int) -> Iterator[tuple[End, End]]:
+def halves(low: End, high: End, prec: int) -> Iterator[tuple[End, End]]:
     """They meet at a number of `prec` bits, so that the ends of a panel are exact."""
     if low is not None and high is not None:
         middle = (low + high) / 2
@@ -73,10 +73,14 @@ def _halves(low: End, high: End, prec: int) -> Iterator[tuple[End, End]]:
     yield from ((low, middle), (middle, high))
 
 
+def between(low: End, high: End, prec: int) -> Interval:
+    first, last = (ENTIRE if end is None else Interval.of(end, prec) for end in (low, high))
+    return Interval(first.lo, last.hi, prec)
+
+
 def _panel(atom: Expr, ranges: Ranges, low: End, high: End, bits: int, size: int) -> _Panel:
     """A panel that is far smaller than 2**size gets fewer bits."""
-    ends = [ENTIRE if end is None else Interval.of(end, ranges.prec) for end in (low, high)]
-    span = Interval(ends[0].lo, ends[1].hi, ranges.prec)
+    span = between(low, high, ranges.prec)
     value = error = _crude(atom, ranges, span)
     needed = bits - max(0, size - value.exponent) if value.finite else bits
     if low is not None and high is not None and needed > 0:

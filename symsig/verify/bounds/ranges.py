@@ -82,7 +82,7 @@ class Ranges:
     def series(self, expr: Expr, name: str, length: int) -> Series:
         """Coefficient k encloses f⁽ᵏ⁾/k! on the variable's interval. Raises `Indeterminate` unless f is smooth."""
         start = Series([self.box[name], ONE][:length], length)
-        return composed(expr, name, start, lambda part: start.constant(self.of(part)), enclosed_rules(self.prec))
+        return composed(expr, {name: start}, lambda part: start.constant(self.of(part)), enclosed_rules(self.prec))
 
     def close_series(self, expr: Expr, name: str, length: int, reach: int, special: Special | None = None) -> Series:
         """The same, with each polynomial expanded as a whole, for steps up to about 2**reach.
@@ -97,7 +97,9 @@ class Ranges:
                 return special(part, of) if special else None
             return polynomial_series(own, self.box[name].at(self.prec), length, reach) + of(rest)
 
-        return composed(expr, name, start, lambda part: start.constant(self.of(part)), enclosed_rules(self.prec), whole)
+        return composed(
+            expr, {name: start}, lambda part: start.constant(self.of(part)), enclosed_rules(self.prec), whole
+        )
 
 
 @remembered(64)
@@ -106,19 +108,19 @@ def enclosed_rules(prec: int) -> taylor.Rules:
 
 
 def composed(
-    expr: Expr, name: str, start: Any, constant: Callable[[Expr], Any], rules: Any, special: Special | None = None
+    expr: Expr, starts: Mapping[str, Any], constant: Callable[[Expr], Any], rules: Any, special: Special | None = None
 ) -> Any:
-    """The expression in another arithmetic, where the variable is `start` and `rules.apply` gives the functions."""
+    """The expression in another arithmetic, with `starts` for some variables. `rules.apply` gives the functions."""
     known: dict[Expr, Any] = {}
 
     def of(part: Expr) -> Any:
         if part not in known:
-            known[part] = computed(part) if name in part.variables else constant(part)
+            known[part] = constant(part) if part.variables.isdisjoint(starts) else computed(part)
         return known[part]
 
     def computed(part: Expr) -> Any:
         if part.op == "variable":
-            return start
+            return starts[part.data[0]]
         if special and (found := special(part, of)) is not None:
             return found
         if part.op == "sum":
@@ -130,7 +132,7 @@ def composed(
         return rules.apply(part.op, of(part.args[0]))
 
     def raised(base: Expr, exponent: Fraction) -> Any:
-        if name not in base.variables:
+        if base.variables.isdisjoint(starts):
             return of(base**exponent)
         if exponent.denominator > 2:
             return rules.apply("exp", rules.apply("log", of(base)) * of(number(exponent)))

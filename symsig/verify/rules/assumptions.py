@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from symsig.errors import Undecided
 from symsig.syntax.scoping import free_variables
 from symsig.syntax.terms import Mean, Quantity
-from symsig.verify.algebra.expressions import Expr, variable
+from symsig.verify.algebra.expressions import Expr, node, variable
 from symsig.verify.algebra.printing import rational_text, text
 from symsig.verify.algebra.signs import RELATIONS, Signs
 from symsig.verify.meaning.regions import Cell, Region
@@ -26,12 +26,19 @@ def subject_of(term: Quantity | Mean, arguments: Sequence[Expr]) -> str:
     return f"({term.label} at {', '.join(places)})" if places else term.label
 
 
+def named(term: Quantity | Mean, arguments: Sequence[Expr]) -> Expr:
+    """The quantity as a function of which nothing is known but what is assumed."""
+    return node("named", *arguments, data=(term.label, *free_variables(term)))
+
+
 def of_value(term: Quantity | Mean, arguments: Sequence[Expr], value: Expr, region: Region) -> str:
     subject = subject_of(term, arguments)
     if value.op == "given" and value.data[0] == subject:
         if any(argument.variables for argument in arguments):
             raise Undecided("a quantity that varies is not one number")
         return f"{subject} lies in {_bounds(value)}"
+    if value == named(term, arguments):
+        return f"{subject} is finite{_scope([value], region)}"
     return f"{subject} = {text(value)}{_scope([value, *arguments], region)}"
 
 

@@ -70,7 +70,7 @@ class Checker:
         """Parts that together hold every point of the region, each with the step that is to settle it."""
         if isinstance(step, steps.Absurd):
             require(region.is_excluded_by(region.put(step.expr)), "a region is not shown to be empty")
-        elif isinstance(step, steps.Split | steps.Cases | steps.Solved):
+        elif isinstance(step, moves.Division):
             for part, proof in moves.parts(step, region):
                 yield from self.leaves(proof.step, self.after_lemmas(proof, part))
         else:

@@ -30,7 +30,10 @@ def tiles(name: str, cell: Cell, points: tuple[Expr, ...], region: Region) -> li
     return found
 
 
-def parts(step: steps.Split | steps.Cases | steps.Solved, region: Region) -> Iterator[tuple[Region, Proof]]:
+Division = steps.Split | steps.Threshold | steps.Cases | steps.Solved
+
+
+def parts(step: Division, region: Region) -> Iterator[tuple[Region, Proof]]:
     if isinstance(step, steps.Cases):
         region.require_value(expr := region.put(step.expr) + ZERO)
         require(region.signs(expr) <= NONE.union(*step.signs), "a case is missing")
@@ -40,6 +43,10 @@ def parts(step: steps.Split | steps.Cases | steps.Solved, region: Region) -> Ite
         gap = region.put(variable(step.variable)) - value
         require(step.variable not in value.variables and region.signs(gap) <= NULL, "a variable is not solved for")
         yield region.at(step.variable, value), step.proof
+    elif isinstance(step, steps.Threshold):
+        below, onward = region.cut(step.variable, [region.put(step.point)])
+        yield region.within(step.variable, below), step.below
+        yield region.within(step.variable, onward._replace(has_low=True)), step.onward
     else:
         cells = region.cut(step.variable, [region.put(point) for point in step.points])
         require(len(step.parts) == 2 * len(cells) - 1, "a part of a split is missing")

@@ -50,7 +50,7 @@ def _touching(step: steps.Touching, expr: Expr, region: Region) -> Signs:
 def exact_series(expr: Expr, name: str, point: Expr, length: int) -> Series:
     """At a point where the expression is smooth."""
     start = Series([point, ONE][:length], length)
-    return composed(expr, name, start, start.constant, EXACT)
+    return composed(expr, {name: start}, start.constant, EXACT)
 
 
 def _tail(step: steps.Tail, expr: Expr, region: Region) -> Signs:

@@ -96,6 +96,16 @@ class Split(Step):
 
 
 @dataclass(frozen=True)
+class Threshold(Step):
+    """A proof for the values below the point, and one for the others."""
+
+    variable: str
+    point: Expr
+    below: Proof
+    onward: Proof
+
+
+@dataclass(frozen=True)
 class Cases(Step):
     """A proof for each part of the region in which the expression has certain signs."""
 

@@ -31,7 +31,7 @@ def asymptote(expr: Expr, name: str, end: Expr, side: int, size: int) -> Asympto
         raise Undecided("a tail is bounded only in one variable")
     blank = Asymptote(size)
     position = [(T, number(side))] if end.infinity else [(CONSTANT, end), (T**-1, number(-side))]
-    return composed(expr, name, blank.like(position), blank.constant, _Functions)
+    return composed(expr, {name: blank.like(position)}, blank.constant, _Functions)
 
 
 def asymptotes(expr: Expr, name: str, end: Expr, side: int) -> Iterator[Asymptote]:

@@ -13,6 +13,7 @@ from symsig.arithmetic import rates
 from symsig.arithmetic.interval import COARSE
 from symsig.claims.search import points, zeros
 from symsig.claims.search.points import Counterexample, Point
+from symsig.claims.search.signs.boxes import ORDER_FOR_MEANS
 from symsig.claims.search.signs.foresight import contact, degree, tail_size
 from symsig.claims.search.signs.goals import Goal, Prover, Unsettled
 from symsig.errors import Undecided
@@ -141,8 +142,8 @@ class Bisection:
         """The cheapest first."""
         yield steps.Evident()
         if calculus.has_varying_integral(expr):
-            is_narrow = box.is_bounded and (box.resolution > 0 or enclose(box.cell.high - box.cell.low).exponent < 0)
-            yield from (steps.Enclosure(order, box.prec) for order in ((1, 2) if is_narrow else (0,)))
+            yield steps.Enclosure(ORDER_FOR_MEANS if box.is_bounded else 0, box.prec + 6 * box.is_bounded)
+            yield from [steps.Enclosure(1, box.prec)] * (box.resolution > 2)
             return
         prec = box.prec if self.has_means else -(-(box.prec + box.resolution) // 32) * 32
         if prec > COARSE:

@@ -60,7 +60,7 @@ def by_operands(goal: Goal, prover: Prover) -> Iterator[Proof]:
     powers = dict(core.factors)
     for operand in operands:
         seen = seen_signs(operand, region)
-        if powers.get(operand, 1) % 2 == 0 or (goal.allowed == NONZERO and core.op != "sum"):
+        if (powers.get(operand, 1) % 2 == 0 and goal.allowed != NULL) or (goal.allowed == NONZERO and core.op != "sum"):
             wishes = [ANY if 0 in goal.allowed else NONZERO]
         elif len(seen) == 1:
             wishes = [seen | NULL] if 0 in goal.allowed else [seen, seen | NULL][: 1 + (core.op == "sum")]
@@ -78,7 +78,7 @@ def by_operands(goal: Goal, prover: Prover) -> Iterator[Proof]:
 
 def by_other_forms(goal: Goal, prover: Prover) -> Iterator[Proof]:
     """With a common factor taken out, multiplied out, or factored."""
-    for rewrite in (common_factor, _multiplied_out, _over_one_denominator, _factored):
+    for rewrite in (common_factor, _variables_apart, _multiplied_out, _over_one_denominator, _factored):
         with suppress(Undecided):
             if (form := rewrite(goal.expr)) != goal.expr and normal_form.is_zero(goal.expr - form):
                 yield Proof(steps.Parts((form,), (prover.prove(goal.inner(form)),)))
@@ -91,6 +91,18 @@ def common_factor(expr: Expr) -> Expr:
     if len(terms) < 2 or factor == ONE:
         return expr
     return factor * combination((term / factor, scale) for term, scale in expr.terms)
+
+
+def _variables_apart(expr: Expr) -> Expr:
+    """a(x)·b − c(x)·d as c·b·(a/c − d/b), where each term has variables of its own."""
+    terms = list(expr.terms)
+    if len(terms) != 2 or len(expr.variables) != 2:
+        return expr
+    if any(len(base.variables) > 1 for term, _ in terms for base, _ in term.factors):
+        return expr
+    pairs = zip(terms, sorted(expr.variables), strict=True)
+    factor = product(pair for (term, _), name in pairs for pair in term.factors if name in pair[0].variables)
+    return factor * combination((term / factor, scale) for term, scale in terms)
 
 
 def _multiplied_out(expr: Expr) -> Expr:
@@ -185,6 +197,13 @@ def by_increasing_function(goal: Goal, prover: Prover) -> Iterator[Proof]:
         choices.append(("log", 1, left))
     if len(terms) == 2 and angles and all(abs(scale) == 1 for _, scale in angles):
         choices.append(("sin", 1, combination(angles[:1])))
+    if angles and all(term in (PI, *(angle for angle, _ in angles)) for term, _ in terms):
+        multiple = math.lcm(*(scale.denominator for _, scale in angles))
+        if multiple > 1:
+            with suppress(Undecided):
+                whole = goal.inner(goal.expr * multiple)
+                yield Proof(steps.Evident(), (steps.Fact(whole.expr, goal.allowed, prover.prove(whole)),))
+        choices += [("sin", 1, goal.expr)] * (multiple == 1)
     for function, n, side in choices:
         with suppress(Undecided):
             task = partial(moves.raised, function, n, side, goal.expr)

@@ -18,6 +18,7 @@ from symsig.claims.search.signs.rewritings import seen_signs
 from symsig.errors import Undecided
 from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import ONE, ZERO, Expr, exp, variable
+from symsig.verify.algebra.functions import apply
 from symsig.verify.algebra.signs import ANY, NONZERO, NULL, POSITIVE, times
 from symsig.verify.rules import moves, steps
 from symsig.verify.rules.steps import Proof
@@ -54,13 +55,15 @@ def _anchors(goal: Goal, prover: Prover) -> Iterator[tuple[str, Expr]]:
 
 
 def _stationary(goal: Goal, name: str) -> Expr | None:
-    """Where the derivative vanishes, if it is linear in the variable, or in its logarithm."""
+    """Where the derivative vanishes, if it is linear in the variable, or in a power, logarithm or exponential of it."""
+    x, is_positive = variable(name), goal.region.signs(variable(name)) == POSITIVE
     with suppress(Undecided):
         slope = calculus.derivative(goal.expr, name)
-        if (value := zeros.solution(slope, name)) or goal.region.signs(variable(name)) != POSITIVE:
-            return value
-        logarithm = zeros.solution(calculus.substituted(slope, {name: exp(variable(name))}), name)
-        return logarithm and exp(logarithm)
+        powers = {n for part in slope.nodes() for base, n in part.factors if base == x and n != 1}
+        inverses = [x, *[exp(x), *(x ** (1 / n) for n in sorted(powers))] * is_positive]
+        for inverse in (*inverses, apply("log", x)):
+            if (value := zeros.solution(calculus.substituted(slope, {name: inverse}), name)) is not None:
+                return calculus.substituted(inverse, {name: value})
     return None
 
 

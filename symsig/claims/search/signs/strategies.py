@@ -9,7 +9,7 @@ from functools import partial
 from typing import Protocol, TypeVar
 
 from symsig.arithmetic.interval import COARSE
-from symsig.claims.search import points
+from symsig.claims.search import points, zeros
 from symsig.claims.search.points import Counterexample
 from symsig.claims.search.signs import boxes, means, rewritings, slopes
 from symsig.claims.search.signs.bisection import Bisection
@@ -18,9 +18,9 @@ from symsig.errors import Undecided
 from symsig.runtime.budget import limited
 from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import Expr
-from symsig.verify.algebra.signs import ANY, NULL, Signs
+from symsig.verify.algebra.signs import ANY, NONZERO, NULL, Signs
 from symsig.verify.bounds.enclosures import SPARE
-from symsig.verify.meaning.regions import Open, Region, Unvalued
+from symsig.verify.meaning.regions import Cell, Open, Region, Unvalued
 from symsig.verify.rules import steps
 from symsig.verify.rules.steps import Lemma, Proof
 
@@ -33,7 +33,10 @@ _FIRST_BOXES = 100  # before other forms of the expression are tried
 _BOXES_FOR_A_PART = 300
 _DEEPEST_NESTING = 5
 _WORK_FOR_A_STRATEGY = 6_000_000
-_WORK_FOR_PANELS = 5_000_000
+_WORK_FOR_A_GLANCE = 50_000
+_WORK_FOR_FIRST_BOXES = 1_500_000
+_WORK_FOR_PANELS = 1_200_000
+_LONG_STRETCH = 2048
 _MOST_LEMMAS = 200
 _MOST_BITS_OF_MEANS = 128  # a little over 35 digits, and some to spare
 _NO_IDENTITY = "no identity reduces the difference of the sides to 0"
@@ -42,7 +45,7 @@ _NO_IDENTITY = "no identity reduces the difference of the sides to 0"
 class Advisor(Protocol):
     """The certified layer, as far as the search leans on it."""
 
-    def sign(self, goal: Goal) -> steps.Assumed:
+    def sign(self, goal: Goal, prover: Prover) -> steps.Assumed:
         """A step for a goal that the verifier cannot redo. Raises `Counterexample` or `Undecided`."""
 
     def bits_for_sign(self, constant: Expr) -> int | None:
@@ -54,6 +57,7 @@ class SignSearch:
 
     def __init__(self, advisor: Advisor) -> None:
         self.advisor = advisor
+        self._has_assumed = False
         self._shown: set[tuple[Expr, Signs]] = set()
 
     def hypotheses(self, region: Region) -> dict[Expr, Signs]:
@@ -119,6 +123,9 @@ class SignSearch:
             return Proof(steps.Absurd(absurd))
         if goal.nesting > _DEEPEST_NESTING:
             raise Undecided("the argument is nested too deeply")
+        if any(part.op == "named" for part in goal.expr.nodes()):
+            is_identity = 0 in goal.allowed and normal_form.is_zero(goal.expr)
+            return Proof(steps.Identity() if is_identity else self.advisor.sign(goal, self))
         names = set(goal.expr.variables)
         for _ in hypotheses:
             names |= {name for expr in hypotheses if expr.variables & names or not names for name in expr.variables}
@@ -142,31 +149,28 @@ class SignSearch:
 
     def _of_varying_means(self, goal: Goal, names: list[str]) -> Proof | None:
         """The engines are quick to find a counterexample. If they find none, the verifier's panels get a fair try."""
-        if proof := self._first(goal, [self._by_averaging]):
-            return proof
         if goal.allowed == NULL:
-            return None
-        means.probe_beside_ends(goal)
-        is_bounded = all(
-            goal.region.enclosures().box[name].sign and goal.region.enclosures().box[name].finite for name in names
-        )
-        if proof := self._first(
-            goal, (slopes.by_slope_from_zero, *[rewritings.by_increasing_function] * (not is_bounded))
-        ):
+            return self._first(goal, [self._by_averaging])
+        is_bounded = all(goal.region.enclosures().box[name].finite for name in names)
+        exact = (self._by_averaging, rewritings.by_increasing_function, slopes.by_slope_from_zero)
+        if proof := self._first(goal, exact, _WORK_FOR_A_GLANCE if is_bounded else _WORK_FOR_A_STRATEGY):
             return proof
+        means.probe_beside_ends(goal)
         try:
-            assumed = limited(lambda: Proof(self.advisor.sign(goal)), 0.4)
+            assumed = limited(lambda: Proof(self.advisor.sign(goal, self)), 0.4, _WORK_FOR_A_STRATEGY * 2)
         except Undecided:
-            return None
+            return self._first(goal, exact * is_bounded)
+        if self._has_assumed:
+            return assumed
         with suppress(Undecided):
-            if len(names) == 1:
-                return limited(partial(Bisection(goal, names[0], self).run, MOST_BOXES), 0.6, _WORK_FOR_PANELS)
+            return limited(partial(boxes.branch_and_bound, goal, names, self, MOST_BOXES), 0.6, _WORK_FOR_PANELS)
+        self._has_assumed = True
         return assumed
 
-    def _first(self, goal: Goal, strategies: Iterable[Strategy]) -> Proof | None:
+    def _first(self, goal: Goal, strategies: Iterable[Strategy], most: int = _WORK_FOR_A_STRATEGY) -> Proof | None:
         for strategy in strategies:
             with suppress(Undecided):
-                if proof := limited(partial(lambda s: next(s(goal, self), None), strategy), 0.4, _WORK_FOR_A_STRATEGY):
+                if proof := limited(partial(lambda s: next(s(goal, self), None), strategy), 0.4, most):
                     return proof
         return None
 
@@ -179,10 +183,10 @@ class SignSearch:
         strategies: list[Strategy] = [rewritings.by_operands, rewritings.by_increasing_function]
         if integrals := calculus.integrals(goal.expr):
             powers = (n for term, _ in goal.expr.terms for base, n in term.factors if base in integrals)
-            strategies = [self._by_averaging, *strategies * any(n.denominator > 1 for n in powers)]
+            strategies = [self._by_averaging, *strategies * any(n.denominator > 1 or n > 1 for n in powers)]
             strategies += [slopes.by_slope] * any(atom.op == "integral" for atom in integrals)
         else:
-            strategies += [rewritings.by_other_forms, slopes.by_slope]
+            strategies += [rewritings.by_other_forms, slopes.by_slope, slopes.by_slope_from_zero]
         with suppress(Counterexample):
             return self._first(replace(goal, allowed=NULL), strategies)
         return None
@@ -230,12 +234,29 @@ class SignSearch:
             return proof
         with suppress(Unsettled):
             return bisection.run(_BOXES_FOR_A_PART if goal.nesting else MOST_BOXES)
-        return bisection.finish()
+        try:
+            return bisection.finish()
+        except Unsettled as failure:
+            for cell in () if goal.nesting else failure.cells:
+                self._look_further(goal, name, cell)
+            raise
+
+    def _look_further(self, goal: Goal, name: str, cell: Cell) -> None:
+        """Raises `Counterexample` if the goal fails on a long stretch of a tail that keeps oscillating."""
+        for side in (side for side in (-1, 1) if cell.end(side).infinity and not cell.end(-side).infinity):
+            ends = (cell.end(-side), cell.end(-side) + side * _LONG_STRETCH)[::side]
+            with suppress(Undecided):
+                stretch = Bisection(goal.within(name, Cell(ends[0], ends[1])), name, self)
+                limited(partial(stretch.run, MOST_BOXES), 0.3, _WORK_FOR_A_STRATEGY)
 
     def _in_several_variables(self, goal: Goal, names: list[str]) -> Proof:
         def by_boxes(goal: Goal, prover: Prover) -> Iterator[Proof]:
-            yield boxes.branch_and_bound(goal, names, prover, _FIRST_BOXES // 4)
+            count = _FIRST_BOXES // 4 if goal.nesting else MOST_BOXES
+            yield limited(partial(boxes.branch_and_bound, goal, names, prover, count), most=_WORK_FOR_FIRST_BOXES)
 
+        point = zeros.crossing(goal.expr, goal.region) if goal.allowed == NONZERO else None
+        if point and points.is_inside(point, goal.region):
+            raise Counterexample(point)
         is_bounded = all(goal.region.enclosures().box[name].finite for name in names)
         strategies: list[Strategy] = [self._without_links] * (len(names) > len(goal.expr.variables) > 0)
         strategies += [
@@ -250,8 +271,9 @@ class SignSearch:
             rewritings.by_increasing_function,
             slopes.by_slope,
         ]
-        if proof := self._first(goal, strategies):
-            return proof
+        for most in (_WORK_FOR_A_GLANCE * 2, _WORK_FOR_A_STRATEGY)[bool(goal.nesting) :]:
+            if proof := self._first(goal, strategies, most):
+                return proof
         return boxes.branch_and_bound(goal, names, self, _BOXES_FOR_A_PART if goal.nesting else MOST_BOXES)
 
     def _without_links(self, goal: Goal, prover: Prover) -> Iterator[Proof]:
@@ -271,4 +293,4 @@ class SignSearch:
     def _assumed(self, goal: Goal) -> Proof:
         if goal.nesting:
             raise Undecided("no argument applies there")
-        return Proof(self.advisor.sign(goal))
+        return Proof(self.advisor.sign(goal, self))

@@ -1,0 +1,193 @@
+"""The sign of an expression whose means or kernels vary, by branch and bound on the engines' Taylor models."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial, reduce
+from operator import add
+
+from symsig.arithmetic.interval import COARSE, ZERO, Interval
+from symsig.arithmetic.models import Model
+from symsig.claims.search import points, varying_kernels
+from symsig.claims.search.points import Counterexample
+from symsig.claims.search.signs import boxes
+from symsig.claims.search.signs.goals import Goal, Prover
+from symsig.claims.search.varying_kernels import Factor, Kernel, Series
+from symsig.claims.search.varying_means import Share
+from symsig.coordinates import hermite_models
+from symsig.errors import Undecided
+from symsig.verify.algebra import calculus, functions
+from symsig.verify.algebra.expressions import BOUND, Expr, combination, number, variable
+from symsig.verify.algebra.signs import ANY, NONZERO, NULL, Signs, signs_of
+from symsig.verify.bounds.enclosures import SPARE, Enclosures
+from symsig.verify.bounds.models import Models
+from symsig.verify.meaning.regions import Region
+
+Shares = Callable[[Expr, Expr, Expr], list[Share] | None]
+"""Those of a body between two ends, if it varies only through its law."""
+
+_MOST_BOXES = 600
+_FINE, _DEEPEST = 8, 60  # cuts of each variable, and in all
+_ORDER = 6
+_TERMS, _TERMS_AT_ONE_LAW, _TERMS_BY_PANELS = (12, 24), (12, 24, 72), 6  # of Mehler's series
+_NEGLIGIBLE = -24  # the power of two that cⁿ is to fall below
+
+
+def require_signs(goal: Goal, kernels: Mapping[Expr, Kernel], shares: Shares, prover: Prover) -> None:
+    """Raises `Counterexample` or `Undecided` unless enclosures on a cover of the closed box show an allowed sign."""
+    names, hypotheses = sorted(goal.expr.variables), prover.hypotheses(goal.region)
+    if any(end.variables for name in names for end in goal.region.cells[name][:2]):
+        raise Undecided("the engines follow a mean on a box only")
+    faces = list(_faces(goal, kernels, prover))
+    pending = deque([(goal.region, 0)])
+    for _ in range(_MOST_BOXES):
+        region, depth = pending.popleft()
+        box = _Box(region, goal.expr, kernels, shares)
+        model = box.model()
+        is_done = box.signs(model) <= goal.allowed or any(map(region.is_excluded_by, hypotheses))
+        if not (is_done or any(box.leaves(name, end, goal.allowed) for name, end in faces)):
+            if model and (point := boxes.suspect(goal, region, model)):
+                raise Counterexample(point)
+            if not names or depth > _DEEPEST or (model and depth > _FINE * len(names) and _is_stuck(model)):
+                break
+            name = boxes.variable_to_cut(goal.expr, names, region, depth, model)
+            middle, cell = number(points.at_share(region.cells[name], Fraction(1, 2))), region.cells[name]
+            halves = cell._replace(high=middle, has_high=True), cell._replace(low=middle, has_low=False)
+            pending += ((region.within(name, half), depth + 1) for half in halves)
+        if not pending:
+            return
+    raise Undecided("the enclosures of the means do not settle it")
+
+
+def _is_stuck(model: Model) -> bool:
+    """Whether the box is so small that its model is nothing but error."""
+    moving = sum(abs(c) for monomial, c in model.terms.items() if monomial)
+    return 0 < moving < model.error >> 10
+
+
+def _faces(goal: Goal, kernels: Mapping[Expr, Kernel], prover: Prover) -> Iterator[tuple[str, Expr]]:
+    """Ends 0 and 1 of a correlation at which the sides are equal, or the goal holds by the means that are left."""
+    if not kernels or len({kernel.c for kernel in kernels.values()}) > 1:
+        return
+    c = next(iter(kernels.values())).c
+    name = c.data[0] if c.op == "variable" else ""
+    if not name or any(name in kernel.variables or kernel.first != kernel.second for kernel in kernels.values()):
+        return
+    cell = goal.region.cells[name]
+    for side in (side for side in (-1, 1) if cell.end(side).rational == (side + 1) // 2):
+        values = {atom: kernel.at(cell.end(side)) or atom for atom, kernel in kernels.items()}
+        with suppress(Undecided):
+            face = calculus.substituted(_replaced(goal.expr, values), {name: cell.end(side)})
+            if 0 in points.signs_at(face, points.some_point(goal.region)):
+                prover.aside(goal.inner(face, goal.allowed if cell.has_end(side) else goal.allowed | NULL))
+                yield name, cell.end(side)
+
+
+def _replaced(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    return values.get(expr) or calculus.rebuilt(expr, partial(_replaced, values=values))
+
+
+class _Box(Models):
+    """The verifier's models, with the engines' in place of its panels wherever only a law varies."""
+
+    def __init__(self, region: Region, expr: Expr, kernels: Mapping[Expr, Kernel], shares: Shares) -> None:
+        self.region, self.expr, self.kernels, self.shares = region, expr, kernels, shares
+        self.wide = _WideRanges(region.enclosures().box, kernels, shares)
+        self.is_bounded = all(self.wide.box[name].finite for name in expr.variables)
+        names = expr.variables if self.is_bounded else frozenset()
+        super().__init__(_Constants(self), names, _ORDER, COARSE - SPARE)
+        self._series: dict[Kernel, Series] = {}
+
+    def model(self) -> Model | None:
+        with suppress(Undecided):
+            return self.of(self.expr) if self.is_bounded else None
+        return None
+
+    def signs(self, model: Model | None) -> Signs:
+        with suppress(Undecided):
+            return signs_of(model.range() if model else self.wide.of(self.expr))
+        return ANY
+
+    def leaves(self, name: str, end: Expr, allowed: Signs) -> bool:
+        """Whether the box lies at this end of a correlation, and the slope leads from there into the allowed signs."""
+        cell = self.region.cells[name]
+        if end not in cell[:2] or not self.is_bounded or allowed >= NONZERO:
+            return False
+        with suppress(Undecided):
+            labels = {atom: f"#{index}k" for index, atom in enumerate(self.kernels)}
+            form = _replaced(self.expr, {atom: variable(label) for atom, label in labels.items()})
+            values = {label: self.quantity(atom) for atom, label in labels.items()}
+            slope = self.of(calculus.derivative(form, name), values).range()
+            for atom, label in labels.items():
+                change = self._mehler(self.kernels[atom]).slope(self.ranges.box[name])
+                slope += self.of(calculus.derivative(form, label), values).range() * change
+            return bool(slope.sign) and slope.sign * (1 if end == cell.low else -1) in allowed
+        return False
+
+    def quantity(self, atom: Expr) -> Model:
+        if kernel := self.kernels.get(atom):
+            return self._mehler(kernel).value(self.of(kernel.c))
+        if atom.op == "gaussian" and BOUND not in atom.variables and (shares := self.shares(*atom.args)) is not None:
+            return self._sum(shares, 1)[0]
+        return super().quantity(atom)
+
+    def _sum(self, shares: list[Share], count: int) -> list[Model]:
+        found = [self.constant(ZERO)] * count
+        for factor, shift, scale, mean in shares:
+            own, size = hermite_models.coefficients(mean, self.of(shift), self.of(scale), count), self.of(factor)
+            found = [before + size * each for before, each in zip(found, own, strict=True)]
+        return found
+
+    def _mehler(self, kernel: Kernel) -> Series:
+        if kernel not in self._series:
+            c, counts = abs(self.of(kernel.c).range()), _TERMS if kernel.variables else _TERMS_AT_ONE_LAW
+            count = next((count for count in counts if (c**count).exponent < _NEGLIGIBLE), counts[-1])
+            self._series[kernel] = varying_kernels.series(kernel, partial(self._coefficients, count=count), self.of)
+        return self._series[kernel]
+
+    def _coefficients(self, factor: Factor, count: int) -> list[Model]:
+        if all(self.shares(*part) is not None for part in factor):
+            return self._sum([share for part in factor for share in self.shares(*part) or ()], count)
+        found = []
+        for n in range(_TERMS_BY_PANELS):
+            weight = combination((variable(BOUND) ** k, c) for k, c in hermite_models.hermite(n))
+            weight *= number(math.factorial(n)) ** Fraction(-1, 2)
+            found.append(reduce(add, (self.of(functions.integral("gaussian", f * weight, a, b)) for f, a, b in factor)))
+        return found
+
+
+class _Constants(Enclosures):
+    """A constant mean or kernel is enclosed as one that varies is."""
+
+    def __init__(self, models: _Box) -> None:
+        super().__init__(models.wide.box, COARSE)
+        self.models = models
+
+    def within(self, changes: Mapping[str, Interval]) -> Enclosures:  # type: ignore[override]
+        return Enclosures({**self.box, **changes}, self.prec)
+
+    def quantity(self, expr: Expr) -> Interval:
+        is_own = not expr.variables and (expr in self.models.kernels or expr.op == "gaussian")
+        return self.models.quantity(expr).range() if is_own else super().quantity(expr)
+
+
+class _WideRanges(Enclosures):
+    """For a box that is too wide for a model, such as one on which σ reaches 0 or ∞."""
+
+    def __init__(self, box: Mapping[str, Interval], kernels: Mapping[Expr, Kernel], shares: Shares) -> None:
+        super().__init__(box, COARSE)
+        self.kernels, self.shares = kernels, shares
+
+    def quantity(self, expr: Expr) -> Interval:
+        if kernel := self.kernels.get(expr):  # Cauchy–Schwarz
+            first, second = (abs(self.of(varying_kernels.moment(each, 2))) for each in (kernel.first, kernel.second))
+            return (most := (first * second).sqrt()).hull(-most)
+        shares = self.shares(*expr.args) if expr.op == "gaussian" and expr.variables else None
+        if shares is None:
+            return Enclosures(self.box, SPARE if expr.variables else COARSE).of(expr)
+        parts = (self.of(f) * mean.over(self.of(shift), self.of(scale)) for f, shift, scale, mean in shares)
+        return sum(parts, ZERO)
