@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from itertools import pairwise
 
 import pytest
 
@@ -28,7 +29,7 @@ def test_the_moments_of_a_quantiser_are_sums_over_its_levels():
 def test_the_mean_slope_of_a_long_table_is_a_sum_over_its_pieces():
     knots = [Fraction(k - 70, 16) for k in range(141)]
     found = symsig.evaluate("g1(interp(x, k, k^3)) where k = linspace(-70/16, 70/16, 141)")
-    slopes = ((a * a + a * b + b * b, float(a), float(b)) for a, b in zip(knots, knots[1:], strict=False))
+    slopes = ((a * a + a * b + b * b, float(a), float(b)) for a, b in pairwise(knots))
     check_encloses(found, sum(mp.mpf(float(slope)) * mass(a, b) for slope, a, b in slopes), 15)
 
 

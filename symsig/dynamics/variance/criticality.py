@@ -80,6 +80,8 @@ def criticality(
         if wiring.residual:
             rates = growth(VarianceStep(activation, request.engine, S.One, sigma_b or S.Zero, wiring), means)
             limits = f"multiplies a large q by {rates.factor}, and adds {rates.increment} to it"
+            if rates.factor.kind == "infinite":
+                limits = "multiplies q by a factor that grows with q, without bound"
             notes.append(f"A residual branch adds to q and to χ. At σ_w = 1 a block {limits}.")
             budget.attempt(partial(points.extend, with_a_skip(activation, sigma_b, wiring, request.accuracy)), 0.8)
         elif wiring.is_normalised:
