@@ -20,7 +20,7 @@ from symsig.activation.pieces.structure import structure_of
 from symsig.activation.reading.sources import Reading
 from symsig.arithmetic.interval import ZERO, Interval, maximum
 from symsig.certified.expressions import constants
-from symsig.certified.extremes.branches import NAME, Branch, branches, value_at
+from symsig.certified.extremes.branches import NAME, Branch, branches, value_at, with_negatives
 from symsig.certified.extremes.peaks import Supremum
 from symsig.certified.extremes.stretches import MOST_BITS, contact
 from symsig.claims.terms.translation import Translator
@@ -50,7 +50,7 @@ class Target:
         self._term, self.zero_order = reading.term, 0
         try:
             self.branches = self.own_branches = branches(self._term, self.low, self.high, self._constant)
-            self.size = _largest(self.own_branches, False).enclosure(_ROUGH_BITS)
+            self.size = Supremum(with_negatives(self.branches), 1, False).enclosure(_ROUGH_BITS)
         except Undecided as failure:
             if hole := self._hole(low, high):
                 message = f"The function has no value {_place(hole)}: {hole.hole.reason}. Type a range without that."
@@ -86,7 +86,7 @@ class Target:
         try:
             found = branches(self._term, self.low, self.high, self._constant, left_out)
             self.branches = [replace(b, expr=b.expr and _on(b, power) * b.expr) for b in found]
-            self.size = _largest(self.branches, False).enclosure(_ROUGH_BITS)
+            self.size = Supremum(with_negatives(self.branches), 1, False).enclosure(_ROUGH_BITS)
         except Undecided as failure:
             low, high = self._range
             for part in pairwise(dict.fromkeys([low, *[sympy.S.Zero] * len(left_out), high])):
@@ -120,7 +120,7 @@ class Target:
                 return None
             return _on(branch, _polynomial(q)) * branch.expr - 1 if self.is_relative else _difference(q, branch)
 
-        return _largest([replace(b, expr=on(b)) for b in self.branches], True)
+        return Supremum(with_negatives([replace(b, expr=on(b)) for b in self.branches]), 1)
 
     def lower_bound(self, q: Coefficients, points: Sequence[Fraction], bits: int) -> Interval:
         """No polynomial with as many coefficients as q has a smaller error than the lower end. By de la Vallée Poussin.
@@ -163,11 +163,6 @@ def _on(branch: Branch, expr: Expr) -> Expr:
 def _difference(q: Coefficients, branch: Branch) -> Expr:
     own, rest = polynomial_part(branch.expr or expressions.ZERO, NAME)
     return _on(branch, _polynomial([a - b for a, b in zip_longest(q, own, fillvalue=Fraction(0))])) - rest
-
-
-def _largest(found: Sequence[Branch], is_patient: bool) -> Supremum:
-    """Of the absolute value."""
-    return Supremum([*found, *(replace(b, expr=-b.expr) for b in found if b.expr)], 1, is_patient)
 
 
 def _place(failure: NoValue) -> str:

@@ -133,6 +133,11 @@ class Interval:
             return (self**-exponent).inverse()
         if exponent <= 1:
             return self if exponent else Interval(fone, fone, self.prec)
+        if 3 < exponent <= _LONGEST_POWER // self.prec and self.finite:  # the ends' powers are formed exactly
+            spend(10 + (exponent * self.prec) ** 2 // 2_000_000)
+            base = self if exponent % 2 else abs(self)
+            lo, hi = (((-m if sign else m) ** exponent, e * exponent) for sign, m, e, _ in (base.lo, base.hi))
+            return Interval(libmp.from_man_exp(*lo, self.prec, DOWN), libmp.from_man_exp(*hi, self.prec, UP), self.prec)
         if exponent % 2 == 0:
             size = abs(self)
             return (size * size) ** (exponent // 2)
@@ -240,6 +245,7 @@ class Interval:
 
 
 _LONGEST = 1 << 18
+_LONGEST_POWER = 1 << 13  # bits
 
 ZERO = Interval(fzero, fzero, COARSE)
 ONE = Interval(fone, fone, COARSE)

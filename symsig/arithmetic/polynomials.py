@@ -8,11 +8,12 @@ from fractions import Fraction
 
 from mpmath.libmp import from_man_exp
 
-from symsig.arithmetic.interval import DOWN, UP, Float, Interval
+from symsig.arithmetic.interval import DOWN, UP, Float, Indeterminate, Interval
 from symsig.arithmetic.series import Series
 from symsig.runtime.budget import spend
 
 _BITS_PER_DEGREE = 4  # the monomials of a Chebyshev polynomial on [0, 1] cancel by 2.6 bits a degree
+_LEAST_SCALE = -(1 << 14)
 
 
 def floor_in(number: Float, unit: int) -> int:
@@ -40,7 +41,9 @@ def polynomial_series(coefficients: Sequence[Fraction], span: Interval, length: 
     integer, so coefficient k is off by less than 2·C(degree + 1, k + 1). The same scheme on the sizes, rounded up,
     bounds what the radius adds.
     """
-    degree, scale = len(coefficients) - 1, max(span.exponent, reach)
+    degree, scale = len(coefficients) - 1, max(span.exponent, reach, _LEAST_SCALE)
+    if scale > -_LEAST_SCALE:
+        raise Indeterminate("a number is too large to work with")
     bits, count = span.prec + _BITS_PER_DEGREE * degree, min(length, degree + 1)
     sizes = (c.numerator.bit_length() - c.denominator.bit_length() + scale * k for k, c in enumerate(coefficients) if c)
     unit = max(sizes, default=0) - bits

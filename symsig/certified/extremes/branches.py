@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symsig.arithmetic.interval import Interval
 from symsig.errors import Undecided, Undefined
 from symsig.syntax import terms
 from symsig.syntax.terms import Term
 from symsig.verify.algebra import calculus
-from symsig.verify.algebra.expressions import ZERO, Expr, expanded, variable
+from symsig.verify.algebra.expressions import ONE, ZERO, Expr, expanded, number, variable
 from symsig.verify.algebra.functions import KEEPING_SIGN
 from symsig.verify.algebra.signs import ANY, NONE, Signs
 from symsig.verify.bounds.enclosures import sign
@@ -57,7 +57,7 @@ class _Reader(Evaluator):
 
 def value_at(term: Term, point: Expr, constants: Constants) -> Expr:
     """Raises `Undefined` or `Undecided`."""
-    return _Reader(Region({}), point, constants).of(term) + ZERO
+    return _Reader(_Part(point, point, (), []), point, constants).of(term) + ZERO
 
 
 def branches(term: Term, low: Expr, high: Expr, constants: Constants, left_out: Sequence[Expr] = ()) -> list[Branch]:
@@ -88,6 +88,11 @@ def branches(term: Term, low: Expr, high: Expr, constants: Constants, left_out: 
     return found
 
 
+def with_negatives(found: Sequence[Branch]) -> list[Branch]:
+    """Their supremum is that of the absolute value."""
+    return [*found, *(replace(branch, expr=-branch.expr) for branch in found if branch.expr)]
+
+
 class _Part:
     """An oracle that always answers, by making its own set of points smaller. What it gives up goes on `pending`."""
 
@@ -98,7 +103,7 @@ class _Part:
     @property
     def _region(self) -> Region:
         if self._known is None:
-            self._known = Region({NAME: Cell(self.low, self.high)})
+            self._known = Region({} if self.low == self.high else {NAME: Cell(self.low, self.high)})
             for guard in self.guards:
                 self._known = self._known.knowing(*guard)
         return self._known
@@ -128,12 +133,12 @@ class _Part:
     def _plain_signs(self, expr: Expr) -> Signs | None:
         """The sign of a line. The zeros of any linear factor are cut out on the way."""
         if not expr.variables:
-            return None
+            return None if expr.rational is None else frozenset({sign(expr)})
         if line := _line(expr):
             slope, zero = line
-            if sign(zero - self.low) <= 0:
+            if _order(zero, self.low) <= 0:
                 return frozenset({slope})
-            if sign(self.high - zero) > 0:
+            if _order(self.high, zero) > 0:
                 self._pending.append(_Part(zero, self.high, self.guards, self._pending))
                 self.high, self._known = zero, None
             return frozenset({-slope})
@@ -144,9 +149,16 @@ class _Part:
         return None
 
 
+def _order(first: Expr, second: Expr) -> int:
+    a, b = first.rational, second.rational
+    return sign(first - second) if a is None or b is None else (a > b) - (a < b)
+
+
 def _line(expr: Expr) -> tuple[int, Expr] | None:
     """The sign of the slope and the zero, if the expression is linear."""
     x = variable(NAME)
+    if expr.op == "sum" and expr.args == (x, ONE):
+        return 1 if expr.data[0] > 0 else -1, number(-expr.data[1] / expr.data[0])
     if all(term == x or not term.variables for term, _ in expr.terms):
         slope = dict(expr.terms)[x]
         return 1 if slope > 0 else -1, x - expr * (1 / slope)

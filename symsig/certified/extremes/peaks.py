@@ -16,11 +16,12 @@ from functools import reduce
 from symsig.arithmetic.interval import ENTIRE, NONNEGATIVE, Indeterminate, Interval, maximum
 from symsig.arithmetic.rounding import less
 from symsig.certified.extremes.branches import NAME, Branch, Guard, Guards
-from symsig.certified.extremes.stretches import MOST_BITS, Stretch, degree
+from symsig.certified.extremes.stretches import MOST_BITS, Stretch
 from symsig.errors import Undecided
 from symsig.runtime.budget import spend
 from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import Expr, infinity
+from symsig.verify.algebra.polynomials import longest_degree
 from symsig.verify.algebra.signs import NEGATIVE, NONPOSITIVE, POSITIVE, negated, signs_of
 from symsig.verify.algebra.signs import NONNEGATIVE as NOT_BELOW
 from symsig.verify.bounds.enclosures import enclose
@@ -88,8 +89,8 @@ class Supremum:
                 raise Undecided("the function has no value at a point")
             else:
                 self._heap.append(Peak(ENTIRE, stretch, expr))
-        self.degree = max((degree(branch.expr) for branch in branches if branch.expr), default=0)
-        self._halvings = None if is_patient else 400 + 100 * self.degree + 20 * len(branches)
+        degree = max((longest_degree(branch.expr, NAME) for branch in branches if branch.expr), default=0)
+        self._halvings = None if is_patient else 400 + 100 * degree + 20 * len(branches)
         self._reached = ENTIRE  # its lower end is at most the supremum
 
     def enclosure(self, bits: int) -> Interval:

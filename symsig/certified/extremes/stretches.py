@@ -20,7 +20,7 @@ from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
 from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import Expr, product, variable
-from symsig.verify.algebra.polynomials import coefficients, polynomial_part
+from symsig.verify.algebra.polynomials import longest_degree
 from symsig.verify.algebra.signs import ANY, Signs, signs_of
 from symsig.verify.bounds.enclosures import Enclosures, enclose
 from symsig.verify.bounds.ranges import enclosed_rules
@@ -117,7 +117,8 @@ class Stretch:
 
     def _fresh(self, expr: Expr, lost: int) -> View:
         prec = self.bits(lost)
-        order = min(_ORDERS[1], max(_ORDERS[0], min(degree(expr) + 2, 16), 2 + lost // 3, 2 * min(self.depth, 5)))
+        reasons = min(longest_degree(expr, NAME) + 2, 16), 2 + lost // 3, 2 * min(self.depth, 5)
+        order = min(_ORDERS[1], max(_ORDERS[0], *reasons))
         span, values = self.span(prec), ENTIRE
         with suppress(Indeterminate):
             over = self.series(expr, span, order + 1, self._ends)
@@ -229,16 +230,3 @@ def contact(expr: Expr, point: Expr, first: int = 0) -> int:
                 vanishing = exact_series(expr, NAME, point, order).terms[first:] if order > first else ()
                 return order - first if all(map(normal_form.is_zero, vanishing)) else 0
     return 0
-
-
-@remembered(1 << 12)
-def degree(expr: Expr) -> int:
-    """Of the longest polynomial in it."""
-    if not expr.variables:
-        return 0
-    if (own := coefficients(expr, NAME)) is not None:
-        return len(own) - 1
-    if expr.op == "sum":
-        own, rest = polynomial_part(expr, NAME)
-        return max(len(own) - 1, *(degree(term) for term, _ in rest.terms))
-    return max(map(degree, expr.args))

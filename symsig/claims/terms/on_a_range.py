@@ -19,7 +19,7 @@ from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.reals import Real, first_look
-from symsig.certified.extremes.branches import NAME, Branch, branches
+from symsig.certified.extremes.branches import NAME, Branch, branches, with_negatives
 from symsig.certified.extremes.peaks import Candidate, Peak, Supremum
 from symsig.claims.terms import extremes, quantities
 from symsig.claims.terms.extremes import Extreme, Place
@@ -29,7 +29,8 @@ from symsig.claims.terms.translation import Translator
 from symsig.coordinates.signature import shape
 from symsig.errors import Undecided
 from symsig.runtime.budget import limited
-from symsig.syntax.terms import Quantity, Term
+from symsig.syntax.terms import Call, Quantity, Term
+from symsig.syntax.traversal import children
 from symsig.values import Value
 from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import Expr
@@ -79,7 +80,10 @@ class _Extreme:
         self.name, self.direction, self.settings = name, 1 if name == "sup" else -1, settings
         self._translator = Translator(settings.accuracy.bits + _SPARE_BITS)
         self._ends = self._translator.from_sympy(low, {}), self._translator.from_sympy(high, {})
-        self._branches = branches(function, *self._ends, lambda known: self._translator.from_sympy(known.value, {}))
+        is_size = name == "sup" and isinstance(function, Call) and function.name == "abs"  # that needs no guards
+        inner = children(function)[0] if is_size else function
+        found = branches(inner, *self._ends, lambda known: self._translator.from_sympy(known.value, {}))
+        self._branches = with_negatives(found) if is_size else found
         self._search = Supremum(self._branches, self.direction, is_patient=False)
         self.key = sympy.Tuple(sympy.Symbol(f"{name} {_digest(self._branches)}"), *self._translator.originals.values())
 

@@ -54,6 +54,19 @@ def polynomial_part(expr: Expr, name: str) -> tuple[Coefficients, Expr]:
     return found, combination(others)
 
 
+@remembered(1 << 12)
+def longest_degree(expr: Expr, name: str) -> int:
+    """Of the polynomials in it."""
+    if name not in expr.variables:
+        return 0
+    if (own := coefficients(expr, name)) is not None:
+        return len(own) - 1
+    if expr.op == "sum":
+        own, rest = polynomial_part(expr, name)
+        return max(len(own) - 1, *(longest_degree(term, name) for term, _ in rest.terms))
+    return max(longest_degree(part, name) for part in expr.args)
+
+
 def _product(first: Coefficients, second: Coefficients) -> Coefficients:
     result = [Fraction(0)] * (len(first) + len(second) - 1)
     for i, a in enumerate(first):

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 from symsig.arithmetic.interval import COARSE, ZERO, Indeterminate, Interval
 from symsig.arithmetic.models import HIGHEST_ORDER, Model
+from symsig.arithmetic.series import Series
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
 from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import BOUND, INTEGRALS, Expr, expanded, node
+from symsig.verify.algebra.polynomials import longest_degree
 from symsig.verify.algebra.signs import ANY, NULL, Signs, signs_of
 from symsig.verify.bounds import panels
 from symsig.verify.bounds.models import Models
@@ -24,6 +28,7 @@ LEAST_MODEL = 4
 
 _SPARE_IN_MODELS = 6  # further bits that a varying integral goes without
 _PRECISIONS = (COARSE, 256, 1024, 8192)
+_LONG_POLYNOMIAL = 8  # its degree
 
 
 class Enclosures(Ranges):
@@ -148,10 +153,22 @@ def _model(expr: Expr, box: tuple[tuple[str, object, object], ...], order: int, 
 
 
 def _by_series(expr: Expr, name: str, ranges: Ranges, order: int) -> Interval:
-    """Taylor's theorem about the middle. Where it shows the derivative to keep a sign, the ends bound the function."""
-    span, over = ranges.box[name], ranges.series(expr, name, order + 1)
+    """Taylor's theorem about the middle. Where it shows the derivative to keep a sign, the ends bound the function.
+
+    A long polynomial is expanded as a whole. On a wide interval its terms one by one can show more, so they get a look.
+    """
+    if min(order, longest_degree(expr, name)) >= _LONG_POLYNOMIAL:
+        with suppress(Indeterminate):
+            close = partial(Ranges.close_series, reach=ranges.box[name].width_exponent)
+            found = _taylor_form(expr, name, ranges, order, close)
+            return found if found.sign else found.meet(_taylor_form(expr, name, ranges, 1, Ranges.series))
+    return _taylor_form(expr, name, ranges, order, Ranges.series)
+
+
+def _taylor_form(expr: Expr, name: str, ranges: Ranges, order: int, series: Callable[..., Series]) -> Interval:
+    span, over = ranges.box[name], series(ranges, expr, name, order + 1)
     if not over[1].weak_sign:
-        centre = ranges.within({name: span.middle}).series(expr, name, order)
+        centre = series(ranges.within({name: span.middle}), expr, name, order)
         terms, step = [*(centre[k] for k in range(order)), over[order]], span - span.middle
         if not sum((terms[k] * step ** (k - 1) * k for k in range(1, order + 1)), ZERO).weak_sign:
             return over[0].meet(sum((term * step**k for k, term in enumerate(terms)), ZERO))
