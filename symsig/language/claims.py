@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from types import MappingProxyType
@@ -334,18 +335,19 @@ def _variables(explicit: Term, source: str) -> frozenset[str]:
     """The free names that may be variables. Any may that has a range; without one, a likely slip is refused."""
     free = free_variables(marked(explicit))
     declared = free_variables(marked(explicit.condition)) if isinstance(explicit, Ranged) else {}
+    numbered = _numbered(free)
     for name in free.keys() - declared.keys():
         if name == "G":
             message = "G is a standard normal. It stands inside E[...], with square brackets."
             raise InputError(message, source, free[name].span)
-        if _quantity_name(name) and name not in ("eta", "C") and not _is_numbered(name, free):
+        if _quantity_name(name) and name not in ("eta", "C") and name not in numbered:
             raise InputError(f"{name} is a quantity of a function. Type {name}(gelu).", source, free[name].span)
     has_x = any(node.name == "x" for node in names(explicit))
 
     def is_usable(name: str) -> bool:
         if not name.isidentifier() or name.startswith("_") or name in _NOT_NUMBERS:
             return False
-        if name in declared or _is_numbered(name, free):
+        if name in declared or name in numbered:
             return True
         # Beside an x, the names x2 and ax may have lost a ^ or a *.
         return not vocabulary.is_only_a_function(name) and not (has_x and "x" in name and name != "x")
@@ -353,8 +355,10 @@ def _variables(explicit: Term, source: str) -> frozenset[str]:
     return frozenset(filter(is_usable, free))
 
 
-def _is_numbered(name: str, free: Mapping[str, Name]) -> bool:
-    """Whether it is one of a row such as x1, x2 and x3, some other member of which is no quantity."""
-    stem = name.rstrip("0123456789")
-    row = [other for other in free if other.rstrip("0123456789") == stem != other]
-    return name in row and len(row) > 1 and not all(map(_quantity_name, row))
+def _numbered(names: Iterable[str]) -> set[str]:
+    """Those in a row such as x1, x2 and x3, some member of which is no quantity."""
+    rows = defaultdict(list)
+    for name in names:
+        if (stem := name.rstrip("0123456789")) != name:
+            rows[stem].append(name)
+    return {name for row in rows.values() if len(row) > 1 and not all(map(_quantity_name, row)) for name in row}

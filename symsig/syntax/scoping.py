@@ -15,8 +15,8 @@ class Captured(Undecided):
     """A value would land under a binder of one of its own variables, and so change its meaning."""
 
 
-def _bound_in(term: Term, index: int) -> frozenset[str]:
-    """The names that a node binds in its child with this index."""
+def _bound_in(term: Term, index: int, count: int) -> frozenset[str]:
+    """The names that a node with `count` children binds in the one with this index."""
     match term:
         case Derivative() | Quantity() if index == 0:
             return frozenset({"x"})
@@ -26,7 +26,7 @@ def _bound_in(term: Term, index: int) -> frozenset[str]:
             return frozenset({"G"})
         case Let(name) if index == 1:
             return frozenset({name})
-        case Function(parameters) if index == len(children(term)) - 1:
+        case Function(parameters) if index == count - 1:
             return frozenset(name for name, _ in parameters)
     return frozenset()
 
@@ -36,8 +36,8 @@ def free_variables(term: Term) -> dict[str, Name]:
     found: dict[int, dict[str, Name]] = {}
     for node in walk(term):
         own = {node.name: node} if isinstance(node, Name) and node.name not in CONSTANTS else {}
-        for index, child in enumerate(children(node)):
-            bound = _bound_in(node, index)
+        for index, child in enumerate(parts := children(node)):
+            bound = _bound_in(node, index, len(parts))
             own |= {name: first for name, first in found[id(child)].items() if name not in bound and name not in own}
         found[id(node)] = own
     return found[id(term)]
@@ -52,9 +52,9 @@ def substituted(term: Term, values: Mapping[str, Term]) -> Term:
     if isinstance(term, Name):
         return values.get(term.name, term)
     changed = []
-    for index, child in enumerate(children(term)):
+    for index, child in enumerate(parts := children(term)):
         inside = values
-        if bound := _bound_in(term, index):
+        if bound := _bound_in(term, index, len(parts)):
             inside = {name: values[name] for name in free_variables(child) if name in values and name not in bound}
             if any(bound & free_variables(value).keys() for value in inside.values()):
                 raise Captured(f"a term in {min(bound)} would stand where {min(bound)} has another meaning")

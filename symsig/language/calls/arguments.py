@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 
 from symsig.errors import InputError
@@ -40,10 +40,9 @@ class CallSite:
         for left, right in pairwise(self.arguments):
             end = left.span[1] if left.span else 0
             if right.span and end and re.fullmatch("[0-9],[0-9]", self.source[end - 1 : end + 2]):
-                start = len(self.source[:end].rstrip("0123456789"))
-                return (
-                    None if re.search(r"[0-9]\.", self.source) else decimal_comma(self.source, (start, right.span[1]))
-                )
+                if _has_decimal_point(self.source):
+                    return None
+                return decimal_comma(self.source, (len(self.source[:end].rstrip("0123456789")), right.span[1]))
         return None
 
     def bound(self, slots: Sequence[str], required: int, positional: int | None = None) -> dict[str, Term]:
@@ -54,8 +53,9 @@ class CallSite:
             extra = self.arguments[len(names[:positional])]
             raise self.comma_error() or self.error(f"Too many arguments for {self.function}. Type {usage}.", extra)
         values = dict(zip(names, self.arguments, strict=False))
+        named = {keyword: slot.partition("|")[0] for slot in slots[::-1] for keyword in slot.split("|")}
         for keyword, value in self.keywords:
-            name = next((name for name, slot in zip(names, slots, strict=True) if keyword in slot.split("|")), None)
+            name = named.get(keyword)
             if name in values:
                 raise self.error(f"{name} is given two values in this call. Keep one.", value)
             if name is not None:
@@ -65,6 +65,12 @@ class CallSite:
         if missing := [name for name in names[:required] if name not in values]:
             raise self.error(f"{self.function} needs a value for {missing[0]} here. Type {usage}.")
         return values
+
+
+@lru_cache(maxsize=1)
+def _has_decimal_point(source: str) -> bool:
+    """Every call in a text may ask."""
+    return bool(re.search(r"[0-9]\.", source))
 
 
 def is_float_type(term: Term) -> bool:

@@ -80,7 +80,7 @@ class Code:
 Block = Table | Notes | Heading | Code
 
 
-_LONG_LIST = re.compile(r"\[((?:[^\[\](),]+,){3})(?:[^\[\](),]+,){125,}([^\[\]()]+)\]")
+_LONG_LIST = re.compile(r"\[((?:[^\[\](),]+,){3})(?:[^\[\](),]+,){125,}([^\[\](),]+)\]")
 
 
 def printable(text: str, whole: bool = False) -> str:
