@@ -3,8 +3,8 @@
 MAX_LENGTH = 500_000
 """Characters of text."""
 
-MAX_DEPTH = 64
-"""Levels of brackets, and levels of operations inside one another."""
+MAX_DEPTH = 80
+"""Levels of brackets, and levels of operations inside one another. Reading takes eight Python frames for each."""
 
 MAX_SIZE = 10_000
 """Operations, numbers and names in a term, with every name written out. A longer text may have one per character.

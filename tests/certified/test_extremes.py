@@ -3,6 +3,7 @@
 import math
 import random
 from fractions import Fraction
+from functools import reduce
 
 import mpmath
 import pytest
@@ -45,7 +46,8 @@ def test_the_error_of_a_long_polynomial_in_any_form(fit):
     coefficients = [*map(mp.mpf, fit)]
     expected = highest(lambda x: abs(mp.tanh(x) - mp.polyval(coefficients, x)), -7, 9)
     monomials = " + ".join(f"({c})*x^{31 - k}" for k, c in enumerate(fit))
-    for polynomial in (monomials, f"polyval([{', '.join(fit)}], x)"):
+    horner = reduce(lambda inner, c: f"{c} + x*({inner})", fit)
+    for polynomial in (monomials, horner, f"polyval([{', '.join(fit)}], x)"):
         found = symsig.evaluate(f"sup(abs(tanh(x) - ({polynomial})), -7, 9)")
         check_encloses(found, expected, 15)
         (place,) = found.locations
