@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations
 
 from symsig.claims.search import points, zeros
@@ -40,9 +41,11 @@ def _bound(region: Region, expr: Expr, name: str, side: int) -> tuple[Expr, bool
     with suppress(Undecided):
         span = region.enclosures().of(zeros.solution(expr, name) or ZERO)
         end = (span.upper if side > 0 else span.lower).fractions()[0]
-        near = points.rounded(*sorted((end + side * abs(end) / 2**20, end + side * (abs(end) or 1) / 16)))
+        first, last = (end + side * size for size in (abs(end) / (1 << 20), (abs(end) or Fraction(1)) / 16))
+        near = points.rounded(min(first, last), max(first, last))
         for point, is_open in ((number(end), True), (number(end), False), (number(near), True)):
-            outer = region.cut(name, [point])[side > 0]._replace(**{"has_low" if side > 0 else "has_high": is_open})
+            below, above = region.cut(name, [point])
+            outer = above._replace(has_low=is_open) if side > 0 else below._replace(has_high=is_open)
             if region.within(name, outer).is_excluded_by(expr):
                 return point, is_open
     return None
