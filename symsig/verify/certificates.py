@@ -17,6 +17,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from symsig.errors import InputError, Undecided
 from symsig.language.claims import read_claim
 from symsig.runtime.budget import spend
+from symsig.syntax.limits import MAX_LENGTH
 from symsig.verify.algebra import expressions, functions
 from symsig.verify.algebra.expressions import BOUND, INTEGRALS, Expr
 from symsig.verify.algebra.signs import RELATIONS, Signs
@@ -38,7 +39,7 @@ _KINDS = MappingProxyType(
 _RATIONAL = re.compile(
     r"(-?(?:[0-9]{1,4000}|0x[0-9a-f]{1,33000}))(?:/([1-9][0-9]{0,3999}|0x[1-9a-f][0-9a-f]{0,33000}))?"
 )
-_LONGEST_NAME = 20_000
+_LONGEST_NAME = 2 * MAX_LENGTH  # the text of a quantity, which may hold a table
 
 
 @dataclass(frozen=True)

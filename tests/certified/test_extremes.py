@@ -97,6 +97,11 @@ def test_a_hole_or_a_pole_gets_no_bound(term):
         by_models(term)
 
 
+def test_an_extreme_is_not_reached_at_an_end_without_a_value():
+    found = symsig.evaluate("sup(x/x*cos(8*pi*x), 0, 1)")
+    assert [place.x.exact for place in found.locations if place.how == "at"] == [Fraction(k, 4) for k in range(1, 5)]
+
+
 def test_a_moved_polynomial_holds_the_exact_coefficients():
     draw = random.Random(5)
     for _ in range(60):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -21,12 +22,16 @@ from symsig.syntax.terms import Mean, Quantity, Term
 from symsig.syntax.traversal import children, walk
 from symsig.verify.algebra import calculus
 from symsig.verify.algebra.expressions import BOUND, ONE, ZERO, Expr, variable
+from symsig.verify.algebra.functions import NAMES
 from symsig.verify.meaning.evaluator import Evaluator, sign_on
 from symsig.verify.meaning.regions import Key, Open, Region, Unvalued
 from symsig.verify.rules import assumptions, steps
 from symsig.verify.rules.integrals import Integral
 from symsig.verify.rules.quantities import Subject
 from symsig.verify.rules.steps import Lemma, Proof
+
+_NUMBERS_OF_A_LONG_FIT = 30
+_WORK_FOR_A_LONG_FIT = 1_500_000
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ class Valuer:
             if not arguments or all(part.op != "given" for part in value.nodes()):
                 return self._given(question.key, value, region)
         try:
-            return limited(lambda: self._from_pieces(term, arguments, region), 0.5)
+            return limited(lambda: self._from_pieces(term, arguments, region), 0.5, _worth(term, varies))
         except Undecided as failure:
             if isinstance(failure, Open | Unvalued) or varies:
                 raise
@@ -126,6 +131,16 @@ class Valuer:
             term.label, arguments, steps.Tiling(name, tilings.points_of(tiles, name), proofs), found
         )
         return lemma, integral.region.valuing((term, arguments), integral.value(regions, found))
+
+
+def _worth(term: Quantity | Mean, varies: bool) -> float:
+    """The work that its pieces deserve. A long fit of a curved function has more peaks than can be isolated."""
+    if varies or not isinstance(term, Quantity) or term.name not in ("sup", "inf"):
+        return math.inf
+    parts = list(walk(term.function))
+    is_curved = any(isinstance(part, terms.Call) and part.name in NAMES for part in parts)
+    is_long = sum(isinstance(part, terms.Number) for part in parts) > _NUMBERS_OF_A_LONG_FIT
+    return _WORK_FOR_A_LONG_FIT if is_curved and is_long else math.inf
 
 
 def _law(term: Quantity | Mean, environment: dict[str, Expr], region: Region, is_whole: bool) -> tuple[Expr, Expr]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 
 import sympy
 from sympy import Expr, S
@@ -144,7 +144,7 @@ class TermValues:
             raise DomainError("This interval is empty. Type its lower end first.", self.source, node.span)
         value, found = self._extreme(node, low, high)
         if found:
-            self.extremes[node] = found.within(low, high)
+            self.extremes[node] = found.within(low, high, partial(self._has_value, node.function))
         return value
 
     def _integral(self, node: Quantity) -> Expr:

@@ -49,12 +49,13 @@ class Extreme:
     value: Expr | None
     places: tuple[Place, ...]
 
-    def within(self, low: Expr, high: Expr) -> Extreme:
+    def within(self, low: Expr, high: Expr, has_value: Callable[[Expr], bool]) -> Extreme:
         """For a function that was held constant outside [low, high]: without the places that this added."""
         places = []
         for place in self.places:
             if place.end is None:
-                places.append(place)
+                is_added = not place.side and place.point in (low, high) and not has_value(place.point)
+                places += [] if is_added else [place]
                 continue
             left = place.point if compare(place.point, low) >= 0 else low
             right = place.end if compare(place.end, high) <= 0 else high
