@@ -30,6 +30,11 @@ def test_the_series_of_a_kernel_follows_its_known_formula(offset, verdict):
     assert decision.assumed
 
 
+def test_the_rest_of_the_series_counts_at_a_negative_correlation():
+    """The kernel is 2/π·asin(c)·a², which is below -0.95 there. The first terms of its series stay above that."""
+    assert decided("kernel(a*sign(x), 1, 1, c) > -0.95 for a in [1, 1.01], c in [-1, -0.999]").verdict != "proved"
+
+
 def test_a_varying_mean_needs_no_assumption():
     decision = decided("m2(tanh, s, mu) < 0.56 for s in [0.9, 1], mu in [0.9, 1]")
     assert (decision.verdict, decision.assumed) == ("proved", ())

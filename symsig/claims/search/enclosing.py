@@ -33,8 +33,9 @@ Shares = Callable[[Expr, Expr, Expr], list[Share] | None]
 _MOST_BOXES = 600
 _FINE, _DEEPEST = 8, 60  # cuts of each variable, and in all
 _ORDER = 6
-_TERMS, _TERMS_AT_ONE_LAW, _TERMS_BY_PANELS = (12, 24), (12, 24, 72), 6  # of Mehler's series
-_NEGLIGIBLE = -24  # the power of two that cⁿ is to fall below
+_SMALL_SIGMA = Fraction(1, 2)
+_TERMS, _TERMS_AT_ONE_LAW, _TERMS_BY_PANELS = (4, 12, 24), (12, 24, 72), 6  # of Mehler's series
+_FELT = 3  # bits of a kernel's range, within which the rest of its series matters
 
 
 def require_signs(goal: Goal, kernels: Mapping[Expr, Kernel], shares: Shares, prover: Prover) -> None:
@@ -43,21 +44,24 @@ def require_signs(goal: Goal, kernels: Mapping[Expr, Kernel], shares: Shares, pr
     if any(end.variables for name in names for end in goal.region.cells[name][:2]):
         raise Undecided("the engines follow a mean on a box only")
     faces = list(_faces(goal, kernels, prover))
-    pending = deque([(goal.region, 0)])
+    pending = deque([(goal.region, 0, 0)])
     for _ in range(_MOST_BOXES):
-        region, depth = pending.popleft()
-        box = _Box(region, goal.expr, kernels, shares)
+        region, depth, level = pending.popleft()
+        box = _Box(region, goal.expr, kernels, shares, level)
         model = box.model()
         is_done = box.signs(model) <= goal.allowed or any(map(region.is_excluded_by, hypotheses))
         if not (is_done or any(box.leaves(name, end, goal.allowed) for name, end in faces)):
             if model and (point := boxes.suspect(goal, region, model)):
                 raise Counterexample(point)
+            if box.wants_terms:
+                pending.appendleft((region, depth, level + 1))
+                continue
             if not names or depth > _DEEPEST or (model and depth > _FINE * len(names) and _is_stuck(model)):
                 break
             name = boxes.variable_to_cut(goal.expr, names, region, depth, model)
             middle, cell = number(points.at_share(region.cells[name], Fraction(1, 2))), region.cells[name]
             halves = cell._replace(high=middle, has_high=True), cell._replace(low=middle, has_low=False)
-            pending += ((region.within(name, half), depth + 1) for half in halves)
+            pending += ((region.within(name, half), depth + 1, level) for half in halves)
         if not pending:
             return
     raise Undecided("the enclosures of the means do not settle it")
@@ -94,7 +98,9 @@ def _replaced(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
 class _Box(Models):
     """The verifier's models, with the engines' in place of its panels wherever only a law varies."""
 
-    def __init__(self, region: Region, expr: Expr, kernels: Mapping[Expr, Kernel], shares: Shares) -> None:
+    def __init__(self, region: Region, expr: Expr, kernels: Mapping[Expr, Kernel], shares: Shares, level: int) -> None:
+        """`level` counts the times that Mehler's series has been lengthened."""
+        self.level, self.wants_terms = level, False
         self.region, self.expr, self.kernels, self.shares = region, expr, kernels, shares
         self.wide = _WideRanges(region.enclosures().box, kernels, shares)
         self.is_bounded = all(self.wide.box[name].finite for name in expr.variables)
@@ -131,9 +137,15 @@ class _Box(Models):
     def quantity(self, atom: Expr) -> Model:
         if kernel := self.kernels.get(atom):
             return self._mehler(kernel).value(self.of(kernel.c))
-        if atom.op == "gaussian" and BOUND not in atom.variables and (shares := self.shares(*atom.args)) is not None:
+        shares = self.shares(*atom.args) if atom.op == "gaussian" and BOUND not in atom.variables else None
+        if shares is not None and not any(map(self._is_sharp, shares)):
             return self._sum(shares, 1)[0]
         return super().quantity(atom)
+
+    def _is_sharp(self, share: Share) -> bool:
+        """Whether σ is small, and the mean moves by several of them. Panels then take the wider boxes."""
+        shift, scale = self.of(share.shift).range(), self.of(share.scale).range()
+        return scale.below(Interval.of(_SMALL_SIGMA)) and (scale.lower * 3).below(shift.upper - shift.lower)
 
     def _sum(self, shares: list[Share], count: int) -> list[Model]:
         found = [self.constant(ZERO)] * count
@@ -144,16 +156,19 @@ class _Box(Models):
 
     def _mehler(self, kernel: Kernel) -> Series:
         if kernel not in self._series:
-            c, counts = abs(self.of(kernel.c).range()), _TERMS if kernel.variables else _TERMS_AT_ONE_LAW
-            count = next((count for count in counts if (c**count).exponent < _NEGLIGIBLE), counts[-1])
-            self._series[kernel] = varying_kernels.series(kernel, partial(self._coefficients, count=count), self.of)
+            counts = _TERMS if kernel.variables else _TERMS_AT_ONE_LAW
+            coefficients = partial(self._coefficients, count=counts[min(self.level, len(counts) - 1)])
+            self._series[kernel] = found = varying_kernels.series(kernel, coefficients, self.of)
+            c = self.of(kernel.c)
+            is_felt = found.left_out(c.range()).width_exponent > found.value(c).range().width_exponent - _FELT
+            self.wants_terms |= is_felt and self.level < len(counts) - 1
         return self._series[kernel]
 
     def _coefficients(self, factor: Factor, count: int) -> list[Model]:
         if all(self.shares(*part) is not None for part in factor):
             return self._sum([share for part in factor for share in self.shares(*part) or ()], count)
         found = []
-        for n in range(_TERMS_BY_PANELS):
+        for n in range(min(count, _TERMS_BY_PANELS)):
             weight = combination((variable(BOUND) ** k, c) for k, c in hermite_models.hermite(n))
             weight *= number(math.factorial(n)) ** Fraction(-1, 2)
             found.append(reduce(add, (self.of(functions.integral("gaussian", f * weight, a, b)) for f, a, b in factor)))

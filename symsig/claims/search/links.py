@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from fractions import Fraction
 from itertools import combinations
 
-from symsig.claims.search import points, zeros
+from symsig.claims.search import zeros
 from symsig.errors import Undecided
 from symsig.verify.algebra import calculus
-from symsig.verify.algebra.expressions import ZERO, Expr, number, variable
+from symsig.verify.algebra.expressions import ZERO, Expr, variable
 from symsig.verify.algebra.signs import NONNEGATIVE, NONPOSITIVE, NONZERO
 from symsig.verify.meaning.regions import Open, Region
 from symsig.verify.rules import steps
@@ -39,15 +38,12 @@ def narrowed(region: Region, hypotheses: Iterable[Expr], cover: Callable[[Region
 def _bound(region: Region, expr: Expr, name: str, side: int) -> tuple[Expr, bool] | None:
     """A point beyond which the hypothesis is seen to fail, and whether it fails at the point too."""
     with suppress(Undecided):
-        span = region.enclosures().of(zeros.solution(expr, name) or ZERO)
-        end = (span.upper if side > 0 else span.lower).fractions()[0]
-        first, last = (end + side * size for size in (abs(end) / (1 << 20), (abs(end) or Fraction(1)) / 16))
-        near = points.rounded(min(first, last), max(first, last))
-        for point, is_open in ((number(end), True), (number(end), False), (number(near), True)):
-            below, above = region.cut(name, [point])
-            outer = above._replace(has_low=is_open) if side > 0 else below._replace(has_high=is_open)
-            if region.within(name, outer).is_excluded_by(expr):
-                return point, is_open
+        if (value := zeros.solution(expr, name)) and (bound := region.linear_bound(value, side)):
+            below, above = region.cut(name, [bound[0]])
+            for is_open in (True, False):
+                outer = above._replace(has_low=is_open) if side > 0 else below._replace(has_high=is_open)
+                if region.within(name, outer).is_excluded_by(expr):
+                    return bound[0], is_open
     return None
 
 

@@ -11,7 +11,7 @@ from functools import reduce
 from operator import add
 from typing import NamedTuple
 
-from symsig.arithmetic.interval import NONNEGATIVE, ONE, ZERO, Interval
+from symsig.arithmetic.interval import ENTIRE, NONNEGATIVE, ONE, ZERO, Interval
 from symsig.arithmetic.models import Model
 from symsig.claims.search import tilings
 from symsig.claims.search.signs.rewritings import fresh_name
@@ -98,10 +98,17 @@ class Series(NamedTuple):
 
     def value(self, c: Model) -> Model:
         found = reduce(lambda higher, term: higher * c + term, reversed(self.products))
-        return found + c.constant(self.rest * c.range() ** len(self.products))
+        return found + c.constant(self.left_out(c.range()))
+
+    def left_out(self, c: Interval) -> Interval:
+        """For |c| <= 1. Below 0 the later powers have either sign."""
+        bound = self.rest * abs(c).upper ** len(self.products)
+        return bound if c.weak_sign > 0 else bound.hull(-bound)
 
     def slope(self, c: Interval) -> Interval:
-        """In c >= 0, for equal factors. From n = N on, n·cⁿ⁻¹ falls if c <= 1/2, and is never negative."""
+        """In c, for equal factors. From n = N on, n·cⁿ⁻¹ is not negative if c is not, and falls if also c <= 1/2."""
+        if c.weak_sign <= 0:
+            return ENTIRE
         count, found = len(self.products), ZERO
         for n in reversed(range(1, count)):
             found = found * c + self.products[n].range() * n

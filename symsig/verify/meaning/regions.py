@@ -237,6 +237,18 @@ class Region:
         core = expr.primitive[1]
         return core in self.facts and not self.facts[core] & self._by_form(core) & self._by_enclosure(core)
 
+    def linear_bound(self, expr: Expr, side: int) -> tuple[Expr, bool] | None:
+        """The exact bound on this side that the cells give a linear expression, and whether it may be reached."""
+        bound, is_reached = ZERO, True
+        for term, scale in expr.terms:
+            if term.op == "variable" and (cell := self.cells.get(term.data[0])):
+                own = side if scale > 0 else -side
+                term, is_reached = cell.end(own), is_reached and cell.has_end(own)
+            if term.variables or term.infinity:
+                return None
+            bound += term * scale
+        return bound, is_reached
+
     def _recorded(self, expr: Expr) -> Signs:
         content, core = expr.primitive
         found = POSITIVE if core == ONE else self.facts.get(core, ANY)
@@ -263,9 +275,16 @@ class Region:
             return reduce(times, [_of_power(self.signs(base), exponent) for base, exponent in expr.factors])
         if expr.op in KEEPING_SIGN or expr.op == "log":
             return self.signs(expr.args[0] - (1 if expr.op == "log" else 0))
+        if expr.op in ("sin", "cos") and expr.variables:  # the sine is positive between 0 and π
+            angle = expr.args[0] + (PI / 2 if expr.op == "cos" else 0)
+            ends = self.signs(angle) | self.signs(PI - angle)
+            return POSITIVE if ends <= POSITIVE else NONNEGATIVE if ends <= NONNEGATIVE else ANY
         if expr.op != "sum":
             return ANY
         found = reduce(plus, [self.signs(term * scale) for term, scale in expr.terms])
+        for side in (-1, 1) if len(expr.variables) > 1 else ():
+            if bound := self.linear_bound(expr, side):
+                found &= plus(constant_signs(bound[0]), frozenset({-side, 0} if bound[1] else {-side}))
         first = expr.args[0]
         if expr.data == (1, -1) and first.op == expr.args[1].op in _INCREASING:
             found &= self.signs(first.args[0] - expr.args[1].args[0])

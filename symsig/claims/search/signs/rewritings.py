@@ -78,7 +78,8 @@ def by_operands(goal: Goal, prover: Prover) -> Iterator[Proof]:
 
 def by_other_forms(goal: Goal, prover: Prover) -> Iterator[Proof]:
     """With a common factor taken out, multiplied out, or factored."""
-    for rewrite in (common_factor, _variables_apart, _multiplied_out, _over_one_denominator, _factored):
+    products = (common_factor, _variables_apart, _without_squares)
+    for rewrite in (*products, _multiplied_out, _over_one_denominator, _factored):
         with suppress(Undecided):
             if (form := rewrite(goal.expr)) != goal.expr and normal_form.is_zero(goal.expr - form):
                 yield Proof(steps.Parts((form,), (prover.prove(goal.inner(form)),)))
@@ -103,6 +104,17 @@ def _variables_apart(expr: Expr) -> Expr:
     pairs = zip(terms, sorted(expr.variables), strict=True)
     factor = product(pair for (term, _), name in pairs for pair in term.factors if name in pair[0].variables)
     return factor * combination((term / factor, scale) for term, scale in terms)
+
+
+def _without_squares(expr: Expr) -> Expr:
+    """a·u² − b·v² as a product."""
+    terms = sorted(expr.terms, key=lambda pair: -pair[1])
+    if len(terms) != 2 or not terms[0][1] > 0 > terms[1][1] or len(expr.variables) < 2:
+        return expr
+    if any(n % 2 for term, _ in terms for _, n in term.factors):
+        return expr
+    u, v = (product((base, n / 2) for base, n in t.factors) * (ONE * abs(c)) ** Fraction(1, 2) for t, c in terms)
+    return (u - v) * (u + v)
 
 
 def _multiplied_out(expr: Expr) -> Expr:
@@ -193,7 +205,7 @@ def by_increasing_function(goal: Goal, prover: Prover) -> Iterator[Proof]:
         choices += [("power", math.lcm(*roots), part) for part in dict.fromkeys((side, left)) if part != ZERO]
     if logs:
         choices.append(("exp", math.lcm(*(scale.denominator for scale in logs)), goal.expr))
-    if len(terms) == 2 and any(base.op == "exp" for term, _ in terms for base, _ in term.factors):
+    if len(terms) == 2 and any(base.op in ("exp", "sigmoid", "cosh") for term, _ in terms for base, _ in term.factors):
         choices.append(("log", 1, left))
     if len(terms) == 2 and angles and all(abs(scale) == 1 for _, scale in angles):
         choices.append(("sin", 1, combination(angles[:1])))

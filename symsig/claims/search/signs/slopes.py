@@ -18,7 +18,7 @@ from symsig.claims.search.signs.rewritings import seen_signs
 from symsig.errors import Undecided
 from symsig.verify.algebra import calculus, normal_form
 from symsig.verify.algebra.expressions import ONE, ZERO, Expr, exp, variable
-from symsig.verify.algebra.functions import apply
+from symsig.verify.algebra.functions import NAMES, apply
 from symsig.verify.algebra.signs import ANY, NONZERO, NULL, POSITIVE, times
 from symsig.verify.rules import moves, steps
 from symsig.verify.rules.steps import Proof
@@ -48,6 +48,7 @@ def _anchors(goal: Goal, prover: Prover) -> Iterator[tuple[str, Expr]]:
     names = sorted(goal.expr.variables, reverse=True)
     found = [(name, zeros.solution(fact, name)) for fact in prover.hypotheses(goal.region) for name in names]
     found += [(name, _stationary(goal, name)) for name in names if len(names) > 1]
+    found += [pair for name in names if len(names) > 1 for pair in _balanced(goal, name)]
     found += [(name, variable(other) * side) for name in names for other in names if other != name for side in (1, -1)]
     found += [(name, end) for name in names for end in goal.region.cells[name][:2] if not end.infinity]
     found += [(name, value) for name in names for value in (ZERO, ONE, -ONE)[: 3 if goal.allowed == NULL else 1]]
@@ -65,6 +66,16 @@ def _stationary(goal: Goal, name: str) -> Expr | None:
             if (value := zeros.solution(calculus.substituted(slope, {name: inverse}), name)) is not None:
                 return calculus.substituted(inverse, {name: value})
     return None
+
+
+def _balanced(goal: Goal, name: str) -> Iterator[tuple[str, Expr | None]]:
+    """Where the derivative vanishes because two of its arguments are equal, or by the value of another variable."""
+    with suppress(Undecided):
+        slope = calculus.derivative(goal.expr, name)
+        calls = [term for term, _ in slope.terms if term.op in NAMES]
+        if len(calls) == len(slope.args) == 2 and calls[0].op == calls[1].op:
+            yield name, zeros.solution(calls[0].args[0] - calls[1].args[0], name)
+        yield from ((other, zeros.solution(slope, other)) for other in sorted(slope.variables - {name}))
 
 
 def _from_anchor(goal: Goal, prover: Prover, name: str, anchor: Expr) -> Proof:

@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar
 from symsig.arithmetic.interval import COARSE
 from symsig.claims.search import points, zeros
 from symsig.claims.search.points import Counterexample
-from symsig.claims.search.signs import boxes, means, rewritings, slopes
+from symsig.claims.search.signs import boxes, means, orders, rewritings, slopes
 from symsig.claims.search.signs.bisection import Bisection
 from symsig.claims.search.signs.goals import Goal, Prover, Unsettled
 from symsig.errors import Undecided
@@ -262,6 +262,7 @@ class SignSearch:
         strategies += [
             rewritings.by_operands,
             rewritings.by_known_parts,
+            *[orders.by_differences] * (goal.nesting <= 1),
             slopes.by_slope_from_zero,
             *[by_boxes] * is_bounded,
         ]
@@ -270,6 +271,7 @@ class SignSearch:
             rewritings.by_abstraction,
             rewritings.by_increasing_function,
             slopes.by_slope,
+            orders.by_order,
         ]
         for most in (_WORK_FOR_A_GLANCE * 2, _WORK_FOR_A_STRATEGY)[bool(goal.nesting) :]:
             if proof := self._first(goal, strategies, most):
