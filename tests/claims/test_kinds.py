@@ -1,12 +1,17 @@
 """Claims in several variables, with varying means and kernels, and on thin sets. Their truth is known from analysis."""
 
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 
+from symsig.arithmetic.interval import UNIT, ZERO, Interval
+from symsig.arithmetic.models import Model
+from symsig.claims.search.varying_kernels import Series
 from symsig.verify.certificates import document, read
 from tests.claims.decisions import decided
+from tests.enclosures import bounds
 
 KINDS = Path(__file__).parent / "kinds.jsonl"
 CASES = [json.loads(line) for line in KINDS.read_text("utf-8").splitlines()]
@@ -31,8 +36,10 @@ def test_the_series_of_a_kernel_follows_its_known_formula(offset, verdict):
 
 
 def test_the_rest_of_the_series_counts_at_a_negative_correlation():
-    """The kernel is 2/π·asin(c)·a², which is below -0.95 there. The first terms of its series stay above that."""
-    assert decided("kernel(a*sign(x), 1, 1, c) > -0.95 for a in [1, 1.01], c in [-1, -0.999]").verdict != "proved"
+    """K = c³, of which two terms are known to be 0, and the later coefficients to add up to 1."""
+    series, c = Series([Model.of(ZERO, 4)] * 2, UNIT), Interval.of(Fraction(-1, 2))
+    assert -0.26 < bounds(series.value(Model.of(c, 4)).range())[0] <= -1 / 8
+    assert not series.slope(c).finite
 
 
 def test_a_varying_mean_needs_no_assumption():

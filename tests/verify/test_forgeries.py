@@ -304,3 +304,24 @@ def test_an_integral_is_left_to_the_panels_only_if_it_converges():
     assert integration("0*integrate(exp(-x), 0, inf) == 0", None) == "verified"
     for diverging in ("exp(-x), -inf, 0", "1/(1 + x), 0, inf", "exp(-x)*cosh(x), 0, inf", "1/x, 0, 1"):
         assert integration(f"0*integrate({diverging}) == 0", None) == "rejected"
+
+
+def test_a_threshold_belongs_to_the_part_above_it():
+    step = steps.Threshold("x", ZERO, EVIDENT, EVIDENT)
+    assert checked("abs(x) >= 0", Proof(step)).verdict == "verified"
+    assert checked("abs(x) > 0", Proof(step)).verdict == "rejected"
+
+
+def test_an_exact_end_of_a_linear_expression_is_reached_only_if_each_cell_has_it():
+    closed, half_open = Cell(ZERO, PI, True, True), Cell(ZERO, PI, False, False)
+    sine = f("sin", (x + y) / 2)
+    assert shows(steps.Evident(), sine, POSITIVE, x=closed, y=half_open)
+    assert shows(steps.Evident(), sine, NONNEGATIVE, x=closed, y=closed)
+    assert not shows(steps.Evident(), sine, POSITIVE, x=closed, y=closed)
+    assert not shows(steps.Evident(), f("sin", x + y / 2), NONNEGATIVE, x=closed, y=half_open)
+
+
+def test_a_sum_of_inverse_angles_is_not_zero_merely_because_its_sine_is():
+    turn = f("atan", ONE * 2) + f("atan", ONE * 3) + PI / 4
+    assert shows(steps.Identity(), f("sin", turn), NULL)
+    assert not shows(steps.Increasing("sin", 1, turn, Proof(steps.Identity())), turn, NULL)
