@@ -18,7 +18,7 @@ from mpmath import libmp
 
 from symsig.arithmetic import elementary, legendre
 from symsig.arithmetic.fixed import Fixed, Integer, floor
-from symsig.arithmetic.interval import COARSE, DOWN, UP, Indeterminate, Interval
+from symsig.arithmetic.interval import DOWN, NOTHING, UP, Float, Indeterminate, Interval
 from symsig.arithmetic.table import TABLE
 from symsig.errors import InputError
 from symsig.runtime.budget import spend
@@ -117,9 +117,12 @@ class FlintEngine:
     def number(self, interval: Interval) -> Number:
         if not interval.finite:
             raise Indeterminate("no finite bound was found")
-        ends = interval.lo, interval.hi  # with gmpy2 installed, their integers are of a kind that flint refuses
-        low, high = (self._arb(((-1) ** sign * int(whole), int(power))) for sign, whole, power, _ in ends)
-        return low.union(high)
+        low = self._exactly(interval.lo)
+        return low if interval.lo == interval.hi else low.union(self._exactly(interval.hi))
+
+    def _exactly(self, number: Float) -> Number:
+        sign, whole, power, _ = number  # with gmpy2 installed, these integers are of a kind that flint refuses
+        return self._arb((-int(whole) if sign else int(whole), int(power)))
 
     def interval(self, number: Number, prec: int) -> Interval:
         if not number.is_finite():
@@ -127,6 +130,13 @@ class FlintEngine:
         middle, radius = (libmp.from_man_exp(*map(int, part.man_exp())) for part in (number.mid(), number.rad()))
         radius = libmp.mpf_pos(radius, prec, UP)
         return Interval.rounded(middle, middle, prec) + Interval(libmp.mpf_neg(radius, prec, DOWN), radius, prec)
+
+    def _size(self, number: Number) -> int:
+        """An integer e with |number| <= 2**e."""
+        if not number.is_finite():
+            raise Indeterminate("no finite bound was found")
+        whole, power = number.abs_upper().man_exp()
+        return int(power) + whole.bit_length() if whole else NOTHING
 
     def integer(self, value: int) -> Integer:
         return self._fmpz(value)
@@ -137,14 +147,12 @@ class FlintEngine:
 
     def fixed(self, numbers: list[Number], prec: int) -> Fixed:
         spend(len(numbers) * (3 + prec // 500))
-        size = self.interval(sum(map(abs, numbers)), COARSE).exponent + 1
+        arb, size = self._arb, self._size(sum(map(abs, numbers))) + 1
         unit = size - prec
-        scale = self._arb((1, -unit))
-        scaled = [number * scale for number in numbers]
-        radius = self.interval(sum(map(self._arb.rad, scaled)), COARSE).exponent
-        middles = (number.mid().man_exp() for number in scaled)
-        values = [whole << int(power) if power >= 0 else whole >> int(min(-power, 1 << 30)) for whole, power in middles]
-        return Fixed(values, unit, size, unit + max(radius, 0) + 1)
+        scaled = list(map(arb((1, -unit)).__mul__, numbers))
+        # A middle has fewer than `prec` bits before the point, so its floor is exact.
+        values = list(map(arb.unique_fmpz, map(arb.floor, map(arb.mid, scaled))))
+        return Fixed(values, unit, size, unit + max(self._size(sum(map(arb.rad, scaled))), 0) + 1)
 
     def exponentials(self, column: Fixed, prec: int) -> Fixed:
         spend(len(column.values) * (2 + prec * prec // 400_000))

@@ -15,7 +15,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import COARSE, NONNEGATIVE, ONE, UNIT, ZERO, Interval
 from symsig.errors import Undecided
-from symsig.runtime.caches import remembered
+from symsig.runtime.caches import remembered, remembered_property
 
 Constant = Any
 Base = Any  # a rate of the same class, or a count of logarithms
@@ -63,10 +63,10 @@ class Rate:
         return _exponential(cls, tuple(terms))
 
     def __mul__(self, other: Self) -> Self:
-        return self.exponential(self.exponent + other.exponent)
+        return _product(self, other) if self.exponent and other.exponent else self if self.exponent else other
 
     def __truediv__(self, other: Self) -> Self:
-        return self * _power(other, -self.one)
+        return _quotient(self, other) if other.exponent else self
 
     def __pow__(self, power: Constant) -> Self:
         return _power(self, power)
@@ -78,7 +78,7 @@ class Rate:
     def _hash(self) -> int:
         return hash(self.exponent)
 
-    @property
+    @remembered_property
     def trend(self) -> int:
         """1 if it tends to infinity, -1 if to zero, and 0 for the constant."""
         return self.sign_of(self.exponent[0][1]) if self.exponent else 0
@@ -93,6 +93,16 @@ def _exponential(kind: type[R], terms: tuple[tuple[R | int, Constant], ...]) -> 
             factor += merged.pop()[1]
         merged.append((next((k for k in _DEFINED_FROM if base == kind.of(k)), base), factor))
     return kind(tuple((base, factor) for base, factor in merged if kind.sign_of(factor)))
+
+
+@remembered(1 << 12)
+def _product(first: R, second: R) -> R:
+    return first.exponential(first.exponent + second.exponent)
+
+
+@remembered(1 << 12)
+def _quotient(first: R, second: R) -> R:
+    return first * _power(second, -first.one)
 
 
 @remembered(1 << 11)
@@ -122,6 +132,7 @@ def value(rate: Rate, t: int) -> Interval:
     return elementary.exp(sum((of_base(base) * rate.enclosure_of(a, _BITS) for base, a in rate.exponent), ZERO))
 
 
+@remembered(1 << 10)
 def beyond(rate: Rate, t: int) -> Interval:
     """The range on [t, ∞) of a rate that is monotone there."""
     return value(rate, t) * (UNIT if rate.trend < 0 else NONNEGATIVE + 1) if rate.trend else ONE
@@ -135,7 +146,8 @@ def collected(terms: Iterable[tuple[R, Constant]]) -> list[tuple[R, Constant]]:
     merged: list[tuple[R, Constant]] = []
     for rate in sorted(groups, key=cmp_to_key(compare), reverse=True):
         same = [merged.pop()[1]] if merged and compare(merged[-1][0], rate) == 0 else []
-        merged.append((rate, rate.sum_of([*groups[rate], *same])))
+        parts = groups[rate] + same
+        merged.append((rate, parts[0] if len(parts) == 1 else rate.sum_of(parts)))
     return merged
 
 

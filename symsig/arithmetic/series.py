@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import add
 from typing import Any, Protocol
 
 from symsig.arithmetic.dot import dot
@@ -12,9 +13,9 @@ from symsig.arithmetic.interval import Indeterminate, Interval
 Scalar = Any
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Series:
-    """The first `length` coefficients. Those missing from `terms` are zero."""
+    """The first `length` coefficients. Those missing from `terms` are zero. Never changed once made."""
 
     terms: Sequence[Scalar]
     length: int
@@ -26,13 +27,15 @@ class Series:
         return Series([-term for term in self.terms], self.length)
 
     def __add__(self, other: Series) -> Series:
-        short, long = sorted((self.terms, other.terms), key=len)
-        return Series([*(a + b for a, b in zip(short, long, strict=False)), *long[len(short) :]], self.length)
+        short, long = (self.terms, other.terms) if len(self.terms) <= len(other.terms) else (other.terms, self.terms)
+        return Series([*map(add, short, long), *long[len(short) :]], self.length)
 
     def __sub__(self, other: Series) -> Series:
         return self + -other
 
     def __mul__(self, other: Series) -> Series:
+        if len(self.terms) == 1:
+            return Series([self.terms[0] * term for term in other.terms[: self.length]], self.length)
         count = min(self.length, len(self.terms) + len(other.terms) - 1)
         return Series([_convolution(self.terms, other.terms, k) for k in range(count)], self.length)
 
@@ -54,11 +57,12 @@ class Series:
 
 
 def _convolution(first: Sequence[Scalar], second: Sequence[Scalar], k: int) -> Scalar:
-    start = max(0, k - len(second) + 1)
-    if min(k + 1, len(first)) - start > 3 and isinstance(first[0], Interval):
+    start = 0 if k < len(second) else k - len(second) + 1
+    stop = k + 1 if k < len(first) else len(first)
+    if stop - start > 3 and isinstance(first[0], Interval):
         return dot(first[start : k + 1], second[k - start :: -1])
     total = first[start] * second[k - start]
-    for index in range(start + 1, min(k + 1, len(first))):
+    for index in range(start + 1, stop):
         total = total + first[index] * second[k - index]
     return total
 

@@ -2,34 +2,42 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 import sympy
 from sympy import Expr
 
-from symsig.arithmetic import elementary, taylor
+from symsig.arithmetic import doubles, elementary, taylor
+from symsig.arithmetic.doubles import Doubles, OutOfRange
 from symsig.arithmetic.interval import COARSE, ONE, Indeterminate, Interval
-from symsig.certified.expressions import boxes, constants, priced
+from symsig.arithmetic.table import TABLE
+from symsig.certified.expressions import boxes, constants
 from symsig.certified.expressions.boxes import Box
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.derivatives import derivative
+from symsig.certified.expressions.enclosures import in_doubles
 from symsig.certified.expressions.opaque import inserted
-from symsig.certified.expressions.program import Program
+from symsig.certified.expressions.program import NAMES, Program
 from symsig.certified.expressions.stable_forms import Switch, plain, stable, varies, with_sizes, x
 from symsig.certified.tails import expansion
 from symsig.certified.tails.ends import End
 from symsig.certified.tails.envelopes import Envelope
 from symsig.certified.tails.monomials import CONSTANT
 from symsig.errors import Undecided
+from symsig.runtime.budget import spend
 from symsig.runtime.caches import Memory, remembered, remembered_property
 
 Answer = TypeVar("Answer")
 
 # Numbers of terms to try in an envelope. More are needed only where leading terms cancel.
 SIZES = (2, 5, 12)
+
+_QUICK_RULES = taylor.Rules(doubles.FUNCTIONS, doubles.pi().sqrt().inverse() * 2)
 
 
 class Smooth:
@@ -60,12 +68,18 @@ class Smooth:
     @cached_property
     def parity(self) -> int:
         """1 if it is even by its form, -1 if it is odd, and otherwise 0."""
+        if plainly := _parity(self.form):
+            return plainly
+        with suppress(Indeterminate, OutOfRange):
+            here, there = (self.quick_series(Doubles.of(Fraction(side, 8)), 1)[0] for side in (5, -5))
+            if (abs(here) - abs(there)).sign:
+                return 0
         mirrored = self.expr.xreplace({x: -x})
         return 1 if mirrored == self.expr else -1 if mirrored == -self.expr else 0
 
     @remembered_property
     def derivative(self) -> Smooth:
-        return smooth(priced.diff(self.form, x))
+        return smooth(derivative(self.form))
 
     @cached_property
     def program(self) -> Program:
@@ -89,6 +103,24 @@ class Smooth:
         start = taylor.Series([argument, ONE], length)
         return self.program.run(start, lambda c: start.constant(enclose(c, argument.prec)), _rules(argument.prec))[0]
 
+    def quick_series(self, argument: Doubles, length: int) -> taylor.Series:
+        """As `series`. Raises `OutOfRange`, also for a value that doubles can hardly tell from zero."""
+        spend(len(self.program) * (1 + length * length // 2))
+        if length == 1:
+            found = taylor.Series(self._real_program.run(argument, in_doubles, doubles.FUNCTIONS), 1)
+        else:
+            start = taylor.Series([argument, doubles.ONE], length)
+            found = self.program.run(start, lambda c: taylor.Series([in_doubles(c)], length), _QUICK_RULES)[0]
+        if found[0].is_faint:
+            raise OutOfRange
+        return found
+
+    def sign_at(self, position: Fraction, order: int = 0) -> int:
+        """The sign of a derivative at a point that is no kink, if doubles show it; otherwise 0."""
+        with suppress(Indeterminate, OutOfRange):
+            return self.quick_series(Doubles.of(position), max(order, self.is_rough) + 1)[order].sign
+        return 0
+
     def exact_at(self, point: Expr) -> Expr:
         return inserted(self.expr, {x: point})
 
@@ -96,6 +128,9 @@ class Smooth:
         """Whether it is shown to be analytic in a neighbourhood of the point."""
         if constants.is_infinite(point):
             return False
+        with suppress(Indeterminate, OutOfRange):
+            boxes.through(self.program, Box(in_doubles(point)))
+            return True
         for prec in (COARSE, 512):
             with suppress(Indeterminate):
                 boxes.through(self.program, Box(enclose(point, prec)))
@@ -174,6 +209,21 @@ class Smooth:
         if self.is_constant or self.is_regular_at(end.point):
             return self.exact_at(end.point)
         return self.decide(end, limit_of, "a limit")
+
+
+@lru_cache(maxsize=1 << 10)
+def _parity(form: Expr) -> int:
+    """From that of its parts."""
+    if form == x or not varies(form):
+        return -1 if form == x else 1
+    parts = [_parity(argument) for argument in form.args]
+    if form.is_Mul or set(parts) == {1}:
+        return math.prod(parts)
+    if form.is_Add:
+        return parts[0] if len(set(parts)) == 1 else 0
+    if form.is_Pow:
+        return parts[0] ** (form.exp.p % 2 or 2) if form.exp.is_Integer else 0
+    return TABLE[NAMES[form.func]].parity if parts == [-1] and form.func in NAMES else 0
 
 
 def limit_of(envelope: Envelope) -> Expr | None:

@@ -6,6 +6,7 @@ The floating-point values here decide only whether a term is within the limits. 
 from __future__ import annotations
 
 import math
+import threading
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -34,6 +35,17 @@ class _Size:
     """The largest product of nested exponents over anything that is not constant."""
 
 
+class _Thread(threading.local):
+    """A context takes longer to make than a formula to read, and its functions change its precision as they work."""
+
+    def __init__(self) -> None:
+        self.context = mpmath.MPContext()
+        self.context.prec = 256
+
+
+_THREAD = _Thread()
+
+
 def check_magnitudes(core: Term, source: str) -> None:
     _Survey(source).run(core)
 
@@ -41,8 +53,7 @@ def check_magnitudes(core: Term, source: str) -> None:
 class _Survey:
     def __init__(self, source: str) -> None:
         self.source = source
-        self.context = mpmath.MPContext()
-        self.context.prec = 256
+        self.context = _THREAD.context
         self.sizes: dict[int, _Size] = {}
 
     def run(self, core: Term) -> None:

@@ -15,11 +15,11 @@ import time
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from symsig.errors import Undecided
 from symsig.runtime.deadline import OutOfTime as OutOfTime
-from symsig.runtime.deadline import within
+from symsig.runtime.deadline import Watch, within
 
 T = TypeVar("T")
 
@@ -96,7 +96,8 @@ def limited(work: Callable[[], T], share: float = 1, most: float = math.inf) -> 
 class Budget:
     """What one job may spend: the work that `seconds` buy, and those seconds on the clock from now on.
 
-    A job inside another has no clock of its own, and its work counts for both.
+    A job inside another has no clock of its own, and its work counts for both. Used as a context, a budget keeps
+    one watcher for all its attempts, which saves a thread for each.
     """
 
     def __init__(self, seconds: float) -> None:
@@ -105,6 +106,16 @@ class Budget:
         self._finish = time.monotonic() + seconds
         self._reason = f"the time limit of {seconds:g} s ran out"
         self._meter = _Meter(is_job=True)
+        self._watch: Watch | None = None
+
+    def __enter__(self) -> Self:
+        self._watch = Watch(self._finish - time.monotonic())
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        if watch := self._watch:
+            self._watch = None
+            watch.__exit__(*failure)
 
     @property
     def left(self) -> float:
@@ -123,7 +134,8 @@ class Budget:
 
     def _on_the_clock(self, work: Callable[[], T]) -> T:
         try:
-            return within(self._finish - time.monotonic(), work)
+            seconds = self._finish - time.monotonic()
+            return self._watch.run(work) if self._watch and seconds > 0 else within(seconds, work)
         except OutOfTime:
             pass
         except _Stopped as stop:

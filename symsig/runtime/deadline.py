@@ -14,10 +14,11 @@ import gc
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from threading import Event
 from types import FrameType
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from symsig.errors import Undecided
 
@@ -41,55 +42,58 @@ class _Interruption(BaseException):
 
 
 def within(seconds: float, work: Callable[[], T]) -> T:
-    """The result of `work`, or `OutOfTime`. Limits must not be nested, and `budget.Budget` sees to that.
+    """The result of `work`, or `OutOfTime`."""
+    with Watch(seconds) as watch:
+        return watch.run(work)
 
-    Until a new thread runs, it bears its parent's identity, so an outer limit could kill the watcher of an inner one.
+
+class Watch:
+    """One limit, and one watcher, for all that is `run` inside its context by the thread that made it.
+
+    Limits must not be nested, and `budget.Budget` sees to that. Until a new thread runs, it bears its parent's
+    identity, so an outer limit could kill the watcher of an inner one.
     """
-    if seconds <= 0:
+
+    def __init__(self, seconds: float) -> None:
+        self._finish = time.monotonic() + seconds
+        self._worker = ctypes.c_ulong(threading.get_ident())
+        self._caller: FrameType | None = None  # of the work in hand
+        self._finished = Event()
+        self._is_started = self._is_ticking = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._finished.set()
+        if self._is_ticking:
+            _stop_ticking()
+
+    def run(self, work: Callable[[], T]) -> T:
+        if time.monotonic() < self._finish:
+            if not self._is_started:
+                self._is_started, self._is_ticking = True, _start_ticking()
+                threading.Thread(target=self._watch, daemon=True).start()
+            try:
+                try:
+                    self._caller = sys._getframe()
+                    return work()
+                finally:
+                    self._caller = None
+            except _Interruption:
+                self._caller = None
+        # Raised out here, it holds on to none of the interrupted frames, nor to their memory or locks.
         raise OutOfTime("the time limit was reached")
 
-    worker = ctypes.c_ulong(threading.get_ident())
-    caller = sys._getframe()
-    finished = Event()
-    running = [True]
-
-    def watch() -> None:
-        delay = min(seconds, threading.TIMEOUT_MAX)
-        while not finished.wait(delay):
+    def _watch(self) -> None:
+        raise_in, interruption = ctypes.pythonapi.PyThreadState_SetAsyncExc, ctypes.py_object(_Interruption)
+        delay = min(self._finish - time.monotonic(), threading.TIMEOUT_MAX)
+        while not self._finished.wait(delay):
             delay = _SOON
-            # The interpreter does not switch threads between the second test and the call, which keeps the GIL.
-            if _is_interruptible(worker.value, caller) and running[0]:
-                raise_in(worker, interruption)
+            # The interpreter does not switch threads between the last test and the call, which keeps the GIL.
+            if self._caller and _is_interruptible(self._worker.value, self._caller) and self._caller is not None:
+                raise_in(self._worker, interruption)
                 delay = _REPEAT
-
-    raise_in, interruption = ctypes.pythonapi.PyThreadState_SetAsyncExc, ctypes.py_object(_Interruption)
-    ticking = _start_ticking()
-    try:
-        try:
-            threading.Thread(target=watch, daemon=True).start()
-            return _with_room(work)
-        finally:
-            running[0] = False
-            finished.set()
-    except _Interruption:
-        finished.set()
-    finally:
-        if ticking:
-            _stop_ticking()
-    # Raised out here, it holds on to none of the interrupted frames, nor to their memory or locks.
-    raise OutOfTime("the time limit was reached")
-
-
-def _with_room(work: Callable[[], T]) -> T:
-    """CPython keeps frames in chunks of 16 KB, and maps and unmaps one whenever a call crosses the end of the last.
-
-    An inner loop that happens to lie there runs many times slower. This frame claims 256 KB that it never touches, so
-    it gets a chunk of twice that size, and all the calls of the work fit in the rest.
-    """
-    return work()
-
-
-_with_room.__code__ = _with_room.__code__.replace(co_stacksize=1 << 15)
 
 
 def _start_ticking() -> bool:
@@ -116,7 +120,7 @@ def _tick(number: int, frame: FrameType | None) -> None:
     """Entering any Python function lets other threads run, and raises an exception that is waiting."""
 
 
-def _is_interruptible(thread: int, outermost: FrameType) -> bool:
+def _is_interruptible(thread: int, outermost: FrameType | None) -> bool:
     """Python 3.11 can deadlock if it collects garbage inside `sys._current_frames` (CPython's gh-106883)."""
     was_collecting = gc.isenabled()
     gc.disable()

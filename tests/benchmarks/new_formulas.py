@@ -4,7 +4,8 @@ Run with `python -m tests.benchmarks.new_formulas [FOLDER]`. FOLDER holds commit
 
 Each family has a constant, which is new in every call. A first call, which imports modules and builds rules, is not
 timed. Times are CPU seconds, the median over the constants. The methods take turns, so that a change of load meets
-them all. The thread's clock is read, since Linux makes that of the process coarse while a time limit runs. The exit status is 1 if a geometric mean misses its target.
+them all. The thread's clock is read, since Linux makes that of the process coarse while a time limit runs.
+The exit status is 1 if a geometric mean misses its target.
 """
 
 import json

@@ -49,10 +49,12 @@ def rational(number: Fraction | int) -> Expr:
     return sympy.Rational(number.numerator, number.denominator)
 
 
-@remembered(1 << 12)
 def sign(constant: Expr) -> int:
-    if constant.is_Rational:
-        return int(constant.p > 0) - int(constant.p < 0)
+    return int(constant.p > 0) - int(constant.p < 0) if constant.is_Rational else _sign(constant)
+
+
+@remembered(1 << 12)
+def _sign(constant: Expr) -> int:
     if constant in (sympy.oo, -sympy.oo):
         return 1 if constant == sympy.oo else -1
     for prec in _SIGN_PRECISIONS:

@@ -9,6 +9,7 @@ import sympy
 from sympy import Expr
 
 from symsig.arithmetic import elementary
+from symsig.arithmetic.doubles import Doubles
 from symsig.arithmetic.interval import COARSE, ZERO, Indeterminate, Interval
 from symsig.certified.expressions.program import Program
 from symsig.errors import Undecided
@@ -72,3 +73,9 @@ def enclose(constant: Expr, prec: int = COARSE) -> Interval:
         if result.has_bits(prec):
             return result.at(prec)
     return attempt(prec + 2048).at(prec)
+
+
+@remembered(1 << 10)
+def in_doubles(constant: Expr) -> Doubles:
+    """Raises `OutOfRange`."""
+    return Doubles.of(fraction(constant)) if constant.is_Rational else Doubles.holding(enclose(constant))

@@ -22,6 +22,7 @@ from symsig.arithmetic import elementary
 from symsig.arithmetic.interval import ZERO, Indeterminate, Interval
 from symsig.certified.expressions.enclosures import Holding, enclose
 from symsig.certified.expressions.program import Program
+from symsig.certified.expressions.stable_forms import called
 from symsig.errors import Undecided
 from symsig.runtime.caches import remembered
 
@@ -78,7 +79,7 @@ def applied(function: Callable[..., Expr], *arguments: Expr) -> Expr:
         return sign * arguments[0] if function is sympy.Abs else S(sign)
     if isinstance(function, sympy.FunctionClass) and len(arguments) == 1 and arguments[0].is_number:
         return _call(function, arguments[0])
-    return function(*arguments)
+    return called(function, *arguments)
 
 
 def power(base: Expr, exponent: Expr) -> Expr:

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 import sympy
 from sympy import Expr
 
+from symsig.certified.expressions.derivatives import derivative
+from symsig.certified.expressions.stable_forms import x
 from symsig.runtime.budget import spend
 
 _BEYOND_ANY_BUDGET = 10**12
@@ -70,13 +72,19 @@ def _priced(operation: Callable[..., Expr], per_node: int, per_term: int = 0) ->
 
 
 cancel = _priced(sympy.cancel, 110, 20)
-diff = _priced(sympy.diff, 120)
+_diff = _priced(sympy.diff, 120)
 expand = _priced(sympy.expand, 25, 40)
 expand_mul = _priced(sympy.expand_mul, 20)
 _factor = _priced(sympy.factor, 200, 1)
 factor_terms = _priced(sympy.factor_terms, 60)
 limit = _priced(sympy.limit, 10_000)
 together = _priced(sympy.together, 50)
+
+
+def diff(expr: Expr, symbol: Expr, order: int = 1) -> Expr:
+    if symbol == x and order == 1:
+        return derivative(sympy.sympify(expr, strict=True))
+    return _diff(expr, symbol, order)
 
 
 def factor(expr: Expr, *arguments: Any, **options: Any) -> Expr:

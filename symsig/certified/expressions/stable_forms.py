@@ -7,6 +7,7 @@ the value wherever the formula is real.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import sympy
@@ -14,6 +15,19 @@ from sympy import Add, Expr, Function, Mul, Pow, exp
 
 # No assumptions: sympy then rewrites only by identities that hold for all complex x, and never brings in Abs or sign.
 x = sympy.Symbol("x")
+
+
+_PARITIES = {sympy.tanh: -1, sympy.erf: -1, sympy.sinh: -1, sympy.cosh: 1, sympy.sech: 1}
+
+
+def called(function: Callable[..., Expr], *arguments: Expr) -> Expr:
+    """`function(*arguments)`. Where all that sympy could do is to take out a minus sign, its long search is spared."""
+    if function not in _PARITIES or not varies(u := arguments[0]) or u.func is sympy.asinh or u.has(sympy.I):
+        return function(*arguments)
+    if not u.could_extract_minus_sign():
+        return function(u, evaluate=False)
+    mirrored = called(function, -u)
+    return mirrored if _PARITIES[function] > 0 else -mirrored
 
 
 class Sigmoid(Function):
@@ -28,7 +42,7 @@ class Softplus(Function):
 
 class Tanh(Function):
     def fdiff(self, argindex: int = 1) -> Expr:
-        return sympy.sech(self.args[0]) ** 2
+        return called(sympy.sech, self.args[0]) ** 2
 
 
 class Erfc(Function):
@@ -56,9 +70,9 @@ class Size(Function):
 PLAIN = {
     Sigmoid: lambda u: 1 / (1 + exp(-u)),
     Softplus: lambda u: sympy.log(1 + exp(u)),
-    Tanh: sympy.tanh,
+    Tanh: lambda u: called(sympy.tanh, u),
     Erfc: sympy.erfc,
-    sympy.sech: lambda u: 1 / sympy.cosh(u),
+    sympy.sech: lambda u: 1 / called(sympy.cosh, u),
 }
 
 
@@ -72,7 +86,7 @@ def varies(expr: Expr) -> bool:
 def plain(expr: Expr) -> Expr:
     if not varies(expr) or expr == x:
         return expr
-    return PLAIN.get(expr.func, expr.func)(*map(plain, expr.args))
+    return called(PLAIN.get(expr.func, expr.func), *map(plain, expr.args))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -86,7 +100,7 @@ def stable(expr: Expr) -> Expr:
         return _power(*arguments)
     if expr.func is sympy.log:
         return _logarithm(arguments[0])
-    return {sympy.tanh: Tanh, sympy.erfc: Erfc}.get(expr.func, expr.func)(*arguments)
+    return called({sympy.tanh: Tanh, sympy.erfc: Erfc}.get(expr.func, expr.func), *arguments)
 
 
 @lru_cache(maxsize=1 << 10)
@@ -118,7 +132,7 @@ def _power(base: Expr, exponent: Expr) -> Expr:
         return exp(base.args[0] * exponent)
     if exponent.is_Integer and exponent < 0:
         if base.func is sympy.cosh:
-            return sympy.sech(base.args[0]) ** -exponent
+            return called(sympy.sech, base.args[0]) ** -exponent
         if shape := _two_exponentials(base):
             scale, first, gap = shape
             return (exp(-first) * Sigmoid(-gap) / scale) ** -exponent

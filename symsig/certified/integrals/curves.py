@@ -6,26 +6,33 @@ stands for |f| <= 2**e.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from operator import mul
 
 import sympy
 
-from symsig.arithmetic import elementary, rates
+from symsig.arithmetic import doubles, elementary, rates
+from symsig.arithmetic.doubles import Doubles, OutOfRange
 from symsig.arithmetic.interval import COARSE, NOTHING, ZERO, Indeterminate, Interval
 from symsig.certified.expressions import boxes
 from symsig.certified.expressions.boxes import Box
 from symsig.certified.expressions.constants import enclose
+from symsig.certified.expressions.enclosures import in_doubles
 from symsig.certified.expressions.program import Program
 from symsig.certified.expressions.stable_forms import varies, x
 from symsig.certified.smooth import Smooth, smooth
+from symsig.certified.tails import majorants
 from symsig.certified.tails.ends import End
 from symsig.certified.tails.envelopes import Envelope
+from symsig.certified.tails.majorants import Majorant
 from symsig.certified.tails.monomials import CONSTANT, T
 from symsig.certified.zeros import signs
 from symsig.errors import Undecided
+from symsig.runtime.budget import spend
 from symsig.runtime.caches import remembered, remembered_property
 
 Sizes = tuple[int, ...]
@@ -42,6 +49,29 @@ class Ellipse:
         self.axes = (rho + 1 / rho) / 2, (rho - 1 / rho) / 2
         p, q = rho.numerator, rho.denominator
         self.whole_axes = p * p + q * q, p * p - q * q, 2 * p * q  # the two numerators, and their denominator
+
+
+class _Frame:
+    """Places boxes in the plane: the point (u, v) is centre + u·width + i·v·height."""
+
+    def __init__(self, centre: Fraction, width: Fraction, height: Fraction, resolution: int) -> None:
+        self._exact, self._resolution = (centre, width, height), resolution
+
+    def in_doubles(self, u0: float, u1: float, v0: float, v1: float) -> Box:
+        if self._resolution > doubles.FINEST // 2:  # the distance to a pole is squared
+            raise OutOfRange
+        centre, width, height = map(Doubles.of, self._exact)
+        return Box(centre + Doubles(u0, u1) * width, Doubles(v0, v1) * height)
+
+    def in_intervals(self, u0: float, u1: float, v0: float, v1: float) -> Box:
+        (centre, width, height), prec = self._exact, COARSE + 2 * self._resolution
+        return Box(
+            Interval.between(centre + Fraction(u0) * width, centre + Fraction(u1) * width, prec),
+            Interval.between(Fraction(v0) * height, Fraction(v1) * height, prec),
+        )
+
+
+_PLANE = _Frame(Fraction(0), Fraction(1), Fraction(1), 0)
 
 
 class Substitute:
@@ -74,6 +104,7 @@ class Curve:
         self.substitute: Callable[[End, int], Substitute | None] = remember(self._substitute)
         self.product: Callable[[Sizes, End, int], Envelope] = remember(self._product)
         self.growth: Callable[[Sizes, End, int], tuple[int, Interval] | None] = remember(self._growth)
+        self.majorant: Callable[[Sizes, int], Majorant | None] = remember(self._majorant)
         self.is_regular_at: Callable[[sympy.Expr], bool] = remember(self._is_regular_at)
 
     @remembered_property
@@ -105,9 +136,15 @@ class Curve:
         return self.program.run(argument, lambda constant: enclose(constant, argument.prec), elementary.FUNCTIONS)
 
     def _real_sizes(self, left: Fraction, right: Fraction) -> Sizes | None:
+        resolution = signs.resolution(left, right)
+        if resolution <= doubles.FINEST:
+            with suppress(Indeterminate, OutOfRange):
+                spend(len(self.program))
+                quick = self.program.run(Doubles.between(left, right), in_doubles, doubles.FUNCTIONS)
+                if not any(value.is_faint for value in quick):
+                    return tuple(value.exponent for value in quick)
         try:
-            values = self._over(Interval.between(left, right, COARSE + signs.resolution(left, right)))
-            return tuple(value.exponent for value in values)
+            return tuple(value.exponent for value in self._over(Interval.between(left, right, COARSE + resolution)))
         except Indeterminate:
             return None
 
@@ -117,22 +154,17 @@ class Curve:
         Boxes cover its upper half. The lower half is the mirror image, since the functions are real on the real line.
         """
         centre, radius = (left + right) / 2, (right - left) / 2
-        width, height = (axis * radius for axis in ellipse.axes)
-        prec = COARSE + 2 * signs.resolution(left, right)
+        frame = _Frame(centre, radius * ellipse.axes[0], radius * ellipse.axes[1], signs.resolution(left, right))
         sizes: list[Sizes] = []
-        # A box is given in units of the half axes, where the ellipse is the unit circle.
-        stack = [(Fraction(-1), Fraction(1), Fraction(0), Fraction(1), 0)]
+        # In the frame's units the ellipse is the unit circle. These short binary fractions are exact as floats.
+        stack = [(-1.0, 1.0, 0.0, 1.0, 0)]
         while stack:
             u0, u1, v0, v1, depth = stack.pop()
-            room = 1 - max(u0, -u1, Fraction(0)) ** 2
-            if room < v0**2:
+            room = 1 - max(u0, -u1, 0.0) ** 2
+            if room < v0 * v0:
                 continue
-            v1 = min(v1, Interval.of(room).sqrt().fractions()[1])
-            box = Box(
-                Interval.between(centre + u0 * width, centre + u1 * width, prec),
-                Interval.between(v0 * height, v1 * height, prec),
-            )
-            if (found := self._box_sizes(box)) is not None:
+            v1 = min(v1, (math.isqrt(int(room * 2**20)) + 1) / 2**10)
+            if (found := self._box_sizes(frame, u0, u1, v0, v1)) is not None:
                 sizes.append(found)
             elif depth == _DEEPEST_COVER:
                 return None
@@ -149,16 +181,16 @@ class Curve:
         for end in sorted(ends, key=abs):
             start = int(end / 2)
             if min(start, end) < right and left < max(start, end):
-                if (found := self._cell_sizes(min(start, end), max(start, end), Fraction(height))) is None:
+                if (found := self._cell_sizes(min(start, end), max(start, end), height)) is None:
                     return None
                 sizes.append(found)
         return _largest(sizes)
 
-    def _fresh_cell_sizes(self, left: int, right: int, height: Fraction) -> Sizes | None:
-        sizes, stack = [], [(Fraction(left), Fraction(right), Fraction(0), height, 0)]
+    def _fresh_cell_sizes(self, left: int, right: int, height: float) -> Sizes | None:
+        sizes, stack = [], [(float(left), float(right), 0.0, height, 0)]
         while stack:
             a, b, low, high, depth = stack.pop()
-            if (found := self._box_sizes(Box(Interval.between(a, b), Interval.between(low, high)))) is not None:
+            if (found := self._box_sizes(_PLANE, a, b, low, high)) is not None:
                 sizes.append(found)
             elif depth == _DEEPEST_COVER:
                 return None
@@ -168,9 +200,15 @@ class Curve:
                 stack += [(a, b, low, (low + high) / 2, depth + 1), (a, b, (low + high) / 2, high, depth + 1)]
         return _largest(sizes)
 
-    def _box_sizes(self, box: Box) -> Sizes | None:
+    def _box_sizes(self, frame: _Frame, *sides: float) -> Sizes | None:
         try:
-            return tuple(max(value.re.exponent, value.im.exponent) + 1 for value in boxes.through(self.program, box))
+            try:
+                values = boxes.through(self.program, frame.in_doubles(*sides))
+                if any(value.re.is_faint for value in values):
+                    raise OutOfRange
+            except OutOfRange:
+                values = boxes.through(self.program, frame.in_intervals(*sides))
+            return tuple(max(value.re.exponent, value.im.exponent) + 1 for value in values)
         except Indeterminate:
             return None
 
@@ -199,6 +237,18 @@ class Curve:
             return None
         height = product.relative(t) * rates.value(product.order, t)
         return height.exponent, curvature.range(t).hull(ZERO).upper
+
+    def _majorant(self, powers: Sizes, side: int) -> Majorant | None:
+        """Of the product, towards side·∞."""
+        total = Majorant(doubles.ONE)
+        with suppress(OutOfRange):
+            for function, power in zip(self.functions, powers, strict=True):
+                if power:
+                    if (factor := majorants.majorant(function.form, side)) is None:
+                        return None
+                    total = total.times(factor.power(power))
+            return total
+        return None
 
     def _is_regular_at(self, point: sympy.Expr) -> bool:
         return all(function.is_regular_at(point) for function in self.functions)

@@ -134,7 +134,7 @@ class Quadrature:
         while self._queue:
             panel = heapq.heappop(self._queue)[2]
             self._relax_tolerances(panel)
-            if not (self._neglect(panel) or self._substitute(panel, SIZES[0]) or self._integrate(panel)):
+            if not (self._neglect(panel) or self._integrate(panel)):
                 middle = _split_point(panel.left, panel.right)
                 for a, b in ((panel.left, middle), (middle, panel.right)):
                     self._push(panel.curve, a, b, panel.tallies, panel.may_substitute)
@@ -196,7 +196,7 @@ class Quadrature:
     def _integrate(self, panel: _Panel) -> bool:
         if (plan := self._plan(panel)) is None:
             # Many failures mean that the panels stay narrow far out, which finer envelopes may cure.
-            return len(self._queue) > 64 and self._substitute(panel, SIZES[-1])
+            return self._substitute(panel, SIZES[0]) or (len(self._queue) > 64 and self._substitute(panel, SIZES[-1]))
         ellipse, sizes, count = plan
         measure = panel.patch.complex_sizes(ellipse)
         errors = [tally.integrand.size(sizes, measure) + 3 - count * ellipse.gain for tally in panel.tallies]

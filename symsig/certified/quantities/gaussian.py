@@ -1,20 +1,23 @@
 """Gaussian expectations of piecewise analytic functions, to a given number of digits.
 
 Each piece is cut where what lies beyond, towards an infinite or singular end, is negligible by the function's
-envelope. That bound is added to the result, and quadrature does the rest.
+majorant or envelope. That bound is added to the result, and quadrature does the rest.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 
 import sympy
 from sympy import Expr
 
 from symsig.arithmetic import rates
+from symsig.arithmetic.doubles import OutOfRange
 from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.fixed import floor
 from symsig.arithmetic.interval import COARSE, ENTIRE, NOTHING, ONE, ZERO, Interval
@@ -143,7 +146,8 @@ def divergence(stretches: Sequence[Stretch], integrand: Integrand, law: Gaussian
     signs, reason = set(), ""
     for stretch in stretches:
         for end in [] if stretch.curve.annuls(integrand.powers) else _open_ends(stretch):
-            if end.is_infinite and _is_tame(stretch.curve.product(integrand.powers, end, 0).order):
+            curve, powers = stretch.curve, integrand.powers
+            if end.is_infinite and (curve.majorant(powers, end.side) or _is_tame(curve.product(powers, end, 0).order)):
                 continue
             envelope = _with_density(stretch.curve, integrand, end, law)
             if envelope.is_integrable:
@@ -181,7 +185,7 @@ def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadratu
     for end in stretch.ends:
         if end in open_ends:
             middle = constants.rational(roots.interior_point(stretch.left, stretch.right))
-            cuts.append(cut_off(curve, end, middle, tallies, law))
+            cuts.append(cut_off(curve, end, middle, tallies, law, evenly))
         else:
             # The further out in σ a breakpoint lies, the more its last bits weigh.
             finer = bits + 2 * max(0, law.standardised(end.inside(COARSE), COARSE).exponent)
@@ -212,9 +216,15 @@ def _refuse_endless_turns(curve: Curve, end: End, law: Gaussian) -> None:
         raise Undecided("the function oscillates too often within a few σ of the mean for quadrature")
 
 
-def cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gaussian) -> Fraction:
-    """A point past `middle` beyond which the envelopes give every integral closely enough. Adds those parts."""
-    integrals = [(_far_part if end.is_infinite else _near_part)(curve, tally, end, law) for tally in tallies]
+def cut_off(
+    curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gaussian, crudely: bool = False
+) -> Fraction:
+    """A point past `middle` beyond which the envelopes give every integral closely enough. Adds those parts.
+
+    With `crudely`, a majorant will do if it meets the tolerance, although an envelope might show far less.
+    """
+    part_of = partial(_far_part, crudely=crudely) if end.is_infinite else _near_part
+    integrals = [part_of(curve, tally, end, law) for tally in tallies]
     t = rates.EARLIEST
     if end.is_infinite:
         mean, sigma = law.floats
@@ -237,7 +247,7 @@ def cut_off(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Gau
         t = rates.later(t)
 
 
-def _far_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[int], Interval | None]:
+def _far_part(curve: Curve, tally: Tally, end: End, law: Gaussian, crudely: bool) -> Callable[[int], Interval | None]:
     """A bound on the integral over ±x >= t, or None if t is too early.
 
     There the integrand is at most K·h with h = m(s)·|g|ᵈ·exp(−g²/2)/σ and g >= 1. If m′/m <= κ·s, then
@@ -245,13 +255,24 @@ def _far_part(curve: Curve, tally: Tally, end: End, law: Gaussian) -> Callable[[
     """
     integrand, degree = tally.integrand, len(tally.integrand.weight) - 1
 
-    def part(t: int) -> Interval | None:
-        if (found := curve.growth(integrand.powers, end, t)) is None:
-            return None
-        height, curvature = found
+    def bounded(t: int, height: int, curvature: Interval) -> Interval | None:
         is_slight = curvature.exponent + enclose(law.sigma).exponent + t.bit_length() < 0 and 2 * law.floats[1] < t
         beyond = _beyond(law, 1 if law.is_centred else end.side, t, degree, None if is_slight else curvature)
         return None if beyond is None else Interval.within(height + integrand.weight_size + beyond)
+
+    def part(t: int) -> Interval | None:
+        crude, majorant = None, curve.majorant(integrand.powers, end.side)
+        with suppress(OutOfRange):
+            crude = majorant and bounded(t, *majorant.growth(t))
+        if crudely and crude and crude.width_exponent <= tally.allowance:
+            return crude
+        try:
+            found = curve.growth(integrand.powers, end, t)
+        except Undecided:
+            if majorant is None:
+                raise
+            return crude
+        return found and bounded(t, *found)
 
     return part
 

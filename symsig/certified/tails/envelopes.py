@@ -11,8 +11,8 @@ bounded oscillation. Exact coefficients let leading terms cancel exactly. `start
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cmp_to_key
+from dataclasses import dataclass
+from functools import cached_property, cmp_to_key
 
 import sympy
 from sympy import Expr
@@ -29,7 +29,7 @@ from symsig.certified.tails.monomials import CONSTANT, LOG, Monomial, T
 from symsig.certified.tails.oscillation import extent
 from symsig.errors import Undecided
 from symsig.runtime.budget import spend
-from symsig.runtime.caches import remembered_property
+from symsig.runtime.caches import remembered, remembered_property
 
 Term = tuple[Monomial, Expr]
 Rest = tuple[Monomial, Interval]
@@ -37,7 +37,7 @@ Rest = tuple[Monomial, Interval]
 _WORTH_MOVING = 24  # bits by which the rest must shrink for `start` to be doubled
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Envelope:
     """`size` is the most terms that are kept. Without a `weight`, the terms are the function exactly."""
 
@@ -47,15 +47,29 @@ class Envelope:
     start: int
     size: int
 
+    @cached_property
+    def _key(self) -> tuple[int, tuple[object, ...]]:
+        parts = self.terms, self.rest.lo, self.rest.hi, self.weight, self.start, self.size
+        return hash(parts), parts
+
+    def __hash__(self) -> int:
+        return self._key[0]
+
+    def __eq__(self, other: object) -> bool:
+        """A function and its derivatives share most of their parts, so results are kept for equal arguments."""
+        return isinstance(other, Envelope) and self._key == other._key
+
     @staticmethod
     def of(terms: Iterable[Term], size: int, rests: Iterable[Rest] = (), start: int = EARLIEST) -> Envelope:
         """The sum of terms and rests. What is not kept moves into one rest, under the largest of its monomials."""
         terms = list(terms)
-        spend(30 + 50 * len(terms))
+        spend(20 + 25 * len(terms))
         ordered: list[Term] = []
         for monomial, coefficient in rates.collected(terms):
             # Past the term that may become the weight, a coefficient is only bounded.
-            if (coefficient := coefficient if len(ordered) > size else oscillation.simplified(coefficient)) != 0:
+            if len(ordered) <= size and not coefficient.is_Atom:
+                coefficient = oscillation.simplified(coefficient)
+            if coefficient is not sympy.S.Zero:
                 ordered.append((monomial, coefficient))
         rests = [(m, bound) for m, bound in rests if not bound.is_zero]
         candidates = [m for m, _ in (*rests, *ordered[size : size + 1])]
@@ -72,7 +86,7 @@ class Envelope:
 
         # A far bump would otherwise stay in the bound at its full height, long after it has faded.
         rest = rest_from(start)
-        while rest.finite and any(ratio.degree == -sympy.oo for ratio, _ in ratios):
+        while rest.finite and any(ratio.degree is sympy.S.NegativeInfinity for ratio, _ in ratios):
             later = rest_from(2 * start)
             if later.exponent > rest.exponent - _WORTH_MOVING or start > 1 << 40:
                 break
@@ -83,30 +97,45 @@ class Envelope:
         return Envelope.of(terms, self.size, rests, self.start)
 
     def constant(self, coefficient: Expr) -> Envelope:
+        if coefficient.is_Rational:
+            return Envelope(((CONSTANT, coefficient),) if coefficient.p else (), ZERO, None, self.start, self.size)
         return self.like([(CONSTANT, coefficient)])
 
     def from_on(self, start: int) -> Envelope:
-        return replace(self, start=max(start, self.start))
+        return self if start <= self.start else Envelope(self.terms, self.rest, self.weight, start, self.size)
 
     @property
     def rests(self) -> list[Rest]:
         return [] if self.weight is None else [(self.weight, self.rest)]
 
     def __neg__(self) -> Envelope:
-        return replace(self, terms=tuple((m, -c) for m, c in self.terms), rest=-self.rest)
+        return Envelope(tuple((m, -c) for m, c in self.terms), -self.rest, self.weight, self.start, self.size)
 
+    @remembered(1 << 10)
     def __add__(self, other: Envelope) -> Envelope:
         return self.from_on(other.start).like(self.terms + other.terms, self.rests + other.rests)
 
     def __sub__(self, other: Envelope) -> Envelope:
         return self + -other
 
+    @remembered(1 << 10)
     def __mul__(self, other: Envelope) -> Envelope:
+        for single, whole in ((self, other), (other, self)) if self.size == other.size else ():
+            if len(single.terms) == 1 and single.weight is None and single.terms[0][1].is_Rational:
+                return whole.from_on(single.start)._scaled(*single.terms[0])
         terms = [(m * n, c * d) for m, c in self.terms for n, d in other.terms]
         rests = [(m * n, a * b) for m, a in self.rests for n, b in other.rests]
         for first, second in ((self, other), (other, self)):
             rests += [(m * n, bound * extent(c)) for m, bound in first.rests for n, c in second.terms]
         return self.from_on(other.start).like(terms, rests)
+
+    def _scaled(self, monomial: Monomial, factor: Expr) -> Envelope:
+        """Times one term with a rational coefficient, which keeps the order of the terms."""
+        moved = self.times(monomial)
+        if factor is sympy.S.One:
+            return moved
+        terms = tuple((m, c * factor if c.is_Rational else oscillation.simplified(c * factor)) for m, c in moved.terms)
+        return Envelope(terms, self.rest * enclose(factor), moved.weight, self.start, self.size)
 
     def __pow__(self, exponent: int) -> Envelope:
         if exponent == 0:
@@ -120,11 +149,12 @@ class Envelope:
 
     def times(self, monomial: Monomial) -> Envelope:
         weight = None if self.weight is None else self.weight * monomial
-        return replace(self, terms=tuple((m * monomial, c) for m, c in self.terms), weight=weight)
+        return Envelope(tuple((m * monomial, c) for m, c in self.terms), self.rest, weight, self.start, self.size)
 
     def split(self, count: int) -> tuple[Envelope, Envelope]:
         """The first `count` terms, and everything else."""
-        return self.like(self.terms[:count]), replace(self, terms=self.terms[count:])
+        head = Envelope(self.terms[:count], ZERO, None, self.start, self.size)
+        return head, Envelope(self.terms[count:], self.rest, self.weight, self.start, self.size)
 
     def count_above(self, monomial: Monomial) -> int:
         return sum(rates.compare(m, monomial) > 0 for m, _ in self.terms)
@@ -168,6 +198,7 @@ class Envelope:
         others = [m / order for m, _ in (*self.terms, *self.rests)]
         return max(self.start, *map(monotone_from, (order, *others)))
 
+    @remembered(1 << 10)
     def relative(self, t: int) -> Interval:
         """Encloses f/order on [t, ∞)."""
         if t < self.settled:

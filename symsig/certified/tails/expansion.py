@@ -13,7 +13,7 @@ import sympy
 from sympy import Expr, S
 
 from symsig.arithmetic import elementary, rates, taylor
-from symsig.arithmetic.interval import COARSE, ENTIRE, ONE, UNIT, ZERO, Indeterminate, Interval
+from symsig.arithmetic.interval import COARSE, ENTIRE, ONE, UNIT, ZERO, Float, Indeterminate, Interval
 from symsig.arithmetic.table import EVEN, TABLE
 from symsig.arithmetic.taylor import Series
 from symsig.certified.expressions import constants, opaque
@@ -23,7 +23,9 @@ from symsig.certified.tails import monomials, oscillation
 from symsig.certified.tails.envelopes import Envelope
 from symsig.certified.tails.monomials import CONSTANT
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 
+_KEPT = 256
 _ERF_SLOPE = 2 / sympy.sqrt(sympy.pi)
 
 
@@ -50,6 +52,7 @@ class EnvelopeFunctions:
         return partial(apply, name)
 
 
+@remembered(_KEPT)
 def apply(name: str, u: Envelope) -> Envelope:
     if name in _GENERAL:
         return _GENERAL[name](u)
@@ -77,16 +80,27 @@ def _settling(name: str, u: Envelope) -> Envelope:
 
     count = u.size + 1
     around = _extent(head)
-    _ENCLOSED.apply(name, Series([around, ONE], 2))  # raises if f is not smooth at the level itself
+    _enclosed(name, around.lo, around.hi, around.prec, 1)  # raises if f is not smooth at the level itself
     t = small.settled
     while (remainder := _remainder(name, around, small.range(t), count)) is None:
         t = rates.later(t)
 
-    coefficients = _EXACT.apply(name, Series([level, S.One], count))
+    coefficients = _coefficients(name, level, count)
     total = u.from_on(t).like(rests=[(CONSTANT, remainder)])
     for k in reversed(range(count)):
         total = total * small + total.constant(coefficients[k])
     return total
+
+
+@remembered(_KEPT)
+def _coefficients(name: str, level: Expr, count: int) -> Series:
+    return _EXACT.apply(name, Series([level, S.One], count))
+
+
+@remembered(_KEPT)
+def _enclosed(name: str, lo: Float, hi: Float, prec: int, order: int) -> Interval:
+    """Taylor coefficient number `order` on an interval."""
+    return _ENCLOSED.apply(name, Series([Interval(lo, hi, prec), ONE], order + 1))[order]
 
 
 def _extent(head: Envelope) -> Interval:
@@ -103,8 +117,9 @@ def _remainder(name: str, around: Interval, change: Interval, order: int) -> Int
     if not abs(change).below(ONE):
         return None
     try:
-        _ENCLOSED.apply(name, Series([around + change.hull(ZERO).shifted(1), ONE], 2))
-        return _ENCLOSED.apply(name, Series([around + change.hull(ZERO), ONE], order + 1))[order]
+        wide, reached = around + change.hull(ZERO).shifted(1), around + change.hull(ZERO)
+        _enclosed(name, wide.lo, wide.hi, wide.prec, 1)
+        return _enclosed(name, reached.lo, reached.hi, reached.prec, order)
     except Indeterminate:
         return None
 
@@ -145,6 +160,7 @@ def _normalised(u: Envelope) -> Envelope:
     return u.from_on(u.signed_from()).times(CONSTANT / u.order)
 
 
+@remembered(_KEPT)
 def inverse(u: Envelope) -> Envelope:
     return _settling("inverse", _normalised(u)).times(CONSTANT / u.order)
 
@@ -163,6 +179,7 @@ def log(u: Envelope) -> Envelope:
     return u.from_on(start).like(growth) + _settling("log", _normalised(u))
 
 
+@remembered(_KEPT)
 def exp(u: Envelope) -> Envelope:
     """The unbounded terms become a monomial. If what is left is unbounded too, at most K·M, then exp <= exp(K·M)."""
     count = 0
@@ -213,6 +230,7 @@ def _cosh(u: Envelope) -> Envelope:
     return (exp(u) + exp(-u)) * _number(u, S.Half)
 
 
+@remembered(_KEPT)
 def _sigmoid(u: Envelope) -> Envelope:
     return inverse(_number(u, 1) + exp(-u))
 

@@ -8,6 +8,7 @@ from sympy import Expr
 from symsig.arithmetic import rates
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions import constants, priced
+from symsig.runtime.caches import remembered_property
 
 
 class Monomial(rates.Rate):
@@ -27,16 +28,17 @@ class Monomial(rates.Rate):
 
     @staticmethod
     def product_of(first: Expr, second: Expr) -> Expr:
-        return priced.expand_mul(first * second)
+        product = first * second
+        return product if product.is_Atom else priced.expand_mul(product)
 
-    @property
+    @remembered_property
     def degree(self) -> Expr:
         """The limit of log(monomial)/log t, which may be infinite."""
         if not self.exponent:
             return sympy.S.Zero
         base, factor = self.exponent[0]
         order = rates.compare_bases(Monomial, base, LOG)
-        return factor if order == 0 else sympy.S.Zero if order < 0 else sympy.oo * self.trend
+        return factor if order == 0 else sympy.S.Zero if order < 0 else sympy.oo if self.trend > 0 else -sympy.oo
 
     def formula(self, t: Expr) -> Expr:
         def logarithm(times: int) -> Expr:

@@ -99,6 +99,8 @@ def sample_points(left: Expr, right: Expr) -> Iterator[Fraction]:
 
 def is_somewhere_nonzero(function: Smooth, left: Expr, right: Expr, order: int = 0) -> bool:
     """Whether derivative number `order` is shown to be nonzero at some point of the interval that is no kink."""
+    if any(function.sign_at(point, order) for point in sample_points(left, right)):
+        return True
     length = max(order, function.is_rough) + 1  # at a kink, a series has no second term
     for prec in (COARSE, 1024):
         for point in sample_points(left, right):
@@ -167,7 +169,7 @@ def value_range(function: Smooth, left: Expr, right: Expr) -> Interval:
 def _sign_between(function: Smooth, left: Expr, right: Expr) -> int:
     position = interior_point(left, right)
     try:
-        if found := function.at(position, COARSE).sign:
+        if found := function.sign_at(position) or function.at(position, COARSE).sign:
             return found
     except Indeterminate:
         pass

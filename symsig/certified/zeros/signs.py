@@ -13,16 +13,22 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from symsig.arithmetic.interval import COARSE, ENTIRE, NOTHING, ZERO, Indeterminate, Interval
+from symsig.arithmetic.doubles import FINEST, Doubles, OutOfRange
+from symsig.arithmetic.interval import COARSE, ENTIRE, NOTHING, Indeterminate, Interval
 from symsig.certified.smooth import Smooth
+from symsig.certified.zeros import crossings
+from symsig.runtime.caches import remembered
 
 Finding = TypeVar("Finding")
 
 MOST_BOXES = 6000
 _HIGHEST_ORDER = 14
 _SMALLEST_TYPICAL = 4096
+_SLIGHT = Fraction(1, 1 << 48)
+
+Range = Any  # an `Interval`, or `Doubles`
 
 
 @dataclass(frozen=True)
@@ -49,11 +55,16 @@ def split_point(left: Fraction, right: Fraction) -> Fraction:
     """Zero if it lies between; else the roundest binary fraction in the middle half, so that boxes recur."""
     if left < 0 < right:
         return Fraction(0)
-    width = right - left
-    step = Fraction(2) ** (size_exponent(width) + 1)
-    while (point := math.ceil((left + width / 4) / step) * step) > right - width / 4:
-        step /= 2
-    return point
+    scale = left.denominator * right.denominator
+    a, b = left.numerator * right.denominator, right.numerator * left.denominator
+    low, high, scale = 3 * a + b, a + 3 * b, 4 * scale  # the middle half is [low, high]/scale
+    power = size_exponent(right - left) + 1
+    while True:
+        up, down = 1 << max(power, 0), 1 << max(-power, 0)  # the step is up/down
+        count = -(-low * down // (scale * up))
+        if count * up * scale <= high * down:
+            return Fraction(count * up, down)
+        power -= 1
 
 
 def bisected(
@@ -75,11 +86,16 @@ def resolution(left: Fraction, right: Fraction) -> int:
     return max(0, max(0, size_exponent(max(-left, right))) - size_exponent(right - left))
 
 
+@remembered(64)
 def typical_exponent(function: Smooth, left: Fraction, right: Fraction) -> int:
     """A guess at the size of a function, at most that of 1. It only sets what counts as negligible."""
     points = [left + (right - left) * Fraction(k, 7) for k in range(8)]
     sizes = []
     for point in points + [point for point in (Fraction(-2, 3), Fraction(4, 3)) if left < point < right]:
+        with suppress(Indeterminate, OutOfRange):
+            if (quick := function.quick_series(Doubles.of(point), 1)[0]).sign:
+                sizes.append(quick.exponent)
+                continue
         with suppress(Indeterminate):
             if (value := function.at(point, COARSE)).sign:
                 sizes.append(value.exponent)
@@ -106,11 +122,13 @@ class _Search:
         self.bits = bits
         self.strict = strict
 
-    def sign(self, value: Interval) -> int:
+    def sign(self, value: Interval | Doubles) -> int:
         return value.sign if self.strict else value.weak_sign
 
     def cover(self, left: Fraction, right: Fraction) -> Iterator[Segment]:
-        floor = NOTHING if self.strict else typical_exponent(self.function, left, right) - self.bits
+        def floor() -> int:
+            return NOTHING if self.strict else typical_exponent(self.function, left, right) - self.bits
+
         narrowest = min(0, size_exponent(right - left)) - self.bits
         count = failures = 0
 
@@ -120,13 +138,14 @@ class _Search:
             # The longer a search drags on, the more it is worth spending on each box.
             effort = max(failures // 48, depth // 16)
             order = min(_HIGHEST_ORDER, 2 + 2 * effort)
-            ranges = self._ranges(a, b, order, min(self.bits, COARSE << min(effort, 8)))
-            level = next((k for k, r in enumerate(ranges) if (r.sign if k else self.sign(r))), None)
-            width = size_exponent(b - a)
-            if level is not None:
+            quick = None if effort else self._quick_ranges(a, b)
+            ranges = quick or self._ranges(a, b, order, min(self.bits, COARSE << min(effort, 8)))
+            if (level := self._level(ranges)) is not None:
                 return self._descend(level, a, b, ranges[level].weak_sign)
-            if count > MOST_BOXES or width < narrowest or (ranges[0].finite and ranges[0].exponent + width < floor):
-                return [Segment(a, b, 0, ranges[0])]
+            width = size_exponent(b - a)
+            area = ranges[0].exponent + width if ranges[0].finite else 0
+            if count > MOST_BOXES or width < narrowest or (area < -self.bits and area < floor()):
+                return [Segment(a, b, 0, ranges[0].interval if quick else ranges[0])]
             failures += 1
             return None
 
@@ -139,7 +158,33 @@ class _Search:
             return [ENTIRE] * length
         return [series[k] for k in range(length)]
 
-    def _ranges(self, a: Fraction, b: Fraction, order: int, prec: int, sharp: bool = False) -> list[Interval]:
+    def _level(self, ranges: list[Range]) -> int | None:
+        """The lowest derivative that keeps a sign."""
+        return next((k for k, each in enumerate(ranges) if (each.sign if k else self.sign(each))), None)
+
+    def _quick_ranges(self, a: Fraction, b: Fraction) -> list[Range] | None:
+        """As `_ranges` of order 2, in doubles. None if they are too coarse for the box, or the function cancels."""
+        if resolution(a, b) > FINEST:
+            return None
+        with suppress(OutOfRange):
+            box, ranges = Doubles.between(a, b), []
+            try:
+                ranges = [self.function.quick_series(box, 1)[0]]
+                if self.sign(ranges[0]):
+                    return ranges
+                series = self.function.quick_series(box, 3)
+                ranges = [series[0], series[1], series[2]]
+                if ranges[1].sign:
+                    return ranges
+                centre = Doubles.of((a + b) / 2)
+                known = self.function.quick_series(centre, 2)
+            except Indeterminate:
+                return ranges or None
+            if known[0].sign or known[1].sign:
+                return _sharpened(ranges, [known[0], known[1]], box - centre)
+        return None
+
+    def _ranges(self, a: Fraction, b: Fraction, order: int, prec: int, sharp: bool = False) -> list[Range]:
         """Enclosures of f⁽ᵏ⁾/k! on [a, b], sharpened by Taylor's theorem if that is needed or asked for."""
         extra = resolution(a, b)
         box = Interval.between(a, b, prec + extra)
@@ -156,33 +201,61 @@ class _Search:
         ranges = [series[k] for k in range(order + 1)]
         if ranges[1].sign and not sharp:
             return ranges
-
         centre = (a + b) / 2
-        known = [*self._coefficients(centre, order, prec + extra), ranges[order]]
-        powers = [Interval.between(a - centre, b - centre) ** k for k in range(order + 1)]
-        for k in reversed(range(order)):
-            terms = (known[j] * powers[j - k] * math.comb(j, k) for j in range(k, order + 1))
-            mean_value = known[k] + ranges[k + 1] * powers[1] * (k + 1)
-            ranges[k] = ranges[k].meet(sum(terms, ZERO)).meet(mean_value)
-        return ranges
+        return _sharpened(
+            ranges, self._coefficients(centre, order, prec + extra), Interval.between(a - centre, b - centre)
+        )
 
     def _descend(self, level: int, a: Fraction, b: Fraction, sign: int) -> Iterator[Segment]:
         """Segments of [a, b], given that derivative number `level` has this sign there."""
         if level == 0:
             yield Segment(a, b, sign)
             return
-        low, high = self._crossing(level - 1, a, b, sign)
+        low, high, middle = self._quick_crossing(level - 1, a, b, sign) or (
+            *self._crossing(level - 1, a, b, sign),
+            None,
+        )
         if a < low:
             yield from self._descend(level - 1, a, low, -sign)
-        if low < high:
+        if middle:
+            yield middle
+        elif low < high:
             ranges = self._ranges(low, high, max(2, level), self.bits, sharp=True)
-            lower = next((k for k, r in enumerate(ranges[: level - 1]) if (r.sign if k else self.sign(r))), None)
-            if lower is None:
+            if (lower := self._level(ranges[: level - 1])) is None:
                 yield Segment(low, high, 0, ranges[0])
             else:
                 yield from self._descend(lower, low, high, ranges[lower].weak_sign)
         if high < b:
             yield from self._descend(level - 1, high, b, sign)
+
+    def _quick_crossing(
+        self, level: int, a: Fraction, b: Fraction, direction: int
+    ) -> tuple[Fraction, Fraction, Segment | None] | None:
+        """As `_crossing`, with the segment between the points, where doubles find the way."""
+        if resolution(a, b) > FINEST:
+            return None
+        if (at_a := self.function.sign_at(a, level)) == direction:
+            return a, a, None
+        if (at_b := self.function.sign_at(b, level)) == -direction:
+            return b, b, None
+        with suppress(Indeterminate, OutOfRange):
+            inner = Doubles(Doubles.of(a).hi, Doubles.of(b).lo)
+            if not (at_a and at_b and (bracket := crossings.in_doubles(self.function, level, inner, direction))):
+                return None
+            if level:
+                around = bracket + Doubles.between(-_SLIGHT, _SLIGHT) * (abs(bracket) + 1)
+                low, high = around.interval.fractions()
+                sign = self.function.quick_series(around, 1)[0].sign
+                return (low, high, Segment(low, high, sign)) if sign and a < low and high < b else None
+            # The area of a segment around a simple zero goes with the square of its width.
+            exponent = min(0, size_exponent(b - a)) - (self.bits - 3 if self.strict else self.bits // 2 + 24)
+            if (found := crossings.narrowed(self.function, 0, bracket, exponent)) is None:
+                return None
+            low, high = found[0] - Fraction(2) ** exponent, found[1] + Fraction(2) ** exponent
+            if a < low and high < b:
+                slope = self.function.quick_series(Doubles.between(low, high), 2)[1].interval
+                return low, high, Segment(low, high, 0, slope * Interval.between(low - high, high - low))
+        return None
 
     def _crossing(self, level: int, a: Fraction, b: Fraction, direction: int) -> tuple[Fraction, Fraction]:
         """For an increasing g = direction·f⁽ˡᵉᵛᵉˡ⁾: close points with g <= 0 on [a, low) and g >= 0 on (high, b]."""
@@ -229,6 +302,17 @@ class _Search:
                     break
                 gap = gap * 3 // 4
         return low, high
+
+
+def _sharpened(ranges: list[Range], at_centre: list[Range], offsets: Range) -> list[Range]:
+    """By Taylor's theorem about the centre, with the last range as its remainder, and by the mean value theorem."""
+    order, known, ranges = len(at_centre), [*at_centre, ranges[-1]], list(ranges)
+    powers = {k: offsets**k for k in range(1, order + 1)}
+    for k in reversed(range(order)):
+        terms = (known[j] * powers[j - k] * math.comb(j, k) for j in range(k + 1, order + 1))
+        mean_value = known[k] + ranges[k + 1] * offsets * (k + 1)
+        ranges[k] = ranges[k].meet(sum(terms, known[k])).meet(mean_value)
+    return ranges
 
 
 def _middle(interval: Interval) -> Fraction:

@@ -192,14 +192,15 @@ def compute(
             return "the formula's derivatives are nested too deeply"
         return None
 
-    unreadable = failure_of(lambda: activation.structure, 1)
-    steps = list(findings.steps(method, only))
-    for done, (label, names, work) in enumerate(steps):
-        if progress:
-            progress(label, done / len(steps))
-        if reason := unreadable or failure_of(work, _CLOSED_FORMS_SHARE if label == _CLOSED_FORMS else _SHARE):
-            for name in names:
-                findings.give_up(name, reason)
+    with budget:
+        unreadable = failure_of(lambda: activation.structure, 1)
+        steps = list(findings.steps(method, only))
+        for done, (label, names, work) in enumerate(steps):
+            if progress:
+                progress(label, done / len(steps))
+            if reason := unreadable or failure_of(work, _CLOSED_FORMS_SHARE if label == _CLOSED_FORMS else _SHARE):
+                for name in names:
+                    findings.give_up(name, reason)
     return kind(
         activation=activation.source,
         formula=activation.formula,

@@ -24,6 +24,13 @@ class NoClosedForm(Undecided):
     """The rules do not apply. A closed form may still exist."""
 
 
+class Uncovered(NoClosedForm):
+    """Its arguments are a message with {} in it, and an expression. Printing that is slow, and is seldom needed."""
+
+    def __str__(self) -> str:
+        return str(self.args[0].format(shortened(self.args[1])))
+
+
 class Disagreement(ArithmeticError):
     """A derived formula and a certified enclosure disagree, so one of them is wrong."""
 

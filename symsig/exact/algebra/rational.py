@@ -63,6 +63,17 @@ def _rewritten(expr: Expr) -> Expr:
     return expr.func(*arguments)
 
 
+@remembered(1 << 10)
+def _laid_out(expr: Expr) -> Expr:
+    """As `_rewritten`, but the outer sums, products and powers are left for the field to work out."""
+    if varies(expr) and (expr.is_Add or expr.is_Mul or (expr.is_Pow and expr.exp.is_Integer)):
+        return expr.func(*map(_laid_out, expr.args), evaluate=False)
+    if expr.func is not sympy.tanh or not varies(expr):
+        return _rewritten(expr)
+    below = sympy.Add(_exponential(2 * _rewritten(expr.args[0])), 1, evaluate=False)
+    return sympy.Add(1, sympy.Mul(-2, sympy.Pow(below, -1, evaluate=False), evaluate=False), evaluate=False)
+
+
 def _leaves(expr: Expr) -> Iterator[Expr]:
     if expr.is_Add or expr.is_Mul:
         for argument in expr.args:
@@ -79,8 +90,11 @@ class Fractions:
     """Several expressions as `elements` of one field. Its `symbols` stand for the `generators`."""
 
     def __init__(self, exprs: Sequence[Expr]) -> None:
-        rewritten = [_rewritten(expr) for expr in exprs]
-        leaves = {leaf for expr in rewritten for leaf in _leaves(expr)}
+        for rewrite in (_laid_out, _rewritten):  # only sympy sees how roots and constant exponentials are related
+            rewritten = [rewrite(expr) for expr in exprs]
+            leaves = {leaf for expr in rewritten for leaf in _leaves(expr)}
+            if not any(leaf.is_Pow or (leaf.func is exp and not varies(leaf)) for leaf in leaves):
+                break
         rates: dict[Expr, list[Expr]] = defaultdict(list)
         for leaf in leaves:
             if leaf.func is exp and varies(leaf):

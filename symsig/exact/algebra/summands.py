@@ -6,19 +6,20 @@ Sines and cosines of linear arguments enter through complex exponents. The x² t
 from __future__ import annotations
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 
 import sympy
 from sympy import Expr, I, S
 
-from symsig.certified.expressions import priced
+from symsig.certified.expressions import constants, priced
 from symsig.certified.expressions.constants import shortened
-from symsig.certified.expressions.stable_forms import varies, x
+from symsig.certified.expressions.stable_forms import Sigmoid, Softplus, Tanh, plain, stable, varies, x
 from symsig.certified.quantities.special import Phi
 from symsig.errors import Undecided
-from symsig.exact.algebra import rational
-from symsig.exact.algebra.forms import NoClosedForm
+from symsig.exact.algebra import probes, rational
+from symsig.exact.algebra.forms import NoClosedForm, Uncovered
 from symsig.runtime.caches import remembered
 
 Line = tuple[Expr, Expr]
@@ -26,6 +27,7 @@ Line = tuple[Expr, Expr]
 
 _HIGHEST_POWER = 200
 _MOST_SUMMANDS = 2000
+_MOST_TO_EXPAND = 64
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,43 @@ def summands(expr: Expr) -> dict[Kernel, list[Expr]]:
     try:
         found = _sum(expr)
     except NoClosedForm:
-        found = _sum(rational.reduced(expr))
+        if probes.has_saturation(expr):
+            raise
+        found = _sum(rational.reduced(expr) if (rest := _without_mirror_images(expr)) is None else rest)
     polynomials: dict[Kernel, list[Expr]] = defaultdict(list)
     for (kernel, power), coefficient in found.items():
         polynomials[kernel] += [S.Zero] * (power + 1 - len(polynomials[kernel]))
         polynomials[kernel][power] = coefficient
     return dict(polynomials)
+
+
+@remembered(256)
+def _without_mirror_images(expr: Expr) -> Expr | None:
+    """The expression without tanh, sigmoid and softplus, if their symmetries cancel them all.
+
+    With T odd and L even, tanh u = T(u), sigmoid u = (1 + T(u/2))/2, and softplus u = u/2 + L(u).
+    """
+    form, names = stable(expr), defaultdict[tuple[bool, Expr], Expr](sympy.Dummy)
+
+    def named(part: Expr) -> Expr:
+        if part.func in (Tanh, Sigmoid, Softplus):
+            u = priced.expand_mul(part.args[0] / (2 if part.func is Sigmoid else 1))
+            side = -1 if u.could_extract_minus_sign() else 1
+            name = names[part.func is Softplus, side * u]
+            return (
+                u / 2 + name if part.func is Softplus else side * name if part.func is Tanh else (1 + side * name) / 2
+            )
+        if part.func is sympy.sech:
+            raise NoClosedForm("sech is left to the normal form")
+        is_polynomial = part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_Integer and 0 < part.exp <= 4)
+        return part.func(*map(named, part.args)) if is_polynomial and varies(part) else part
+
+    with suppress(NoClosedForm):
+        if form.has(Tanh, Sigmoid, Softplus) and constants.term_count(marked := named(form)) <= _MOST_TO_EXPAND:
+            rest = priced.expand(marked, deep=True, power_exp=False, power_base=False, log=False)
+            if not rest.has(*names.values(), Tanh, Sigmoid, Softplus) and term_count(rest := plain(rest)) is not None:
+                return rest
+    return None
 
 
 def is_covered(expr: Expr) -> bool:
@@ -82,7 +115,7 @@ def coefficients(expr: Expr, degree: int) -> list[Expr]:
     """Those of 1, x, … in a polynomial of at most that degree. Raises `NoClosedForm` for anything else."""
     found = _sum(expr)
     if any(kernel != Kernel() or power > degree for kernel, power in found):
-        raise NoClosedForm(f"{shortened(expr)} is not a polynomial of degree {degree} or less")
+        raise Uncovered(f"{{}} is not a polynomial of degree {degree} or less", expr)
     return [priced.expand(found.get((Kernel(), power), S.Zero)) for power in range(degree + 1)]
 
 
@@ -154,4 +187,4 @@ def _sum(expr: Expr) -> _Sum:
     if expr.func in _DISTRIBUTIONS:
         offset, weight, scale = _DISTRIBUTIONS[expr.func]
         return _plus(_constant(S(offset)), _times(_constant(S(weight)), _distribution(expr.args[0], scale)))
-    raise NoClosedForm(f"no rule integrates {shortened(expr)}")
+    raise Uncovered("no rule integrates {}", expr)

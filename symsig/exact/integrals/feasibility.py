@@ -5,15 +5,16 @@ Nothing rests on these guesses. A wrong one loses a closed form, or some time.
 
 from __future__ import annotations
 
-from sympy import Expr, Pow, S
+from sympy import Expr, Pow
 
 from symsig.activation.pieces.structure import Structure
 from symsig.certified.expressions.stable_forms import Switch, varies, x
 from symsig.certified.piecewise import Piecewise
+from symsig.exact.algebra import probes
 from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.summands import is_covered, term_count
 from symsig.exact.algebra.tidy import size
-from symsig.exact.integrals.moments import abbreviated, integrands
+from symsig.exact.integrals.moments import abbreviated
 from symsig.language.names.moments import MOMENTS
 from symsig.runtime.caches import remembered
 
@@ -35,7 +36,7 @@ def for_moment(structure: Structure, name: str, mean: Expr) -> bool:
         # Poles do not cancel between the squares of mirror images, so it takes a square root.
         return not row.order and any(_has_root(piece.phi) for piece in structure.pieces)
     # By Stein's identity, E[φ′] is a multiple of E[(Z − mean)·φ].
-    return not mean.free_symbols and _folds(structure, x - mean if row.order or row.input_power else S.One, mean)
+    return not mean.free_symbols and _folds(structure, bool(row.order or row.input_power), mean)
 
 
 def for_shape(structure: Structure) -> bool:
@@ -52,7 +53,10 @@ def _has_root(expr: Expr) -> bool:
 
 
 @remembered(64)
-def _folds(structure: Structure, weight: Expr, mean: Expr) -> bool:
-    """Whether the part of weight·φ that is even about the mean is of the Gaussian class."""
-    others = [p.holding(weight * p.phi) for p in integrands(structure, "m1") if term_count(p.phi) is None]
-    return all(is_covered(half.phi) for half in Piecewise(others, NO_FACTS.compare).folded(mean))
+def _folds(structure: Structure, is_weighted: bool, mean: Expr) -> bool:
+    """Whether the part of φ, or of (x − mean)·φ, that is even about the mean is of the Gaussian class."""
+    others = [piece for piece in structure.pieces if term_count(piece.phi) is None]
+    if probes.survives_folding(others, -1 if is_weighted else 1, mean):
+        return False
+    weighted = [piece.holding((x - mean) * piece.phi) for piece in others] if is_weighted else others
+    return all(is_covered(half.phi) for half in Piecewise(weighted, NO_FACTS.compare).folded(mean))

@@ -60,7 +60,7 @@ def integrands(structure: Structure, name: str, sigma: Expr = SIGMA, mean: Expr 
     if any(piece.phi.has(Switch) for piece in structure.pieces):
         raise NoClosedForm("the function has infinitely many kinks")
     row = MOMENTS[name]
-    return [p.holding(row.integrand(p.phi, p.dphi, x, mean, sigma)) for p in structure.pieces]
+    return [p.holding(row.integrand(p.phi, p.dphi if row.order else None, x, mean, sigma)) for p in structure.pieces]
 
 
 @remembered(512)

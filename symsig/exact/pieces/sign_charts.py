@@ -18,7 +18,7 @@ from symsig.certified.expressions.stable_forms import stable, varies, x
 from symsig.certified.piecewise import Piece, Piecewise, combined
 from symsig.certified.smooth import smooth
 from symsig.certified.zeros import roots
-from symsig.exact.algebra import implicit, rational
+from symsig.exact.algebra import implicit, probes, rational
 from symsig.exact.algebra.facts import POSITIVE, Facts, Split
 from symsig.exact.algebra.forms import NoClosedForm, parameters_in
 from symsig.exact.algebra.separation import Scaled, scaled
@@ -142,13 +142,16 @@ def zeros(expr: Expr, left: Expr, right: Expr, facts: Facts) -> list[Expr]:
 def _free_zeros(expr: Expr, left: Expr, right: Expr, facts: Facts) -> list[Expr]:
     if not varies(expr) or roots.vanishes(smooth(expr), left, right):
         return []
+    needs_algebra = not facts.isolates and (is_infinite(left) or is_infinite(right))
+    if needs_algebra and probes.has_mixed_zero(smooth(expr), left, right):
+        raise NoClosedForm("a zero has no closed form")
     try:
         parts = [base for base, power in rational.factors(expr)[1] if power > 0 and varies(base)]
         found = [point for base in parts for point in _algebraic_zeros(base, left, right, facts)]
     except Split:
         raise
     except NoClosedForm:
-        if not facts.isolates and (is_infinite(left) or is_infinite(right)):
+        if needs_algebra:
             raise
         found = list(roots.zeros(expr, left, right))
     return implicit.mirrored(ordered(found, left, right, facts))
