@@ -7,6 +7,7 @@ import pytest
 from flint import acb, arb, ctx
 
 from symsig.arithmetic import elementary
+from symsig.arithmetic.doubles import Doubles
 from symsig.arithmetic.interval import ENTIRE, Indeterminate, Interval
 from symsig.certified.expressions import boxes
 from symsig.certified.expressions.boxes import Box
@@ -124,14 +125,15 @@ def test_leaving_the_domain_raises(name, ends):
         elementary.FUNCTIONS[name](Interval.between(*ends))
 
 
+@pytest.mark.parametrize("kind", [Interval, Doubles])
 @pytest.mark.parametrize("name", NAMES)
-def test_a_box_holds_arbs_complex_values(name):
+def test_a_box_holds_arbs_complex_values(name, kind):
     rng, held = random.Random(name), 0
     for _ in range(150):
         scale = TWO ** rng.choice([-8, -1, 0, 1, 2])
         re, im, width, height = (Fraction(rng.randint(low, 256), 256) * scale for low in (-256, -256, 0, 0))
         try:
-            found = boxes.FUNCTIONS[name](Box(Interval.between(re, re + width), Interval.between(im, im + height)))
+            found = boxes.FUNCTIONS[name](Box(kind.between(re, re + width), kind.between(im, im + height)))
         except Indeterminate:
             continue
         held += 1
@@ -139,8 +141,8 @@ def test_a_box_holds_arbs_complex_values(name):
             with ctx.workprec(200):
                 point = acb(*(ball(Interval.of(part).lo) for part in (re + u * width, im + v * height)))
                 value = by_arb(name, point)
-                check_holds(found.re, value.real)
-                check_holds(found.im, value.imag)
+                for side, part in ((found.re, value.real), (found.im, value.imag)):
+                    check_holds(side.interval if kind is Doubles else side, part)
     assert held > 50
 
 
@@ -160,6 +162,7 @@ def test_a_box_holds_arbs_complex_values(name):
         ("switch", (-1, 2), (0, 0)),
     ],
 )
-def test_a_box_with_a_pole_or_cut_is_refused(name, re, im):
+@pytest.mark.parametrize("kind", [Interval, Doubles])
+def test_a_box_with_a_pole_or_cut_is_refused(name, re, im, kind):
     with pytest.raises(Indeterminate):
-        boxes.FUNCTIONS[name](Box(Interval.between(*re), Interval.between(*im)))
+        boxes.FUNCTIONS[name](Box(kind.between(*re), kind.between(*im)))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sympy
 
-from symsig.arithmetic import elementary, taylor
+from symsig.arithmetic import doubles, elementary, taylor
 from symsig.arithmetic.engines import engine_named
 from symsig.arithmetic.float_table import FLOAT_TABLE
 from symsig.arithmetic.interval import ENTIRE, ONE, Indeterminate, Interval
@@ -39,6 +39,7 @@ def reference(row):
 def test_every_layer_has_exactly_the_functions_of_the_table():
     layers = {
         "intervals": elementary.FUNCTIONS.keys() - {"size"},
+        "doubles": doubles.FUNCTIONS.keys() - {"size"},
         "balls": engine_named("flint").functions.keys(),
         "floats": FLOAT_TABLE.keys(),
         "boxes": boxes.FUNCTIONS.keys(),
