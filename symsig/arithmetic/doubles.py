@@ -11,7 +11,7 @@ is 1,000 units in the last place; sin and cos by that much absolutely, for argum
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
@@ -25,8 +25,10 @@ FINEST = 24
 _TINY, _HUGE = 2.0**-500, 2.0**200
 _FAINT = _TINY * _HUGE * 2**10  # a result below this may owe its size to an end that was moved
 _LESS, _MORE = 1 - 2.0**-51, 1 + 2.0**-51  # they outweigh two roundings: the operation's, and their own
+_EPSILON = 2.0**-52
 _LIBRARY_ERROR = 2.0**-42
 _LARGEST_ANGLE = 2.0**20
+_blank = object.__new__
 
 
 class OutOfRange(Exception):
@@ -171,10 +173,30 @@ def _outward(lo: float, hi: float) -> Doubles:
     """From ends that were rounded once, and so have their true signs."""
     if lo < -_HUGE or hi > _HUGE:
         raise OutOfRange
-    return Doubles(
-        lo * _LESS if lo > _TINY else 0.0 if lo >= 0.0 else lo * _MORE - _TINY,
-        hi * _LESS if hi < -_TINY else 0.0 if hi <= 0.0 else hi * _MORE + _TINY,
-    )
+    made = _blank(Doubles)  # a third quicker than the constructor
+    made.lo = lo * _LESS if lo > _TINY else 0.0 if lo >= 0.0 else lo * _MORE - _TINY
+    made.hi = hi * _LESS if hi < -_TINY else 0.0 if hi <= 0.0 else hi * _MORE + _TINY
+    return made
+
+
+def convolution(firsts: Sequence[Doubles], seconds: Sequence[Doubles], k: int, indices: range) -> Doubles:
+    """The sum of firsts[i]·seconds[k − i], rounded once.
+
+    A sum of n products errs by less than n·2⁻⁵² times the sum of their sizes. `_outward` covers the subtraction.
+    """
+    low = high = low_size = high_size = 0.0
+    for index in indices:
+        first, second = firsts[index], seconds[k - index]
+        a, b, c, d = first.lo, first.hi, second.lo, second.hi
+        if a >= 0.0:
+            lo, hi = (a if c >= 0.0 else b) * c, (b if d >= 0.0 else a) * d
+        elif b <= 0.0:
+            lo, hi = (a if d >= 0.0 else b) * d, (b if c >= 0.0 else a) * c
+        else:
+            lo, hi = min(a * d, b * c), max(a * c, b * d)
+        low, high, low_size, high_size = low + lo, high + hi, low_size + abs(lo), high_size + abs(hi)
+    error = len(indices) * _EPSILON
+    return _outward(low - (low_size and low_size * error + _TINY), high + (high_size and high_size * error + _TINY))
 
 
 @lru_cache(maxsize=1 << 10)

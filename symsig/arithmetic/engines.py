@@ -31,6 +31,8 @@ Matrix = Callable[[list[Integer]], list[Integer]]
 class Engine(Hashable, Protocol):
     name: str
     most_nodes: int
+    cheap_nodes: int
+    """So many nodes cost less than the bookkeeping and the bounds that might save some of them."""
     functions: Mapping[str, Callable[[Number], Number]]
 
     def working(self, prec: int) -> AbstractContextManager[object]:
@@ -57,6 +59,7 @@ class Engine(Hashable, Protocol):
 class MpmathEngine:
     name = "mpmath"
     most_nodes = 256
+    cheap_nodes = 8
     functions: Mapping[str, Callable[[Number], Number]] = elementary.FUNCTIONS
 
     def working(self, prec: int) -> AbstractContextManager[object]:
@@ -93,6 +96,7 @@ class FlintEngine:
 
     name = "flint"
     most_nodes = 768
+    cheap_nodes = 56
     _lock = threading.RLock()
 
     def __init__(self) -> None:
@@ -147,11 +151,13 @@ class FlintEngine:
 
     def fixed(self, numbers: list[Number], prec: int) -> Fixed:
         spend(len(numbers) * (3 + prec // 500))
-        arb, size = self._arb, self._size(sum(map(abs, numbers))) + 1
+        arb = self._arb
+        size = self._size(sum(map(abs, numbers))) + 1
         unit = size - prec
         scaled = list(map(arb((1, -unit)).__mul__, numbers))
         # A middle has fewer than `prec` bits before the point, so its floor is exact.
         values = list(map(arb.unique_fmpz, map(arb.floor, map(arb.mid, scaled))))
+        size = unit + max(1, max(values).bit_length(), min(values).bit_length())
         return Fixed(values, unit, size, unit + max(self._size(sum(map(arb.rad, scaled))), 0) + 1)
 
     def exponentials(self, column: Fixed, prec: int) -> Fixed:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, cmp_to_key, partial
+from functools import cached_property, cmp_to_key, lru_cache, partial
 from typing import Any, ClassVar, Self, TypeVar
 
 from symsig.arithmetic import elementary
@@ -27,7 +27,7 @@ _DEFINED_FROM = {2: 2, 3: 4, 4: 16}  # for k iterated logarithms of t, a point f
 _BITS = 96
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rate:
     """`exponent` lists the pairs (Bᵢ, aᵢ), the fastest base first. A base k >= 2 is log applied k times to t."""
 
@@ -53,9 +53,7 @@ class Rate:
     @classmethod
     def of(cls, base: Self | int) -> Self:
         """A base as a rate. The base 1 is log t, and 0 is t."""
-        if not isinstance(base, int):
-            return base
-        return cls(((base + 1 if base else cls.of(1), cls.one),))
+        return _logarithm(cls, base) if isinstance(base, int) else base
 
     @classmethod
     def exponential(cls, terms: Iterable[tuple[Self | int, Constant]]) -> Self:
@@ -74,6 +72,9 @@ class Rate:
     def __hash__(self) -> int:
         return self._hash
 
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._hash == other._hash and self.exponent == other.exponent
+
     @cached_property
     def _hash(self) -> int:
         return hash(self.exponent)
@@ -84,14 +85,20 @@ class Rate:
         return self.sign_of(self.exponent[0][1]) if self.exponent else 0
 
 
+@lru_cache(maxsize=64)
+def _logarithm(kind: type[R], count: int) -> R:
+    return kind(((count + 1 if count else kind.of(1), kind.one),))
+
+
 @remembered(1 << 12)
 def _exponential(kind: type[R], terms: tuple[tuple[R | int, Constant], ...]) -> R:
     merged: list[tuple[R | int, Constant]] = []
+    logarithms: dict[R | int, R | int] = {kind.of(k): k for k in _DEFINED_FROM}
     by_growth = cmp_to_key(partial(compare_bases, kind))
     for base, factor in sorted(terms, key=lambda term: by_growth(term[0]), reverse=True):
         if merged and compare_bases(kind, merged[-1][0], base) == 0:
             factor += merged.pop()[1]
-        merged.append((next((k for k in _DEFINED_FROM if base == kind.of(k)), base), factor))
+        merged.append((logarithms.get(base, base), factor))
     return kind(tuple((base, factor) for base, factor in merged if kind.sign_of(factor)))
 
 

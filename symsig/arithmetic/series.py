@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from operator import add
 from typing import Any, Protocol
 
+from symsig.arithmetic import doubles
 from symsig.arithmetic.dot import dot
 from symsig.arithmetic.interval import Indeterminate, Interval
 
@@ -36,14 +37,19 @@ class Series:
     def __mul__(self, other: Series) -> Series:
         if len(self.terms) == 1:
             return Series([self.terms[0] * term for term in other.terms[: self.length]], self.length)
+        if len(other.terms) == 1:
+            return Series([term * other.terms[0] for term in self.terms[: self.length]], self.length)
         count = min(self.length, len(self.terms) + len(other.terms) - 1)
         return Series([_convolution(self.terms, other.terms, k) for k in range(count)], self.length)
 
     def __pow__(self, exponent: int) -> Series:
         if exponent == 1:
             return self
-        power = self * self ** (exponent - 1) if exponent % 2 else (half := self ** (exponent // 2)) * half
-        return Series([self.terms[0] ** exponent, *power.terms[1:]], self.length)
+        first = self if exponent % 2 else self ** (exponent // 2)
+        second = self ** (exponent - 1) if exponent % 2 else first
+        count = min(self.length, len(first.terms) + len(second.terms) - 1)
+        higher = [_convolution(first.terms, second.terms, k) for k in range(1, count)]
+        return Series([self.terms[0] ** exponent, *higher], self.length)
 
     def derivative(self) -> list[Scalar]:
         return [term * k if k > 1 else term for k, term in enumerate(self.terms) if k]
@@ -59,6 +65,8 @@ class Series:
 def _convolution(first: Sequence[Scalar], second: Sequence[Scalar], k: int) -> Scalar:
     start = 0 if k < len(second) else k - len(second) + 1
     stop = k + 1 if k < len(first) else len(first)
+    if stop - start > 1 and isinstance(first[0], doubles.Doubles):
+        return doubles.convolution(first, second, k, range(start, stop))
     if stop - start > 3 and isinstance(first[0], Interval):
         return dot(first[start : k + 1], second[k - start :: -1])
     total = first[start] * second[k - start]

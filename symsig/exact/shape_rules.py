@@ -24,11 +24,11 @@ from symsig.certified.tails.ends import End
 from symsig.errors import Undecided
 from symsig.exact.algebra import implicit
 from symsig.exact.algebra.facts import ANY, NO_FACTS, Facts, Split
-from symsig.exact.algebra.forms import Form, NoClosedForm, Step, distinct, interval_text
+from symsig.exact.algebra.forms import Form, NoClosedForm, Step, distinct, interval_text, parameters_in
 from symsig.exact.algebra.separation import scaled
 from symsig.exact.algebra.tidy import tidy
 from symsig.exact.integrals.moments import abbreviated
-from symsig.exact.integrals.primitives import primitive
+from symsig.exact.integrals.primitives import only_rate, primitive
 from symsig.exact.pieces import end_limits, sign_charts
 from symsig.runtime.caches import remembered
 
@@ -219,7 +219,8 @@ def _compensation(structure: Structure, facts: Facts) -> Form:
 
 def _residuals(structure: Structure, side: int, alpha: Expr, facts: Facts) -> Piecewise:
     """φ(x) − αx on one half-line, as a function of the distance from 0, from 0 outward."""
-    outward = Piecewise(structure.pieces, facts.compare).pulled_back(S(side)).within(S.Zero, oo)
+    whole = Piecewise(structure.pieces, facts.compare)
+    outward = whole.within(S.Zero, oo) if side > 0 else whole.within(-oo, S.Zero).pulled_back(S.NegativeOne)
     return outward.map(lambda piece: piece.phi - side * alpha * x)
 
 
@@ -234,9 +235,15 @@ def _lasting_sign(function: Expr, facts: Facts) -> int:
     return 0 if value is nan else facts.compare(value, S.Zero)
 
 
+@remembered(64)
 def _running_integral(piece: Piece, facts: Facts) -> tuple[list[Level], list[Step]]:
     """The integral from the left end up to each zero of the function, and up to the right end."""
     left, right, function = piece
+    if not (facts.isolates or parameters_in(function)) and (rate := only_rate(function)) != 1:
+        # So formulas that differ only in scale share the work.
+        factor, shape = inserted(function, {x: x / rate}).as_content_primitive()
+        gains, used = _running_integral(Piece(left * rate, right * rate, shape), facts)
+        return [(place / rate, gain * factor / rate) for place, gain in gains], used
     if not all(is_infinite(end) or end_limits.is_regular(function, end, facts) for end in (left, right)):
         raise NoClosedForm(f"{shortened(function)} is not analytic at a breakpoint")
     if is_infinite(right) and (sign := _lasting_sign(function, facts)):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import sympy
@@ -71,12 +71,32 @@ def _priced(operation: Callable[..., Expr], per_node: int, per_term: int = 0) ->
     return paid
 
 
+def _is_monomial(expr: Expr, with_roots: bool) -> bool:
+    """Whether it is a rational times whole powers of symbols, and `with_roots` times roots of numbers too."""
+    for factor in sympy.Mul.make_args(expr):
+        base, power = factor.args if factor.is_Pow else (factor, sympy.S.One)
+        is_root = with_roots and (base.is_Integer or base is sympy.pi) and power.is_Rational
+        if not (factor.is_Rational or (base.is_Symbol and power.is_Integer) or is_root):
+            return False
+    return True
+
+
+def _sparing(operation: Callable[..., Expr], with_roots: bool = True) -> Callable[..., Expr]:
+    """For an operation that leaves a monomial as it is. Most of what the rules hand to sympy is one."""
+
+    def spared(expr: Expr, *arguments: Any, **options: Any) -> Expr:
+        is_spared = isinstance(expr, Expr) and not arguments and _is_monomial(expr, with_roots)
+        return expr if is_spared else operation(expr, *arguments, **options)
+
+    return spared
+
+
 cancel = _priced(sympy.cancel, 110, 20)
 _diff = _priced(sympy.diff, 120)
-expand = _priced(sympy.expand, 25, 40)
-expand_mul = _priced(sympy.expand_mul, 20)
+expand = _sparing(_priced(sympy.expand, 25, 40))
+expand_mul = _sparing(_priced(sympy.expand_mul, 20))
 _factor = _priced(sympy.factor, 200, 1)
-factor_terms = _priced(sympy.factor_terms, 60)
+factor_terms = _sparing(_priced(sympy.factor_terms, 60))
 limit = _priced(sympy.limit, 10_000)
 together = _priced(sympy.together, 50)
 
@@ -87,6 +107,7 @@ def diff(expr: Expr, symbol: Expr, order: int = 1) -> Expr:
     return _diff(expr, symbol, order)
 
 
+@partial(_sparing, with_roots=False)
 def factor(expr: Expr, *arguments: Any, **options: Any) -> Expr:
     spend(_hidden_degree(sympy.sympify(expr, strict=True)) ** 3 // 2)
     return _factor(expr, *arguments, **options)

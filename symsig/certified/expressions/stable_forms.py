@@ -22,6 +22,10 @@ _PARITIES = {sympy.tanh: -1, sympy.erf: -1, sympy.sinh: -1, sympy.cosh: 1, sympy
 
 def called(function: Callable[..., Expr], *arguments: Expr) -> Expr:
     """`function(*arguments)`. Where all that sympy could do is to take out a minus sign, its long search is spared."""
+    if function is exp or function is sympy.log:
+        u = arguments[0]
+        is_inert = len(arguments) == 1 and varies(u) and (u.is_Add if function is sympy.log else not u.has(sympy.log))
+        return function(u, evaluate=False) if is_inert and not u.has(sympy.I) else function(*arguments)
     if function not in _PARITIES or not varies(u := arguments[0]) or u.func is sympy.asinh or u.has(sympy.I):
         return function(*arguments)
     if not u.could_extract_minus_sign():
@@ -68,8 +72,8 @@ class Size(Function):
 
 
 PLAIN = {
-    Sigmoid: lambda u: 1 / (1 + exp(-u)),
-    Softplus: lambda u: sympy.log(1 + exp(u)),
+    Sigmoid: lambda u: 1 / (1 + called(exp, -u)),
+    Softplus: lambda u: called(sympy.log, 1 + called(exp, u)),
     Tanh: lambda u: called(sympy.tanh, u),
     Erfc: sympy.erfc,
     sympy.sech: lambda u: 1 / called(sympy.cosh, u),

@@ -202,11 +202,12 @@ class Quadrature:
         errors = [tally.integrand.size(sizes, measure) + 3 - count * ellipse.gain for tally in panel.tallies]
 
         first = int(min(panel.excess, count * ellipse.gain)) + 28 + signs.resolution(panel.left, panel.right)
-        for attempt in range(4):
+        tries = sorted({rounded_up(bits) for bits in (first, first + 64, 2 * first, 4 * first, 8 * first)})
+        for prec in tries:
             try:
-                parts = self._sums(panel, count, rounded_up(first << attempt))
+                parts = self._sums(panel, count, prec)
             except Indeterminate:
-                if attempt == 3:
+                if prec == tries[-1]:
                     raise
                 continue
             if all(part.width_exponent <= t.allowance + 2 for part, t in zip(parts, panel.tallies, strict=True)):
@@ -236,6 +237,8 @@ class Quadrature:
             if sizes is None or (best and needed(sizes, measure, ellipse) >= best[0]):
                 break
             best = needed(sizes, measure, ellipse), ellipse, sizes
+            if best[0] <= min(most, self.engine.cheap_nodes):
+                break
         if best is None or best[0] > most:
             return None
         return best[1], best[2], next(count for count in _COUNTS if count >= best[0])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
@@ -80,8 +81,13 @@ class Block:
         return self._tables.recall((keys, side), self._tabled, keys, side)
 
     def _tabled(self, keys: Keys, side: int) -> tuple[Matrix, list[Fixed]]:
-        rows = [self._at(key, side) if side else self._at(key, 1) + self._at(key, -1) for key in keys]
+        rows = [self._at(key, side) if side else self._folded(key) for key in keys]
         return self._where[1].matrix([row.values for row in rows]), rows
+
+    def _folded(self, powers: tuple[int, ...]) -> Fixed:
+        parities = (*(function.parity for function in self._where[0].functions), -1)
+        is_even = math.prod(parity**power for parity, power in zip(parities, powers, strict=True)) == 1
+        return self._at(powers, 1).shifted(1) if is_even else self._at(powers, 1) + self._at(powers, -1)
 
     def _at(self, powers: tuple[int, ...], side: int) -> Fixed:
         return self._sides.recall(side, self._sampled, side).product(powers)
@@ -89,7 +95,7 @@ class Block:
     def _sampled(self, side: int) -> Samples:
         curve, engine, step, first, prec = self._where
         with engine.working(prec):
-            nodes = Column(_counting(engine, block_length(prec), prec), engine, prec)
+            nodes = Column(_counting(engine, block_length(engine, prec), prec), engine, prec)
             points = _moved(nodes, side * step, side * step * (first + Fraction(1, 2)))
             return Samples([column.fixed() for column in (*points.through(curve.program), points)])
 
@@ -108,9 +114,9 @@ def on_row(curve: Curve, engine: Engine, first: Fraction, step: Fraction, count:
         return _moved(nodes, step, first).through(curve.program)[0].fixed().converted(int)
 
 
-def block_length(prec: int) -> int:
+def block_length(engine: Engine, prec: int) -> int:
     """Longer blocks cost less to walk through, and waste more nodes at the end of a range."""
-    return prec // 7
+    return max(prec // 7, engine.cheap_nodes)
 
 
 @remembered(16)

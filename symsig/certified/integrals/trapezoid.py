@@ -147,7 +147,7 @@ def _sums(curve: Curve, plan: _Plan, tallies: Sequence[Tally], law: Gaussian, en
     prec = rounded_up(plan.bits + 3 * len(plan.indices).bit_length() + cancelling)
     wanted = {(each.powers, k) for each in integrands for k, _ in each.terms}
     keys = tuple(sorted({(*powers, j) for powers, k in wanted for j in ([k] if law.is_centred else range(k + 1))}))
-    length, block = samples.block_length(prec), samples.blocks(curve, engine, plan.step, prec)
+    length, block = samples.block_length(engine, prec), samples.blocks(curve, engine, plan.step, prec)
 
     products: list[Iterable[tuple[Integer, Fixed]]] = []
     for side in (1,) if law.is_centred else (1, -1):

@@ -28,8 +28,7 @@ class Monomial(rates.Rate):
 
     @staticmethod
     def product_of(first: Expr, second: Expr) -> Expr:
-        product = first * second
-        return product if product.is_Atom else priced.expand_mul(product)
+        return priced.expand_mul(first * second)
 
     @remembered_property
     def degree(self) -> Expr:

@@ -157,6 +157,7 @@ def signs_taken(function: Smooth, left: Expr, right: Expr) -> set[int]:
     return {sign for _, _, sign in sign_changes(function.expr, left, right)}
 
 
+@remembered(64)
 def value_range(function: Smooth, left: Expr, right: Expr) -> Interval:
     """Encloses the function on the interval, by one evaluation."""
     low, high = (ENTIRE if constants.is_infinite(point) else enclose(point) for point in (left, right))

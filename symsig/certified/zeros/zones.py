@@ -111,5 +111,6 @@ def outline(function: Smooth, left: Expr, right: Expr, bits: int, reach: tuple[i
     return Outline((*slivers[-1], *middles, *slivers[1]), tuple(zones))
 
 
+@remembered(256)
 def value_at(function: Smooth, position: Fraction, bits: int) -> Interval:
     return function.at(position, bits + 32 + max(0, signs.size_exponent(position)))

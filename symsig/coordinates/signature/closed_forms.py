@@ -97,14 +97,14 @@ def _exact_moment(activation: Activation, name: str, request: Request) -> tuple[
 def _moment_form(structure: Structure, name: str, mean: Expr) -> Form | None:
     with suppress(Undecided, RecursionError):
         if feasibility.for_moment(structure, name, mean):
-            return _if_plain(moments.moment(structure, name, SIGMA, mean))
+            return _if_plain(moments.moment(structure, name, SIGMA, mean, replace(NO_FACTS, is_read=False)))
     return None
 
 
 @remembered(512)
 def _shape_form(structure: Structure, name: str) -> Form | None:
     with suppress(Undecided, RecursionError):
-        if feasibility.for_shape(structure):
+        if feasibility.for_shape(structure, name):
             return _if_plain(SHAPES[name](structure, replace(NO_FACTS, isolates=False)))
     return None
 

@@ -13,6 +13,7 @@ from symsig.arithmetic.engines import Engine
 from symsig.arithmetic.interval import Interval, maximum
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.stable_forms import x
 from symsig.certified.quantities import antiderivatives
 from symsig.certified.smooth import Smooth, smooth
@@ -60,5 +61,5 @@ def _residuals(activation: Activation, side: int) -> Iterator[tuple[Smooth, Expr
     for piece in activation.pieces[::side]:
         near, far = (side * end for end in (piece.left, piece.right)[::side])
         if constants.sign(far) > 0:
-            residual = smooth(piece.phi.xreplace({x: side * x}) - side * alpha * x)
+            residual = smooth((piece.phi if side > 0 else inserted(piece.phi, {x: -x})) - side * alpha * x)
             yield residual, near if constants.sign(near) > 0 else sympy.S.Zero, far

@@ -151,7 +151,7 @@ def _some_directions(piece: Piece, accuracy: Accuracy) -> Iterator[int]:
         return
     for point in roots.sample_points(piece.left, piece.right):
         with suppress(Indeterminate):
-            yield from {slope.series(Interval.of(point), 2)[0].sign} - {0}
+            yield from {slope.sign_at(point) or slope.series(Interval.of(point), 2)[0].sign} - {0}
     if not roots.vanishes(slope, piece.left, piece.right):
         for end in (End(piece.left, -1), End(piece.right, 1)):
             if end.is_infinite:

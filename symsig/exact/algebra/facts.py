@@ -49,7 +49,8 @@ class Facts:
     The symbols in `names` are no parameters, but short names of constants. Without `isolates`, the caller has no
     use for a result with a root in it, so none is searched for on an unbounded interval. Only with
     `integrates_poles` are rational functions integrated: their forms cancel badly for a narrow Gaussian, so they serve
-    a reader better than they serve an evaluation.
+    a reader better than they serve an evaluation. Without `is_read`, a mean is only to be evaluated, so its steps and
+    its brevity do not matter.
     """
 
     signs: tuple[tuple[Expr, int], ...] = ()
@@ -57,6 +58,7 @@ class Facts:
     names: tuple[tuple[sympy.Symbol, Expr], ...] = ()
     isolates: bool = True
     integrates_poles: bool = False
+    is_read: bool = True
 
     def assuming(self, subject: Expr, sign: int) -> Facts:
         """Raises `NoClosedForm` for an equation that no parameter can be taken from."""
@@ -124,6 +126,7 @@ class Facts:
                 sure.append(-factor if -1 in signs else factor)
         return sympy.Mul(*sure) * sympy.Abs(sympy.Mul(*unsure))
 
+    @remembered(256)
     def root(self, expr: Expr) -> Expr:
         """The square root of a nonnegative expression, taken factor by factor where their signs are known."""
         outside, inside = S.One, S.One

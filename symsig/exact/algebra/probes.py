@@ -91,6 +91,7 @@ def survives_folding(pieces: Sequence[Piece], parity: int, mean: Expr) -> bool:
     return False
 
 
+@remembered(64)
 def has_mixed_zero(function: Smooth, left: Expr, right: Expr) -> bool:
     """Whether a zero is seen that is neither one of a polynomial in x nor one of a formula in exponentials alone.
 

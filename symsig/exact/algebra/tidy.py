@@ -81,6 +81,7 @@ def _exponent(total: Expr) -> tuple[Expr, Expr]:
     return _factored(expanded.coeff(I, 0)), _factored(expanded.coeff(I))
 
 
+@remembered(1 << 10)
 def _sorted_factors(term: Expr) -> tuple[Expr, Expr, Expr, Expr]:
     """The rational part, the constant part, the exponent, and everything else."""
     rational, constant, exponent, other = [], [], [], []
@@ -106,6 +107,13 @@ def _components(constant: Expr) -> tuple[Expr, Expr]:
     return real * first, real * second
 
 
+@remembered(256)
+def _preferred_conjugate(kernel: Expr) -> Expr | None:
+    """Its conjugate, if that comes first in a fixed order."""
+    mirrored = kernel.xreplace({I: -I})
+    return mirrored if sympy.default_sort_key(str(mirrored)) < sympy.default_sort_key(str(kernel)) else None
+
+
 def _real_parts(expr: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
     """The terms as kernel, constant and rational part. Only with a complex kernel is the real part yet to be taken."""
     for term in _spread(expr):
@@ -115,8 +123,7 @@ def _real_parts(expr: Expr) -> Iterator[tuple[Expr, Expr, Expr]]:
         growth, turn = _exponent(exponent)
         if _is_complex(other):
             kernel = exp(growth + I * turn) * other
-            mirrored = kernel.xreplace({I: -I})
-            if sympy.default_sort_key(str(mirrored)) < sympy.default_sort_key(str(kernel)):
+            if (mirrored := _preferred_conjugate(kernel)) is not None:
                 kernel, constant = mirrored, constant.xreplace({I: -I})
             yield kernel, constant, rational
         elif turn == 0 and not constant.has(I):
@@ -142,8 +149,10 @@ def _groups(expr: Expr) -> Groups:
 
 def _regathered(coefficient: Expr) -> Expr:
     """A coefficient in the form that `_groups` gives it. A factor i stays, since its kernel may be complex."""
-    real, imaginary = (Add(*(k * c for k, c in _groups(part).items())) for part in (coefficient, -I * coefficient))
-    return real + I * imaginary
+    if coefficient.is_Rational:
+        return coefficient
+    real = Add(*(k * c for k, c in _groups(coefficient).items()))
+    return real + I * Add(*(k * c for k, c in _groups(-I * coefficient).items())) if coefficient.has(I) else real
 
 
 def _turned(groups: Groups, atom: Expr) -> Groups:
@@ -167,6 +176,8 @@ def _is_complex(kernel: Expr) -> bool:
 def _term(kernel: Expr, coefficient: Expr) -> Expr:
     if kernel == 1 and coefficient.is_Add:
         return coefficient
+    if coefficient.is_Rational and not _is_complex(kernel):
+        return coefficient * kernel
     for root in Mul.make_args(kernel):
         if root.is_Pow and root.exp == S.Half and root.base.is_Add and root.free_symbols and coefficient.is_Mul:
             trials = {power: _factored(coefficient * root.base**power) for power in range(4)}
@@ -176,7 +187,7 @@ def _term(kernel: Expr, coefficient: Expr) -> Expr:
     if coefficient.is_polynomial(*coefficient.free_symbols):
         forms.insert(0, priced.expand(coefficient))
         forms += [priced.factor_terms(forms[0])] if coefficient.is_Mul else []
-    coefficient = min(forms, key=lambda form: size(form) + 2 * form.count(Add))
+    coefficient = forms[0] if len(set(forms)) == 1 else min(forms, key=lambda form: size(form) + 2 * form.count(Add))
     if not _is_complex(kernel):
         return coefficient * kernel
     real, rest = priced.factor_terms(coefficient * kernel).as_independent(I, as_Add=False)

@@ -12,11 +12,12 @@ from symsig.certified.expressions.stable_forms import x
 from symsig.certified.piecewise import Piece, Piecewise
 from symsig.exact.algebra.facts import NO_FACTS, Facts
 from symsig.exact.algebra.forms import SIGMA, Form, NoClosedForm, Step, distinct, interval_text
-from symsig.exact.algebra.summands import is_covered, summands
-from symsig.exact.algebra.tidy import tidy
+from symsig.exact.algebra.summands import Kernel, is_covered, summands
+from symsig.exact.algebra.tidy import gathered, tidy
 from symsig.exact.integrals.gaussian_rules import Integrator
 from symsig.exact.integrals.rational_rules import RationalIntegral, parted
 from symsig.exact.pieces import end_limits
+from symsig.runtime.caches import remembered
 
 
 def expectation(pieces: Iterable[Piece], sigma: Expr = SIGMA, mean: Expr = S.Zero, facts: Facts = NO_FACTS) -> Form:
@@ -28,7 +29,15 @@ def expectation(pieces: Iterable[Piece], sigma: Expr = SIGMA, mean: Expr = S.Zer
         for piece in parts:
             covered, rational = (piece.phi, S.Zero) if is_covered(piece.phi) else _parted(piece.phi)
             for kernel, polynomial in summands(covered).items():
-                yield integrator.expectation(kernel, polynomial, (piece.left, piece.right), (centre, sigma))
+                setting = (piece.left, piece.right), (centre, sigma)
+                if facts.is_read:
+                    yield integrator.expectation(kernel, polynomial, *setting)
+                    continue
+                for degree, coefficient in enumerate(polynomial):
+                    if coefficient != 0:
+                        value, conditions = _of_a_power(kernel, degree, *setting, facts)
+                        integrator.conditions += conditions
+                        yield coefficient * value
             if rational != 0:
                 yield RationalIntegral(integrator, piece.holding(rational), centre, sigma).value()
 
@@ -42,14 +51,24 @@ def expectation(pieces: Iterable[Piece], sigma: Expr = SIGMA, mean: Expr = S.Zer
     for left, right, expr in others:
         end_limits.require_integrable(expr, left, right, facts)
 
-    for left, right, expr in direct:
+    for left, right, expr in direct if facts.is_read else ():
         if expr != 0:
             integrator.steps.append(Step("piece", f"On {interval_text(left, right)} the integrand is", expr))
-    for left, right, expr in halves:
+    for left, right, expr in halves if facts.is_read else ():
         text = f"The integral converges, so it may be folded at the mean m. On {interval_text(left, right)},"
         integrator.steps.append(Step("symmetry", f"{text} f(m + x) + f(m − x) =", _written(expr)))
     total = sympy.Add(*integrated(direct, mean), *integrated(halves, S.Zero))
-    return Form(tidy(total), tuple(dict.fromkeys(integrator.conditions)), distinct(integrator.steps))
+    formula = tidy(total) if facts.is_read else gathered(total)
+    return Form(formula, tuple(dict.fromkeys(integrator.conditions)), distinct(integrator.steps))
+
+
+@remembered(1 << 10)
+def _of_a_power(
+    kernel: Kernel, degree: int, ends: tuple[Expr, Expr], law: tuple[Expr, Expr], facts: Facts
+) -> tuple[Expr, list[sympy.Rel]]:
+    """The mean of the kernel times a power of x, and its conditions. All the moments are sums of a few of these."""
+    integrator = Integrator(facts)
+    return integrator.expectation(kernel, [*[S.Zero] * degree, S.One], ends, law), integrator.conditions
 
 
 def _halves(pieces: list[Piece], mean: Expr, facts: Facts) -> list[Piece] | None:

@@ -15,12 +15,14 @@ from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.summands import is_covered, term_count
 from symsig.exact.algebra.tidy import size
 from symsig.exact.integrals.moments import abbreviated
+from symsig.exact.integrals.primitives import has_many_rates
 from symsig.language.names.moments import MOMENTS
 from symsig.runtime.caches import remembered
 
 _LONGEST = 100  # of a piece that is worth a normal form
 _MOST_PIECES = 24
 _MOST_TERMS = 40
+_ORDERS = {"infimum": 1, "supremum": 1, "tv": 2, "lipschitz": 2}  # of the derivative whose zeros are needed
 
 
 def for_moment(structure: Structure, name: str, mean: Expr) -> bool:
@@ -39,8 +41,17 @@ def for_moment(structure: Structure, name: str, mean: Expr) -> bool:
     return not mean.free_symbols and _folds(structure, bool(row.order or row.input_power), mean)
 
 
-def for_shape(structure: Structure) -> bool:
-    return _is_short(abbreviated(structure, NO_FACTS)[0])
+def for_shape(structure: Structure, name: str) -> bool:
+    """For a finite value. C needs a primitive, and the others every critical point on the unbounded pieces."""
+    if not _is_short(abbreviated(structure, NO_FACTS)[0]):
+        return False
+    if name == "C":
+        return not any(has_many_rates(piece.phi) and probes.has_saturation(piece.phi) for piece in structure.pieces)
+    for piece in (structure.pieces[0], structure.pieces[-1]) if name in _ORDERS else ():
+        slope = piece.function.derivative
+        if probes.has_mixed_zero(slope.derivative if _ORDERS[name] == 2 else slope, piece.left, piece.right):
+            return False
+    return True
 
 
 def _is_short(structure: Structure) -> bool:

@@ -23,7 +23,7 @@ from symsig.certified.quantities.special import OwenT, Polylog, Re, in_sympy
 from symsig.certified.zeros import roots
 from symsig.exact.algebra import rational
 from symsig.exact.algebra.facts import NO_FACTS
-from symsig.exact.algebra.forms import NoClosedForm, Step
+from symsig.exact.algebra.forms import NoClosedForm, Step, Uncovered
 from symsig.exact.algebra.summands import coefficients, is_covered, summands
 from symsig.exact.algebra.tidy import gathered
 from symsig.exact.integrals.gaussian_rules import Integrator
@@ -32,6 +32,7 @@ from symsig.runtime.caches import remembered
 _POLYLOGARITHMS = Step("polylogarithms", "Partial fractions in eˣ, and integration by parts, give polylogarithms.")
 _FRACTIONS = Step("partial fractions", "A rational function has a primitive in logarithms and arctangents.")
 _HIGHEST_DEGREE = 6
+_NO_RULE = "no rule gives a primitive of {}"
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ def primitive(expr: Expr, left: Expr, right: Expr) -> Primitive:
         return _gaussian(expr)
     if expr.is_rational_function(x):
         return _rational(expr, left, right)
+    if has_many_rates(expr):
+        raise Uncovered(_NO_RULE, expr)
     if (centre := _centre(expr)) != 0:
         moved = primitive(inserted(expr, {x: x + centre}), left - centre, right - centre)
         lasting, fading = (inserted(part, {x: x - centre}) for part in (moved.lasting, moved.fading))
@@ -59,11 +62,31 @@ def primitive(expr: Expr, left: Expr, right: Expr) -> Primitive:
     return Primitive(lasting.lasting, -polylogarithms.xreplace({x: -x}), (_POLYLOGARITHMS, *lasting.steps))
 
 
+def _exponentials(expr: Expr) -> list[Expr]:
+    return [node for node in expr.atoms(sympy.exp, sympy.tanh, sympy.sinh, sympy.cosh) if varies(node)]
+
+
+def has_many_rates(expr: Expr) -> bool:
+    """Whether an exponential in it is plainly no rational function of any exp(k·x)."""
+    for node in _exponentials(expr):
+        scale, rest = node.args[0].as_coeff_Mul()
+        is_root = node.func is sympy.tanh and rest.func is sympy.log and rest.args[0].is_Add and scale.q > 2
+        if is_root or (not rest.has(sympy.log) and varies(priced.diff(rest, x))):
+            return True
+    return False
+
+
+def only_rate(expr: Expr) -> Expr:
+    """The k, if there is just one, for which an exponent is ±k·x with k rational; otherwise 1."""
+    parts = [node.args[0].as_coeff_Mul() for node in _exponentials(expr)]
+    rates = {abs(scale) for scale, rest in parts if rest == x}
+    return rates.pop() if len(rates) == 1 else S.One
+
+
 def _centre(expr: Expr) -> Expr:
     """The point at which every exponent is zero, if they are linear and share one; otherwise 0."""
-    exponents = [node.args[0] for node in expr.atoms(sympy.exp, sympy.tanh, sympy.sinh, sympy.cosh) if varies(node)]
     with suppress(NoClosedForm):
-        centres = {-offset / rate for offset, rate in (coefficients(exponent, 1) for exponent in exponents)}
+        centres = {-offset / rate for offset, rate in (coefficients(node.args[0], 1) for node in _exponentials(expr))}
         if len(centres) == 1 and (centre := centres.pop()).is_Rational:
             return centre
     return S.Zero
@@ -108,7 +131,7 @@ def _rational(expr: Expr, left: Expr, right: Expr) -> Primitive:
 
 def _in_polylogarithms(expr: Expr) -> tuple[Expr, Expr]:
     """A part of the expression in the Gaussian class, and a primitive of the rest that tends to 0 at −∞."""
-    refusal = NoClosedForm(f"no rule gives a primitive of {shortened(expr.xreplace({x: -x}))}")
+    refusal = Uncovered(_NO_RULE, expr.xreplace({x: -x}))
     fractions = rational.Fractions([expr, *(log.args[0] for log in rational.reduced(expr).atoms(sympy.log))])
     meaning = dict(zip(fractions.symbols, fractions.generators, strict=True))
     exponentials = [

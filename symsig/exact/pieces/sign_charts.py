@@ -14,15 +14,18 @@ from sympy import Expr, S, oo
 
 from symsig.certified.expressions import opaque, priced
 from symsig.certified.expressions.constants import is_infinite, shortened
-from symsig.certified.expressions.stable_forms import stable, varies, x
+from symsig.certified.expressions.program import classes_with
+from symsig.certified.expressions.stable_forms import Tanh, stable, varies, x
 from symsig.certified.piecewise import Piece, Piecewise, combined
 from symsig.certified.smooth import smooth
 from symsig.certified.zeros import roots
-from symsig.exact.algebra import implicit, probes, rational
+from symsig.exact.algebra import implicit, rational
 from symsig.exact.algebra.facts import POSITIVE, Facts, Split
 from symsig.exact.algebra.forms import NoClosedForm, parameters_in
 from symsig.exact.algebra.separation import Scaled, scaled
 from symsig.exact.algebra.summands import coefficients
+
+_POSITIVE = classes_with(lambda row: row.sign == "positive")
 
 
 def derivative(expr: Expr) -> Expr:
@@ -142,19 +145,28 @@ def zeros(expr: Expr, left: Expr, right: Expr, facts: Facts) -> list[Expr]:
 def _free_zeros(expr: Expr, left: Expr, right: Expr, facts: Facts) -> list[Expr]:
     if not varies(expr) or roots.vanishes(smooth(expr), left, right):
         return []
-    needs_algebra = not facts.isolates and (is_infinite(left) or is_infinite(right))
-    if needs_algebra and probes.has_mixed_zero(smooth(expr), left, right):
-        raise NoClosedForm("a zero has no closed form")
     try:
-        parts = [base for base, power in rational.factors(expr)[1] if power > 0 and varies(base)]
+        if (parts := _plain_factors(smooth(expr).form)) is None:
+            parts = [base for base, power in rational.factors(expr)[1] if power > 0 and varies(base)]
         found = [point for base in parts for point in _algebraic_zeros(base, left, right, facts)]
     except Split:
         raise
     except NoClosedForm:
-        if needs_algebra:
+        if not facts.isolates and (is_infinite(left) or is_infinite(right)):
             raise
         found = list(roots.zeros(expr, left, right))
     return implicit.mirrored(ordered(found, left, right, facts))
+
+
+def _plain_factors(form: Expr) -> list[Expr] | None:
+    """Polynomials with the same zeros, if each factor is one, is tanh of one, or is a positive function."""
+    found = []
+    for base, power in map(_power, filter(varies, sympy.Mul.make_args(form))):
+        if not (power.is_Integer and power > 0):
+            return None
+        if base.func not in _POSITIVE:
+            found.append(base.args[0] if base.func is Tanh else base)
+    return found if all(part.is_polynomial(x) for part in found) else None
 
 
 def _algebraic_zeros(factor: Expr, left: Expr, right: Expr, facts: Facts) -> Sequence[Expr]:
