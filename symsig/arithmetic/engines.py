@@ -33,6 +33,8 @@ class Engine(Hashable, Protocol):
     most_nodes: int
     cheap_nodes: int
     """So many nodes cost less than the bookkeeping and the bounds that might save some of them."""
+    prefers_integers: bool
+    """Whether its numbers are intervals, which are slower than `Scaled` integers."""
     functions: Mapping[str, Callable[[Number], Number]]
 
     def working(self, prec: int) -> AbstractContextManager[object]:
@@ -59,7 +61,8 @@ class Engine(Hashable, Protocol):
 class MpmathEngine:
     name = "mpmath"
     most_nodes = 256
-    cheap_nodes = 8
+    cheap_nodes = 32
+    prefers_integers = True
     functions: Mapping[str, Callable[[Number], Number]] = elementary.FUNCTIONS
 
     def working(self, prec: int) -> AbstractContextManager[object]:
@@ -97,6 +100,7 @@ class FlintEngine:
     name = "flint"
     most_nodes = 768
     cheap_nodes = 56
+    prefers_integers = False
     _lock = threading.RLock()
 
     def __init__(self) -> None:

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 
+from symsig.arithmetic import scaled
 from symsig.arithmetic.engines import Engine, Number
 from symsig.arithmetic.fixed import Fixed
-from symsig.arithmetic.interval import Interval
+from symsig.arithmetic.interval import NOTHING, Indeterminate, Interval
+from symsig.arithmetic.scaled import Scaled
 from symsig.certified.expressions.constants import enclose
 from symsig.certified.expressions.program import Program
 from symsig.runtime.budget import spend
+
+_GUARD, _MAY_BE_LOST = 56, 12  # bits
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,3 +69,23 @@ class Column:
 class _Functions:
     def __getitem__(self, name: str) -> Callable[[Column], Column]:
         return partial(Column.apply, name=name)
+
+
+def at_nodes(
+    program: Program, nodes: Column, scale: Fraction, offset: Fraction, least_size: int = NOTHING
+) -> list[Fixed]:
+    """The program's outputs at x = scale·node + offset, and then x. Below 2**least_size, no digits are needed."""
+    if nodes.engine.prefers_integers:
+        with suppress(Indeterminate):
+            found = [each.fixed(nodes.prec, least_size) for each in _in_integers(program, nodes, scale, offset)]
+            if all(each.error <= each.size - nodes.prec + _MAY_BE_LOST for each in found):
+                return found
+    points = nodes * nodes.constant(Interval.of(scale, nodes.prec)) + nodes.constant(Interval.of(offset, nodes.prec))
+    return [column.fixed() for column in (*points.through(program), points)]
+
+
+def _in_integers(program: Program, nodes: Column, scale: Fraction, offset: Fraction) -> list[Scaled]:
+    places = nodes.prec + _GUARD
+    start = Scaled.of(nodes.values, places)
+    points = start * start.constant(Interval.of(scale, places)) + start.constant(Interval.of(offset, places))
+    return [*program.run(points, lambda constant: start.constant(enclose(constant, places)), scaled.FUNCTIONS), points]

@@ -9,7 +9,7 @@ from fractions import Fraction
 from symsig.arithmetic.engines import Engine, Matrix, Number
 from symsig.arithmetic.fixed import Fixed
 from symsig.arithmetic.interval import Interval
-from symsig.certified.integrals.columns import Column
+from symsig.certified.integrals.columns import Column, at_nodes
 from symsig.certified.integrals.curves import Curve
 from symsig.runtime.caches import Memory, remembered
 
@@ -39,10 +39,6 @@ class Samples:
         return self.product(rest) * factor if any(rest) or self._weights is not None else factor
 
 
-def _moved(nodes: Column, scale: Fraction, offset: Fraction) -> Column:
-    return nodes * nodes.constant(Interval.of(scale, nodes.prec)) + nodes.constant(Interval.of(offset, nodes.prec))
-
-
 @remembered(64)
 def fixed_rule(engine: Engine, count: int, prec: int) -> tuple[Fixed, Fixed]:
     """The nodes and weights of the Gauss–Legendre rule on [−1, 1]."""
@@ -60,8 +56,7 @@ def on_panel(curve: Curve, engine: Engine, left: Fraction, right: Fraction, coun
 def _panel(curve: Curve, engine: Engine, left: Fraction, right: Fraction, count: int, prec: int) -> Samples:
     with engine.working(prec):
         nodes = Column(engine.rule(count, prec)[0], engine, prec)
-        points = _moved(nodes, (right - left) / 2, (right + left) / 2)
-        factors = [column.fixed() for column in points.through(curve.program)]
+        *factors, _ = at_nodes(curve.program, nodes, (right - left) / 2, (right + left) / 2)
     return Samples(factors, fixed_rule(engine, count, prec)[1])
 
 
@@ -96,8 +91,8 @@ class Block:
         curve, engine, step, first, prec = self._where
         with engine.working(prec):
             nodes = Column(_counting(engine, block_length(engine, prec), prec), engine, prec)
-            points = _moved(nodes, side * step, side * step * (first + Fraction(1, 2)))
-            return Samples([column.fixed() for column in (*points.through(curve.program), points)])
+            # The rule's precision is chosen for an absolute error.
+            return Samples(at_nodes(curve.program, nodes, side * step, side * step * (first + Fraction(1, 2)), 0))
 
 
 @remembered(8)
@@ -111,7 +106,7 @@ def on_row(curve: Curve, engine: Engine, first: Fraction, step: Fraction, count:
     """The first function at x = first + k·step, for k below `count`."""
     with engine.working(prec):
         nodes = Column(_counting(engine, count, prec), engine, prec)
-        return _moved(nodes, step, first).through(curve.program)[0].fixed().converted(int)
+        return at_nodes(curve.program, nodes, step, first)[0].converted(int)
 
 
 def block_length(engine: Engine, prec: int) -> int:

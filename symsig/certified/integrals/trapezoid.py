@@ -30,6 +30,8 @@ from symsig.certified.integrals.measures import Gaussian, bell_size
 from symsig.certified.integrals.quadrature import Tally, combined, rounded_up
 
 HEIGHTS = (3.0, 2.0, 1.5, 1.0, 0.75, 0.5, 0.375, 0.25, 0.125)
+_CLOSER_HEIGHTS = tuple(sorted((*HEIGHTS, 2.5, 1.75, 1.25, 0.875, 0.625), reverse=True))
+_MANY_BITS = 200  # from here on, the nodes that a higher strip saves outweigh the search for it
 _NODES_PER_BIT = 10  # with more, Gauss–Legendre panels are cheaper
 _NODES_PER_BIT_OF_A_WAVE = 400  # panels cannot widen far out
 _MOST_BITS = 1600  # beyond this, the values would take too much memory to keep
@@ -80,7 +82,8 @@ def _plan(
     low, high = math.floor(cuts[0]), math.ceil(cuts[1])
     if not 8 < least < min(_MOST_BITS, max(tally.depth for tally in tallies) + 400):
         return None
-    for height, lower in zip(HEIGHTS, (*HEIGHTS[1:], 0), strict=True):
+    heights = HEIGHTS if least < _MANY_BITS else _CLOSER_HEIGHTS
+    for height, lower in zip(heights, (*heights[1:], 0), strict=True):
         bits = least
         while bits < 1.3 * least + 96:
             reach = sigma * math.sqrt(2 * math.log(2) * bits)
