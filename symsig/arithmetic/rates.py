@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, cmp_to_key, lru_cache, partial
+from functools import cached_property, cmp_to_key, partial
 from typing import Any, ClassVar, Self, TypeVar
 
 from symsig.arithmetic import elementary
@@ -85,7 +85,7 @@ class Rate:
         return self.sign_of(self.exponent[0][1]) if self.exponent else 0
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def _logarithm(kind: type[R], count: int) -> R:
     return kind(((count + 1 if count else kind.of(1), kind.one),))
 

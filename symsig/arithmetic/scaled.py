@@ -86,6 +86,11 @@ def _exp_at(value: int, places: int) -> int:
     return floor(libmp.mpf_exp(libmp.from_man_exp(value, -places), bits), -places)
 
 
+def _decays(u: Scaled) -> list[int]:
+    """exp(−|u|), which the functions of u and of −u share."""
+    return _decays_of(tuple(map(abs, u.values)), u.places)
+
+
 @lru_cache(maxsize=8)
 def _decays_of(sizes: tuple[int, ...], places: int) -> list[int]:
     return [_exp_at(-size, places) for size in sizes]
@@ -104,7 +109,7 @@ def _of_decay(formula: Callable[[int, int, int], int], u: Scaled) -> Scaled:
     The formula turns the 2 units by which E errs, with its own roundings, into fewer than 16.
     """
     _pay_for_a_function(u)
-    decays = _decays_of(tuple(map(abs, u.values)), u.places)
+    decays = _decays(u)
     passed_on = min(u.error, (8 * (max(decays) + 2) * u.error >> u.places) + 1)
     return Scaled([formula(*pair, u.places) for pair in zip(u.values, decays, strict=True)], passed_on + 16, u.places)
 
@@ -127,12 +132,9 @@ def _softplus(u: Scaled) -> Scaled:
     """max(u, 0) + log(1 + E). Its slope is at most 1, and so is that of the logarithm."""
     _pay_for_a_function(u)
     places, bits = u.places, elementary.guarded(u.places + 2)
-    sums = (
-        libmp.from_man_exp((1 << places) + decay, -places) for decay in _decays_of(tuple(map(abs, u.values)), places)
-    )
-    values = [
-        max(value, 0) + floor(libmp.mpf_log(each, bits), -places) for value, each in zip(u.values, sums, strict=True)
-    ]
+    sums = (libmp.from_man_exp((1 << places) + decay, -places) for decay in _decays(u))
+    logarithms = (floor(libmp.mpf_log(each, bits), -places) for each in sums)
+    values = [max(value, 0) + logarithm for value, logarithm in zip(u.values, logarithms, strict=True)]
     return Scaled(values, u.error + 4, places)
 
 

@@ -76,6 +76,9 @@ def _drop_unwritten() -> None:
 class CommandGroup(TyperGroup):
     """The group of all commands. No failure in one of them, or in writing the help, gets past it."""
 
+    def get_params(self, ctx: Any) -> list[Any]:
+        return list(map(_sparing_conversion, super().get_params(ctx)))
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         with failures_reported():
             return super().parse_args(ctx, args)
@@ -85,11 +88,33 @@ class CommandGroup(TyperGroup):
             return super().invoke(ctx)
 
 
+def _sparing_conversion(parameter: Any) -> Any:
+    """Recent Typer loads pydantic to convert any value, which is a tenth of a short run. Most values need none."""
+    wanted, convert = getattr(getattr(parameter, "type_descriptor", None), "annotation", None), parameter.process_value
+
+    def process_value(ctx: Any, value: Any) -> Any:
+        if value is None and not parameter.required and (parameter.callback is None or parameter.name == "help"):
+            return () if parameter.multiple or parameter.nargs == -1 else None
+        if parameter.callback is None:
+            if type(value) is wanted and (wanted is str or value is parameter.default):
+                return value
+            if wanted == list[str] and value and isinstance(value, list | tuple):
+                return list(value)
+        return convert(ctx, value)
+
+    if wanted is not None and "process_value" not in vars(parameter):
+        parameter.process_value = process_value
+    return parameter
+
+
 class Command(TyperCommand):
     """A command that ends with a message on bad input, or on a question that it had to leave open."""
 
     def prepare(self, ctx: Any) -> None:
         """May change the arguments, or raise `InputError`."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return list(map(_sparing_conversion, super().get_params(ctx)))
 
     def invoke(self, ctx: Any) -> object:
         try:

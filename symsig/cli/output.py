@@ -7,7 +7,6 @@ from threading import Timer
 from typing import TYPE_CHECKING
 
 import typer
-from rich.console import Console
 
 from symsig.cli.options import Format
 from symsig.report.formats.tables import printable
@@ -35,6 +34,8 @@ def _table(report: "Report") -> str:
     if not sys.stdout.isatty():
         return report.to_text()
 
+    from rich.console import Console
+
     console = Console()
     return report.to_text(console.width, styled=console.color_system is not None and not console.legacy_windows)
 
@@ -48,6 +49,11 @@ def tell(label: str, message: str) -> None:
 @contextmanager
 def progress_bar(delay: float = _SECONDS_BEFORE_PROGRESS) -> Iterator[Callable[[str, float], None]]:
     """A `progress(stage, fraction)` callback. The bar appears after `delay` seconds, and only on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda stage, fraction: None
+        return
+
+    from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
     bar = Progress(
@@ -59,7 +65,6 @@ def progress_bar(delay: float = _SECONDS_BEFORE_PROGRESS) -> Iterator[Callable[[
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,
-        disable=not sys.stderr.isatty(),
     )
     task = bar.add_task("reading", total=1)
     timer = Timer(delay, bar.start)

@@ -7,7 +7,7 @@ is a failure of symsig's own.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import sympy
 from sympy import Expr, Rational
@@ -15,9 +15,11 @@ from sympy import Expr, Rational
 from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
+from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.reals import Between, is_number
 from symsig.certified.quantities.special import sealed
 from symsig.errors import Undecided
+from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.forms import Disagreement, require_overlap
 from symsig.values import Value
 
@@ -57,6 +59,12 @@ def narrow_enclosure(constant: Expr) -> Interval:
     if not (enclosure.has_bits(ACCURACY.bits) or (enclosure.finite and enclosure.width_exponent < -2 * ACCURACY.bits)):
         raise Undecided("a formula was found, but could not be evaluated to confirm it")
     return enclosure
+
+
+def holds(conditions: Sequence[sympy.Rel], values: Mapping[sympy.Symbol, Expr]) -> bool:
+    """For conditions of the forms `… > 0` and `… ≠ 0`."""
+    signs = ((condition, NO_FACTS.known(inserted(condition.lhs - condition.rhs, values))) for condition in conditions)
+    return all(sign is not None and bool(condition.func(sign, 0)) for condition, sign in signs)
 
 
 def sample_parameters(formulas: Iterable[Expr]) -> dict[Expr, Expr]:

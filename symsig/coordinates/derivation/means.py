@@ -20,10 +20,9 @@ from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.integrals.quadrature import Integrand
 from symsig.certified.quantities import gaussian
 from symsig.certified.quantities.special import exact_value, sealed
-from symsig.coordinates.confirmation import ACCURACY, confirm
+from symsig.coordinates.confirmation import ACCURACY, confirm, holds
 from symsig.coordinates.derivation.deriving import agree, kind_of, mean_or_divergence
 from symsig.coordinates.derivation.record import Answer
-from symsig.coordinates.signature.specimens import holds
 from symsig.errors import DomainError, Undecided
 from symsig.exact.algebra import cases
 from symsig.exact.algebra.facts import EVERY_RULE, Facts, Split

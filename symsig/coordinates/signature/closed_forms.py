@@ -20,10 +20,9 @@ from symsig.certified.expressions.opaque import inserted
 from symsig.certified.expressions.reals import Given
 from symsig.certified.integrals.measures import Gaussian
 from symsig.certified.quantities.special import exact_value, sealed
-from symsig.coordinates.confirmation import ACCURACY, confirm
+from symsig.coordinates.confirmation import ACCURACY, confirm, holds
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import gaussian_values as quadrature
-from symsig.coordinates.signature.specimens import Specimen, holds
 from symsig.errors import Undecided
 from symsig.exact import shape_rules
 from symsig.exact.algebra.facts import NO_FACTS, Facts
@@ -65,6 +64,8 @@ def exact_moments(activation: Activation, names: Sequence[str], request: Request
             if name in enclosures and enclosures[name].kind != "unknown":
                 confirm(f"{name} of {activation.formula}", enclosure_of(value), enclosures[name])
             else:
+                from symsig.coordinates.signature.specimens import Specimen  # seldom needed, and slow to load
+
                 Specimen(activation, {}, law, request.engine).confirm(name, form)
             yield name, value
 

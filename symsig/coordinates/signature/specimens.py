@@ -27,12 +27,11 @@ from symsig.certified.quantities import bivariate, gaussian
 from symsig.certified.quantities.bivariate import Pair
 from symsig.certified.quantities.special import in_sympy
 from symsig.certified.smooth import smooth
-from symsig.coordinates.confirmation import ACCURACY, SAMPLE_MEANS, SAMPLE_SIGMAS, confirm, narrow_enclosure
+from symsig.coordinates.confirmation import ACCURACY, SAMPLE_MEANS, SAMPLE_SIGMAS, confirm, holds, narrow_enclosure
 from symsig.coordinates.request import Request
 from symsig.coordinates.signature import asymptotics, gaussian_values, shape
 from symsig.coordinates.signature.compensation import compensation
 from symsig.errors import Undecided
-from symsig.exact.algebra.facts import NO_FACTS
 from symsig.exact.algebra.forms import MU, SIGMA, Form
 from symsig.exact.integrals.reduction import Expected, Relation
 from symsig.language.names.moments import MOMENTS
@@ -46,12 +45,6 @@ KERNELS = ("kernel", "derivative_kernel")
 _SAMPLE_PAIR = Pair(Rational(13, 10), Rational(7, 9), Rational(-4, 11))
 
 Values = Mapping[sympy.Symbol, Expr]
-
-
-def holds(conditions: Sequence[sympy.Rel], values: Values) -> bool:
-    """For conditions of the forms `… > 0` and `… ≠ 0`."""
-    signs = ((condition, NO_FACTS.known(inserted(condition.lhs - condition.rhs, values))) for condition in conditions)
-    return all(sign is not None and bool(condition.func(sign, 0)) for condition, sign in signs)
 
 
 @remembered(64)

@@ -13,11 +13,15 @@ from symsig.certified.piecewise import Piece, Piecewise
 from symsig.exact.algebra.facts import NO_FACTS, Facts
 from symsig.exact.algebra.forms import SIGMA, Form, NoClosedForm, Step, distinct, interval_text
 from symsig.exact.algebra.summands import Kernel, is_covered, summands
-from symsig.exact.algebra.tidy import gathered, tidy
+from symsig.exact.algebra.tidy import gathered, size, tidy
 from symsig.exact.integrals.gaussian_rules import Integrator
 from symsig.exact.integrals.rational_rules import RationalIntegral, parted
 from symsig.exact.pieces import end_limits
 from symsig.runtime.caches import remembered
+
+Pair = tuple[Expr, Expr]
+
+_LONGEST_UNTIDY = 900
 
 
 def expectation(pieces: Iterable[Piece], sigma: Expr = SIGMA, mean: Expr = S.Zero, facts: Facts = NO_FACTS) -> Form:
@@ -30,14 +34,12 @@ def expectation(pieces: Iterable[Piece], sigma: Expr = SIGMA, mean: Expr = S.Zer
             covered, rational = (piece.phi, S.Zero) if is_covered(piece.phi) else _parted(piece.phi)
             for kernel, polynomial in summands(covered).items():
                 setting = (piece.left, piece.right), (centre, sigma)
-                if facts.is_read:
-                    yield integrator.expectation(kernel, polynomial, *setting)
-                    continue
-                for degree, coefficient in enumerate(polynomial):
-                    if coefficient != 0:
-                        value, conditions = _of_a_power(kernel, degree, *setting, facts)
-                        integrator.conditions += conditions
-                        yield coefficient * value
+                try:
+                    powers = None if facts.is_read else _by_powers(kernel, polynomial, *setting, facts)
+                except NoClosedForm:  # what no rule gives for one power may cancel in the sum
+                    powers = None
+                integrator.conditions += powers.conditions if powers else ()
+                yield powers.formula if powers else integrator.expectation(kernel, polynomial, *setting)
             if rational != 0:
                 yield RationalIntegral(integrator, piece.holding(rational), centre, sigma).value()
 
@@ -58,17 +60,23 @@ def expectation(pieces: Iterable[Piece], sigma: Expr = SIGMA, mean: Expr = S.Zer
         text = f"The integral converges, so it may be folded at the mean m. On {interval_text(left, right)},"
         integrator.steps.append(Step("symmetry", f"{text} f(m + x) + f(m − x) =", _written(expr)))
     total = sympy.Add(*integrated(direct, mean), *integrated(halves, S.Zero))
-    formula = tidy(total) if facts.is_read else gathered(total)
+    if facts.is_read or size(formula := gathered(total)) > _LONGEST_UNTIDY:
+        formula = tidy(total)
     return Form(formula, tuple(dict.fromkeys(integrator.conditions)), distinct(integrator.steps))
 
 
+def _by_powers(kernel: Kernel, polynomial: list[Expr], ends: Pair, law: Pair, facts: Facts) -> Form:
+    """The mean of polynomial × kernel, from those of the powers of x, which all the moments share."""
+    parts = [(c, _of_a_power(kernel, degree, ends, law, facts)) for degree, c in enumerate(polynomial) if c != 0]
+    conditions = (condition for _, part in parts for condition in part.conditions)
+    return Form(sympy.Add(*(c * part.formula for c, part in parts)), tuple(conditions))
+
+
 @remembered(1 << 10)
-def _of_a_power(
-    kernel: Kernel, degree: int, ends: tuple[Expr, Expr], law: tuple[Expr, Expr], facts: Facts
-) -> tuple[Expr, list[sympy.Rel]]:
-    """The mean of the kernel times a power of x, and its conditions. All the moments are sums of a few of these."""
+def _of_a_power(kernel: Kernel, degree: int, ends: Pair, law: Pair, facts: Facts) -> Form:
     integrator = Integrator(facts)
-    return integrator.expectation(kernel, [*[S.Zero] * degree, S.One], ends, law), integrator.conditions
+    mean = integrator.expectation(kernel, [*[S.Zero] * degree, S.One], ends, law)
+    return Form(mean, tuple(integrator.conditions))
 
 
 def _halves(pieces: list[Piece], mean: Expr, facts: Facts) -> list[Piece] | None:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import io
 import sys
 from collections.abc import Iterable
 
-import rich.table
 from rich.cells import cell_len
-from rich.console import Console
-from rich.text import Text
 
 from symsig.report.formats.tables import Block, Code, Heading, Notes, Table, printable
 
 _GAP = 2
+_BOLD = "\x1b[1m{}\x1b[0m"
 
 
 def write(blocks: Iterable[Block], width: int = sys.maxsize, styled: bool = False) -> str:
@@ -52,17 +49,13 @@ def _fit(table: Table, width: int) -> list[Table]:
 
 
 def _draw(table: Table, styled: bool) -> str:
-    grid = rich.table.Table.grid(padding=(0, _GAP))
-    grid.add_row(*(Text.assemble((printable(cell), "bold")) for cell in table.header))
-    for row in table.rows:
-        grid.add_row(*(Text(printable(cell)) for cell in row))
-    page = io.StringIO()
-    Console(
-        file=page,
-        width=_width(table) + _GAP,
-        height=len(table.rows) + 1,
-        color_system="standard" if styled else None,
-        force_jupyter=False,
-        legacy_windows=False,
-    ).print(grid)
-    return "".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines())
+    rows = [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
+    widths = [max(map(cell_len, column)) + _GAP for column in zip(*rows, strict=True)]
+
+    def line(cells: list[str], style: str = "{}") -> str:
+        padded = (
+            style.format(cell) + " " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True)
+        )
+        return "".join(padded).rstrip() + "\n"
+
+    return line(rows[0], _BOLD if styled else "{}") + "".join(map(line, rows[1:]))

@@ -14,6 +14,7 @@ from symsig.errors import InputError
 from symsig.syntax.lexing import brackets, columns, latex_tokens, lines, ranges, words
 from symsig.syntax.lexing.tokens import Token, scan
 from symsig.syntax.limits import MAX_LENGTH
+from symsig.syntax.parsing import tables
 from symsig.syntax.parsing.statements import Statements
 from symsig.syntax.terms import Term
 from symsig.syntax.traversal import Span, check_extent
@@ -55,7 +56,7 @@ def _term(tokens: list[Token], source: str, vocabulary: words.Vocabulary) -> Ter
 @cache
 def _grammar() -> tuple[lark.Lark, Mapping[str, str]]:
     """The parser, and the name that Lark gave to each symbol and keyword."""
-    parser = lark.Lark.open("grammar.lark", rel_to=__file__, parser="lalr", lexer="basic", propagate_positions=True)
+    parser = tables.loaded()
     # Most reductions only pass one part up a level of precedence. Lark would work out its place again each time.
     callbacks: dict[Any, Any] = parser.parse_interactive("").parser_state.parse_conf.callbacks
     for rule in parser.rules:
