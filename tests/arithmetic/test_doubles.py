@@ -89,3 +89,18 @@ def test_a_fraction_is_rounded_outward():
     tenth, large = Doubles.of(Fraction(1, 10)), Doubles.of(2**60 + 1)
     assert tenth.lo < Fraction(1, 10) < tenth.hi < 0.1 + 1e-16
     assert large.lo < 2**60 + 1 < large.hi
+
+
+def test_a_convolution_holds_the_exact_sum_however_it_cancels():
+    rng = random.Random(2)
+    for _ in range(500):
+        count, sizes = rng.randint(2, 6), rng.choice([(0,), (0, 3, -30), (-499,)])
+        firsts, seconds = ([[end(rng, sizes)] * 2 for _ in range(count)] for _ in range(2))
+        firsts[0], seconds[rng.randrange(count)] = (sorted((end(rng, sizes), end(rng, sizes))) for _ in range(2))
+        operands = ([Doubles(*ends) for ends in side] for side in (firsts, seconds))
+        found = doubles.convolution(*operands, count - 1, range(count))
+        pairs = zip(firsts, reversed(seconds), strict=True)
+        products = [[Fraction(a) * Fraction(b) for a in first for b in second] for first, second in pairs]
+        low, high = sum(map(min, products)), sum(map(max, products))
+        check_ends(found)
+        assert low - 1e-10 <= found.lo <= low and high <= found.hi <= high + 1e-10
