@@ -44,7 +44,7 @@ def integral(pieces: Sequence[Piece], accuracy: Accuracy, engine: Engine) -> Val
         size = known.exponent if known.finite else max(map(_typical_size, pieces), default=0)
         tally = Tally(Integrand((1,)), size - bits, bits + 8 + max(0, largest - size))  # for what cancels
         for piece in pieces:
-            _add(piece.function, piece.left, piece.right, tally, engine)
+            add_integral(piece.function, piece.left, piece.right, tally, engine)
         known, largest = known.meet(tally.total), tally.largest
         return known
 
@@ -79,7 +79,7 @@ def _typical_size(piece: Piece) -> int:
     return signs.typical_exponent(piece.function, low, high) + min(0, signs.size_exponent(high - low))
 
 
-def _add(function: Smooth, left: Expr, right: Expr, tally: Tally, engine: Engine) -> None:
+def add_integral(function: Smooth, left: Expr, right: Expr, tally: Tally, engine: Engine) -> None:
     quadrature, line = Quadrature(Length(), engine), curve((function,))
     open_ends, cuts = list(_open_ends(function, left, right)), []
     for end in (End(left, -1), End(right, 1)):
@@ -95,7 +95,7 @@ def _add(function: Smooth, left: Expr, right: Expr, tally: Tally, engine: Engine
         raise Undecided("two breakpoints are too close together")
     if function.is_rough:
         for part, start, stop in switches.resolved(line, *map(constants.rational, cuts)):
-            _add(part.functions[0], start, stop, tally, engine)
+            add_integral(part.functions[0], start, stop, tally, engine)
     else:
         quadrature.add_integrals(line, cuts[0], cuts[1], [tally])
 

@@ -28,6 +28,7 @@ from symsig.certified.integrals import averaging, switches, trapezoid
 from symsig.certified.integrals.curves import Curve
 from symsig.certified.integrals.measures import Gaussian, bell_size
 from symsig.certified.integrals.quadrature import MOST_PANELS, Integrand, Quadrature, Tally
+from symsig.certified.quantities import wave_tails
 from symsig.certified.smooth import SIZES
 from symsig.certified.tails import expansion, monomials
 from symsig.certified.tails.ends import End
@@ -178,6 +179,12 @@ def _add_stretch(stretch: Stretch, tallies: list[Tally], law: Gaussian, quadratu
     if not tallies:
         return
     open_ends = _open_ends(stretch)
+    for end in (end for end in open_ends if end.is_infinite):
+        middle = constants.rational(roots.interior_point(stretch.left, stretch.right))
+        if (cut := wave_tails.add_tail(curve, end, middle, tallies, law, quadrature.engine)) is not None:
+            inner = Stretch(curve, *((stretch.left, cut) if end.side > 0 else (cut, stretch.right)))
+            _add_stretch(inner, tallies, law, quadrature, evenly=False)
+            return
     for end in open_ends:
         _refuse_endless_turns(curve, end, law)
     bits = max(tally.depth for tally in tallies) + 64 + roots.narrowness(stretch.left, stretch.right)
