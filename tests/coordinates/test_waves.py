@@ -3,10 +3,13 @@
 from itertools import pairwise
 
 import pytest
+import sympy
 
 from symsig import Activation
 from symsig.arithmetic.engines import engine_named
 from symsig.certified.expressions.accuracy import Accuracy
+from symsig.certified.expressions.stable_forms import x
+from symsig.certified.zeros import roots
 from symsig.coordinates import Request
 from symsig.coordinates.signature import asymptotics, gaussian_values, shape
 from symsig.coordinates.signature.compensation import compensation
@@ -92,7 +95,7 @@ def test_kinks_that_fade_are_not_taken_for_an_infinite_variation(text):
         tv(text)
 
 
-@pytest.mark.parametrize("text", ["asin(sin(x))", "sqrt(1 + sin(x))", "sqrt(1 - cos(x)^2)"])
+@pytest.mark.parametrize("text", ["asin(sin(x))", "sqrt(1 + sin(x))", "sqrt(1 - cos(x)^2)", "sqrt(abs(sin(x)))"])
 def test_a_function_that_keeps_touching_the_edge_of_a_domain_is_not_taken_for_analytic(text):
     with pytest.raises(Undecided):
         tv(text)
@@ -111,6 +114,35 @@ def test_a_sine_that_keeps_turning_has_supremum_one():
     check_encloses(shape.extreme(Activation("sin(x + 1/(1 + x^2))"), 1, Accuracy(DIGITS)), 1, DIGITS)
 
 
+def test_a_power_of_the_size_of_a_wave_is_integrated_between_its_kinks():
+    expected = between_kinks(lambda x: abs(mp.cos(x)) ** 1.5, 0.25)
+    check_encloses(moment("abs(cos(x))^1.5", "m1", 0.25), expected, DIGITS)
+    assert tv("abs(cos(x))^1.5").kind == c("abs(cos(x))^1.5").kind == "infinite"
+
+
+def test_a_zero_at_which_a_shifted_sine_touches_its_crest_is_found():
+    found = roots.zeros(sympy.sin(x + sympy.Rational(3, 5)) - 1, sympy.S(-6), sympy.S(8))
+    assert found == tuple(k * sympy.pi / 2 - sympy.Rational(3, 5) for k in (-3, 1, 5))
+
+
+@pytest.mark.parametrize(("sigma", "mean", "side"), [(250, 0, 1), (10**6, 3 * 10**5, 1), (300, -100, -1)])
+def test_a_wave_on_a_half_line_is_summed_under_a_wide_bell(sigma, mean, side):
+    """∫ t·cos t·density over t > 0, along the imaginary axis, where nothing oscillates."""
+
+    def along(y):
+        return -y * mp.exp(-y - (1j * y - side * mean) ** 2 / (2 * sigma**2)) / (sigma * mp.sqrt(2 * mp.pi))
+
+    request = Request.of(sigma, mean, 12)
+    found = dict(gaussian_values.moments(Activation(f"relu({side}*x)*cos(x)"), ["m1"], request))["m1"]
+    check_encloses(found, mp.quad(along, [0, 5, 20, 80]).real, 12)
+
+
+def test_a_wave_with_kinks_and_a_fading_rest_is_summed_under_a_wide_bell():
+    """sigmoid − 1/2 is odd, and under so wide a bell |sin x| counts as its mean."""
+    value = moment("sigmoid(x)*abs(sin(x))", "m1", "1e6")
+    check_encloses(value, 1 / mp.pi, DIGITS)
+
+
 def test_too_many_turns_under_the_bell_are_reported_as_such():
     with pytest.raises(Undecided, match="too often"):
-        moment("sin(x)*sigmoid(x)", "m2", "1e6")
+        moment("sin(x)*atan(x)", "m2", "1e6")

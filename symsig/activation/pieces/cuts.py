@@ -23,9 +23,11 @@ from symsig.arithmetic.table import TABLE
 from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.constants import shortened
 from symsig.certified.expressions.opaque import inserted
-from symsig.certified.expressions.stable_forms import Switch, varies, x
+from symsig.certified.expressions.stable_forms import Switch, is_a_size, varies, x
 from symsig.certified.piecewise import FEW_OPERANDS, Piece, Piecewise, aligned, combined
 from symsig.certified.tails.ends import End
+from symsig.certified.tails.oscillation import periodic_profile
+from symsig.certified.zeros import roots
 from symsig.errors import Undecided
 from symsig.language.calls.case_lists import is_gap
 from symsig.syntax import terms
@@ -178,6 +180,9 @@ class Cutter:
         if not (direction := self.oracle.compare(exponent, S.Zero)):
             yield base.holding(S.One)
             return
+        if _has_plain_kinks(base.phi) and self.oracle.compare(exponent, S.One) > 0:
+            yield base.holding(base.phi**exponent)  # it is singular only at the kinks, and its slope is bounded there
+            return
         need = f"a root or fractional power needs a {'nonnegative' if direction > 0 else 'positive'} base"
         for signed in self._require(term, base, (0, 1) if direction > 0 else (1,), need):
             yield from self.oracle.raised(signed.holding(base.phi), exponent) if signed.phi else [signed]
@@ -286,6 +291,14 @@ class Cutter:
             yield from found
 
         return listed(on, piece)
+
+
+def _has_plain_kinks(expr: Expr) -> bool:
+    """Whether it is |u| for a periodic u whose zeros have closed forms. An envelope needs them at a singular point."""
+    with suppress(Undecided):
+        if is_a_size(expr) and periodic_profile(u := expr.atoms(Switch).pop().args[0]) is not None:
+            return not any(zero.has(roots.Root) for zero in roots.zeros(u, S(-64), S(64)))
+    return False
 
 
 def _blended(truth: Expr, then: Expr, otherwise: Expr) -> Expr:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import sympy
 from sympy import Add, Expr, Mul, S
 
-from symsig.certified.expressions.stable_forms import called, varies, x
+from symsig.certified.expressions.stable_forms import called, is_a_size, varies, x
 from symsig.runtime.budget import spend
 from symsig.runtime.caches import remembered
 
@@ -25,6 +25,8 @@ def derivative(expr: Expr) -> Expr:
     if expr.is_Mul:
         factors = expr.args
         return Add(*(Mul(*factors[:k], derivative(f), *factors[k + 1 :]) for k, f in enumerate(factors) if varies(f)))
+    if expr.is_Pow and not varies(expr.exp) and is_a_size(expr.base):  # which is 0 at each kink, and so no divisor
+        return expr.exp * expr.base ** (expr.exp - 1) * derivative(expr.base)
     if expr.is_Pow and not varies(expr.exp):
         return expr * (derivative(expr.base) * expr.exp / expr.base)
     if expr.func is sympy.tanh:  # sympy would build it anew

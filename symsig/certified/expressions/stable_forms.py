@@ -125,6 +125,12 @@ def with_sizes(expr: Expr) -> Expr:
     return expr.func(*map(with_sizes, expr.args))
 
 
+def is_a_size(expr: Expr) -> bool:
+    """Whether it is a positive multiple of |u|, for an analytic u that changes sign infinitely often."""
+    scale, size = with_sizes(expr).as_coeff_Mul()
+    return bool(size.func is Size and scale > 0 and not size.args[0].has(Switch, Size))
+
+
 def _ratio(first: Expr, second: Expr) -> Expr | None:
     """The rational c with first = c·second, if their terms show one."""
     (a, one), (b, other) = first.as_content_primitive(), second.as_content_primitive()

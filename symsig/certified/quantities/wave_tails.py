@@ -61,7 +61,9 @@ def add_tail(curve: Curve, end: End, middle: Expr, tallies: list[Tally], law: Ga
     None, with nothing added, if this is not the method for them.
     """
     mean, sigma = law.floats
-    if sigma < 16 or abs(mean) > _FARTHEST_MEAN * sigma or not curve.lasting_waves(end):
+    if sigma < 16 or abs(mean) > _FARTHEST_MEAN * sigma:
+        return None
+    if not (any(function.is_rough for function in curve.functions) or curve.lasting_waves(end)):
         return None
     forms = [_form(curve, tally, end) for tally in tallies]
     pairs = [(form, tally) for form, tally in zip(forms, tallies, strict=True) if form]
@@ -139,7 +141,7 @@ def _integral(form: _Form, tally: Tally, t: int, side: int, law: Gaussian, engin
 
 
 def _summed_periods(h: Polynomial, start: Interval, sigma: Interval, period: Interval, error: int) -> Polynomial | None:
-    """P times the sum over all periods, as a polynomial in s/P, to within 2**error. `h` is in g, without its density."""
+    """P times the sum over all periods, in powers of s/P and to within 2**error. `h` is in g, without its density."""
     step, total = period / sigma, [_mass_beyond(h, start)]
     scale, turn = _density(start), step / (elementary.pi(COARSE) * 2)
     for k in range(1, _MOST_TERMS):

@@ -18,7 +18,7 @@ from symsig.arithmetic.table import EVEN, TABLE
 from symsig.arithmetic.taylor import Series
 from symsig.certified.expressions import constants, opaque
 from symsig.certified.expressions.program import NAMES
-from symsig.certified.expressions.stable_forms import PLAIN, Switch, varies, x
+from symsig.certified.expressions.stable_forms import PLAIN, Switch, is_a_size, varies, x
 from symsig.certified.tails import monomials, oscillation
 from symsig.certified.tails.envelopes import Envelope
 from symsig.certified.tails.monomials import CONSTANT
@@ -168,6 +168,8 @@ def inverse(u: Envelope) -> Envelope:
 def sqrt(u: Envelope) -> Envelope:
     if u.is_zero:
         return u
+    if len(u.terms) == 1 and u.weight is None and is_a_size(u.terms[0][1]):
+        return u.like([(u.order**S.Half, sympy.sqrt(u.terms[0][1]))])
     if not u.sign and u.relative(u.settled).weak_sign > 0:
         return u.from_on(u.settled).like(rests=[(u.order**S.Half, u.relative(u.settled).sqrt())])
     return _settling("sqrt", _normalised(u)).times(u.order**S.Half)

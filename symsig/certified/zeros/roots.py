@@ -23,10 +23,12 @@ from symsig.certified.tails import oscillation
 from symsig.certified.tails.ends import End
 from symsig.certified.zeros import signs
 from symsig.errors import Undecided
+from symsig.runtime.budget import spend
 from symsig.runtime.caches import remembered
 
 _HIGHEST_MULTIPLICITY = 12
 _HIGHEST_DEGREE_TO_FACTOR = 24
+_MOST_ZEROS_OF_A_WAVE = 12_000
 _POSITIVE = classes_with(lambda row: row.sign == "positive")
 _SIGN_KEEPING = classes_with(lambda row: row.sign == "of its argument" and row.is_typed)
 
@@ -199,7 +201,27 @@ def _zeros(expr: Expr, left: Expr, right: Expr) -> list[Expr]:
         return list(zeros(simpler, left, right))
     if expr.is_polynomial(x) and (found := _polynomial_zeros(expr, left, right)) is not None:
         return found
+    if (found := _wave_zeros(expr, left, right)) is not None:
+        return found
     return _isolated_zeros(smooth(expr), left, right)
+
+
+def _wave_zeros(expr: Expr, left: Expr, right: Expr) -> list[Expr] | None:
+    """For a sine or cosine of a line on a bounded interval, where it is 0, or touches a level of ±1."""
+    offset, term = expr.as_independent(x, as_Add=True)
+    scale, wave = term.as_independent(x, as_Add=False)
+    if wave.func not in (sympy.sin, sympy.cos) or (level := -offset / scale) not in (-1, 0, 1):
+        return None
+    shift, varying = wave.args[0].as_independent(x, as_Add=True)
+    if not (slope := varying / x).is_Rational or constants.is_infinite(left) or constants.is_infinite(right):
+        return None
+    first = (level - int(wave.func is sympy.cos)) * sympy.pi / 2 - shift
+    step = sympy.pi * (2 if level else 1)
+    low, high = enclose((slope * left - first) / step).hull(enclose((slope * right - first) / step)).fractions()
+    if high - low > _MOST_ZEROS_OF_A_WAVE:
+        raise Undecided(f"{constants.shortened(expr)} has too many zeros to list")
+    spend(1000 * math.ceil(high - low))
+    return [(first + k * step) / slope for k in range(math.floor(low), math.ceil(high) + 1)]
 
 
 # Increasing functions: the inverse, and the open interval of their values.

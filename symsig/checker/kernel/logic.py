@@ -39,7 +39,7 @@ class Theorem:
 def _theorem(rule: str, conclusion: Node, premises: Sequence[Theorem] = (), needs: Sequence[Node] = ()) -> Theorem:
     """How every rule ends: the premises pass on their hypotheses and marks, and the side conditions are prefixed."""
     hypotheses: frozenset[Node] = frozenset().union(*[premise.hypotheses for premise in premises])
-    marks: frozenset[Mark] = frozenset([("rule", rule)]).union(*[premise.marks for premise in premises])
+    marks = frozenset[Mark]([("rule", rule)]).union(*[premise.marks for premise in premises])
     if needs:
         conclusion = make("implies", make("and", *dict.fromkeys(needs)), conclusion)
     return Theorem(hypotheses, conclusion, marks, _SEAL)
