@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
+from symsig.arithmetic.doubles import OutOfRange
 from symsig.arithmetic.interval import COARSE, ZERO, Indeterminate, Interval
 from symsig.arithmetic.models import HIGHEST_ORDER, Model
 from symsig.arithmetic.series import Series
@@ -18,6 +19,7 @@ from symsig.verify.algebra.polynomials import longest_degree
 from symsig.verify.algebra.signs import ANY, NULL, Signs, signs_of
 from symsig.verify.bounds import panels
 from symsig.verify.bounds.models import Models
+from symsig.verify.bounds.quick import clear_series
 from symsig.verify.bounds.ranges import Box, Ranges
 
 SPARE = 52
@@ -162,6 +164,8 @@ def _by_series(expr: Expr, name: str, ranges: Ranges, order: int) -> Interval:
             close = partial(Ranges.close_series, reach=ranges.box[name].width_exponent)
             found = _taylor_form(expr, name, ranges, order, close)
             return found if found.sign else found.meet(_taylor_form(expr, name, ranges, 1, Ranges.series))
+    with suppress(OutOfRange):
+        return _taylor_form(expr, name, ranges, order, clear_series)
     return _taylor_form(expr, name, ranges, order, Ranges.series)
 
 

@@ -10,13 +10,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symsig.arithmetic import elementary
+from symsig.arithmetic.doubles import Doubles, OutOfRange
 from symsig.arithmetic.interval import COARSE, ENTIRE, NONNEGATIVE, NOTHING, UNIT, ZERO, Indeterminate, Interval
+from symsig.arithmetic.series import Series
 from symsig.verify.algebra.expressions import BOUND, Expr, variable
 from symsig.verify.algebra.functions import weight
 from symsig.verify.bounds import majorants
+from symsig.verify.bounds.quick import quick_series
 from symsig.verify.bounds.ranges import Ranges
 
 _UNBOUNDED = -NOTHING
@@ -84,9 +87,9 @@ def _panel(atom: Expr, ranges: Ranges, low: End, high: End, bits: int, size: int
     value = error = _crude(atom, ranges, span)
     needed = bits - max(0, size - value.exponent) if value.finite else bits
     if low is not None and high is not None and needed > 0:
-        body, order = atom.args[0], 4 + needed // 3
+        body = atom.args[0]
         with suppress(Indeterminate):
-            polynomial, rest = _taylor(body * weight(atom.op, variable(BOUND)), ranges, span, low, high, order)
+            polynomial, rest = _taylor(body * weight(atom.op, variable(BOUND)), ranges, span, low, high, needed)
             value, error = value.meet(polynomial + rest), min(error, rest, key=_width)
         if body.variables != {BOUND}:  # no split removes the width that comes from the other variables
             at_middle = ranges.within({BOUND: span.middle}).of(body) * _mass(atom.op, span, COARSE)
@@ -99,15 +102,33 @@ def _width(value: Interval) -> int:
 
 
 def _taylor(
-    integrand: Expr, ranges: Ranges, span: Interval, low: Fraction, high: Fraction, order: int
+    integrand: Expr, ranges: Ranges, span: Interval, low: Fraction, high: Fraction, bits: int
 ) -> tuple[Interval, Interval]:
-    """∫ (g − m)ᵏ over m ± h is 2hᵏ⁺¹/(k + 1) for an even k, and 0 for an odd one. Lagrange's term has an even order."""
-    order += order % 2
-    half = Interval.of((high - low) / 2, ranges.prec)
-    last = ranges.within({BOUND: span.at(COARSE)}).series(integrand, BOUND, order + 1)[order]
-    centre = ranges.within({BOUND: Interval.of((low + high) / 2, ranges.prec)}).series(integrand, BOUND, order - 1)
-    polynomial = sum((centre[k] * half ** (k + 1) * Fraction(2, k + 1) for k in range(0, order, 2)), ZERO)
-    return polynomial, last * half ** (order + 1) * Fraction(2, order + 1)
+    """∫ (g − m)ᵏ over m ± h is 2hᵏ⁺¹/(k + 1) for an even k, and 0 for an odd one. Lagrange's term has an even order.
+
+    Doubles serve for the polynomial if they give it `bits` bits, or more than the remainder leaves.
+    """
+    order = (5 + bits // 3) // 2 * 2
+    half, middle = (Interval.of(number / 2, ranges.prec) for number in (high - low, high + low))
+
+    def integrated(centre: Series, step: Any) -> Any:
+        square, total = step * step, centre[order - 2] / (order - 1)
+        for k in range(order - 4, -1, -2):
+            total = total * square + centre[k] / (k + 1)
+        return total * step * 2
+
+    over = quick_series(integrand, BOUND, span, ranges, order + 1)
+    if over:
+        last = over[order].interval
+    else:
+        last = ranges.within({BOUND: span.at(COARSE)}).series(integrand, BOUND, order + 1)[order]
+    rest = last * half ** (order + 1) * Fraction(2, order + 1)
+    with suppress(OutOfRange):
+        if rest.finite and (centre := quick_series(integrand, BOUND, middle, ranges, order - 1)):
+            polynomial = integrated(centre, Doubles.holding(half)).interval
+            if polynomial.has_bits(bits + 4) or polynomial.width_exponent < rest.width_exponent - 2:
+                return polynomial, rest
+    return integrated(ranges.within({BOUND: middle}).series(integrand, BOUND, order - 1), half), rest
 
 
 def _crude(atom: Expr, ranges: Ranges, span: Interval) -> Interval:
