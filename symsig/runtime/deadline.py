@@ -77,7 +77,7 @@ class Watch:
             try:
                 try:
                     self._caller = sys._getframe()
-                    return work()
+                    return _with_room(work)
                 finally:
                     self._caller = None
             except _Interruption:
@@ -94,6 +94,18 @@ class Watch:
             if self._caller and _is_interruptible(self._worker.value, self._caller) and self._caller is not None:
                 raise_in(self._worker, interruption)
                 delay = _REPEAT
+
+
+def _with_room(work: Callable[[], T]) -> T:
+    """CPython keeps frames in chunks of 16 KB, and maps and unmaps one whenever a call crosses the end of the last.
+
+    An inner loop that happens to lie there runs many times slower. This frame claims 256 KB that it never touches, so
+    it gets a chunk of twice that size, and all the calls of the work fit in the rest.
+    """
+    return work()
+
+
+_with_room.__code__ = _with_room.__code__.replace(co_stacksize=1 << 15)
 
 
 def _start_ticking() -> bool:

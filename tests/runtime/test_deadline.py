@@ -124,3 +124,18 @@ def test_garbage_that_is_collected_while_the_watcher_looks_does_not_freeze_the_i
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60, check=True)
     assert run.stdout == "True\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts page faults")
+def test_calls_at_no_depth_map_memory_each_time():
+    """Without room for frames, one of these depths has a page fault for each of its calls."""
+    import resource
+
+    def descend(depth):
+        for _ in range(300):
+            (lambda: None)()
+        return depth and descend(depth - 1)
+
+    before = resource.getrusage(resource.RUSAGE_THREAD).ru_minflt
+    deadline.within(60, lambda: descend(800))
+    assert resource.getrusage(resource.RUSAGE_THREAD).ru_minflt - before < 250
