@@ -6,6 +6,7 @@ takes a derivative, which counts as 0 at the breakpoints where there is none. Af
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
@@ -47,8 +48,9 @@ def function(formula: str) -> Node:
 
 
 @lru_cache(maxsize=256)
-def _value(term: Term) -> claims.EvaluationRecord:
-    value: claims.EvaluationRecord = claims.evaluate(term, claims.Settings.of(timeout=_SECONDS))
+def _value(term: Term, seeks_forms: bool = False) -> claims.EvaluationRecord:
+    settings = replace(claims.Settings.of(timeout=_SECONDS), seeks_forms=seeks_forms)
+    value: claims.EvaluationRecord = claims.evaluate(term, settings)
     if value.kind == "unknown":
         raise Undecided(f"{to_text(term)} is not decided: {value.reason}")
     if value.kind not in ("exact", "certified"):
@@ -182,7 +184,7 @@ def limit(function: Node) -> sympy.Expr:
 
 def _tends(function: Node, value: Node) -> bool:
     _require_real(value)
-    found, claimed = limit(function), _value(printing.term(value)).exact
+    found, claimed = limit(function), _value(printing.term(value), seeks_forms=True).exact
     if claimed is None:
         raise Undecided("the claimed limit has no exact form")
     return found is not sympy.nan and not constants.is_infinite(found) and constants.compare(found, claimed) == 0

@@ -184,8 +184,9 @@ def shape_value(name: str, label: str, activation: Activation, settings: Setting
         return compensation(activation, accuracy, settings.engine)
 
     value = _measured(name, label, activation, compute, settings)
+    is_open = isinstance(value, Real) and settings.seeks_forms
     rule = exact_shape.variation if name == "tv" else exact_shape.compensation
-    form = _finite_form(lambda: rule(activation.structure), settings) if isinstance(value, Real) else None
+    form = _finite_form(lambda: rule(activation.structure), settings) if is_open else None
     form = confirmed(form, value)
     return value if form is None else form
 

@@ -12,12 +12,16 @@ from symsig.coordinates import Request
 
 @dataclass(frozen=True)
 class Settings:
-    """`most_bits` is the precision at which a quantity without a closed form stops being refined."""
+    """`most_bits` is the precision at which a quantity without a closed form stops being refined.
+
+    Unless it `seeks_forms`, tv and C stay enclosures.
+    """
 
     accuracy: Accuracy
     engine: Engine
     seconds: float
     most_bits: int
+    seeks_forms: bool = True
 
     @staticmethod
     def of(digits: int = 15, engine: str = "auto", timeout: float | None = None) -> Settings:
