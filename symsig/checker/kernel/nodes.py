@@ -167,6 +167,9 @@ def make(op: str, *args: Node, hint: str = "x") -> Node:
     return node
 
 
+vars(make).update(cache_clear=_MADE.clear)  # for `clear_caches`
+
+
 @lru_cache(maxsize=1 << 12)
 def symbol(op: str, data: int | str) -> Node:
     return Node(op, data=data)
