@@ -32,8 +32,9 @@ show = Console(markup=False, width=140).print
 
 
 def run(*command, folder=None):
-    """The CPU seconds, exit status and output."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=folder) as process:
+    """The CPU seconds, exit status and output. Python may keep its bytecode, as an install does."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=folder, env=environment) as process:
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     return usage.ru_utime + usage.ru_stime, status, output
@@ -105,6 +106,7 @@ def beside_coq(cases):
 
 
 def main(*files):
+    proving(TRIVIAL)  # which compiles the modules
     own = [json.loads(line) for file in files for line in Path(file).read_text("utf-8").splitlines()]
     missed = [kinds(own or CASES), not files and reference()]
     beside_coq(own or CASES)
