@@ -19,7 +19,7 @@ def test_the_page_on_the_kernel_lists_exactly_its_rules():
     rules = {
         name
         for module in (logic, order, calculus, expectation, laws, convergence)
-        for name, member in inspect.getmembers(module, inspect.isfunction)
+        for name, member in inspect.getmembers(module, lambda member: inspect.isfunction(inspect.unwrap(member)))
         if member.__module__ == module.__name__ and not name.startswith("_")
     }
     page = (transcripts.DOCS / "proof-kernel.md").read_text(encoding="utf-8")
