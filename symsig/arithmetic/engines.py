@@ -156,8 +156,7 @@ class FlintEngine:
     def fixed(self, numbers: list[Number], prec: int) -> Fixed:
         spend(len(numbers) * (3 + prec // 500))
         arb = self._arb
-        size = self._size(sum(map(abs, numbers))) + 1
-        unit = size - prec
+        unit = self._size(sum(map(abs, numbers))) + 1 - prec
         scaled = list(map(arb((1, -unit)).__mul__, numbers))
         # A middle has fewer than `prec` bits before the point, so its floor is exact.
         values = list(map(arb.unique_fmpz, map(arb.floor, map(arb.mid, scaled))))

@@ -98,7 +98,7 @@ class Curve:
         remember = remembered(_REMEMBERED)
         self.real_sizes: Callable[[Fraction, Fraction], Sizes | None] = remember(self._real_sizes)
         self.complex_sizes: Callable[[Fraction, Fraction, Ellipse], Sizes | None] = remember(self._complex_sizes)
-        self.strip_sizes: Callable[[int, int, float], Sizes | None] = remember(self._strip_sizes)
+        self.strip_sizes: Callable[[int, int, float], Sizes | float] = remember(self._strip_sizes)
         self._cell_sizes = remember(self._fresh_cell_sizes)
         self.reached_sizes: Callable[[Fraction], Sizes] = remember(self._reached_sizes)
         self.substitute: Callable[[End, int], Substitute | None] = remember(self._substitute)
@@ -174,26 +174,31 @@ class Curve:
                 stack += [(u0, u1, v0, (v0 + v1) / 2, depth + 1), (u0, u1, (v0 + v1) / 2, v1, depth + 1)]
         return _largest(sizes)
 
-    def _strip_sizes(self, left: int, right: int, height: float) -> Sizes | None:
-        """Bounds up to `height` from [left, right], if the functions are shown to be analytic there."""
+    def _strip_sizes(self, left: int, right: int, height: float) -> Sizes | float:
+        """Bounds up to `height` from [left, right], if the functions are shown to be analytic there.
+
+        Otherwise a height from which on another try is likely to fail too.
+        """
+        if all(function.parity for function in self.functions):  # |f(−z̄)| = |f(z)|
+            left, right = max(0, left, -right), max(right, -left)
         ends = [side << k for side, end in ((-1, -left), (1, right)) if end > 0 for k in range(_octaves(end))]
         sizes = []
         for end in sorted(ends, key=abs):
             start = int(end / 2)
             if min(start, end) < right and left < max(start, end):
-                if (found := self._cell_sizes(min(start, end), max(start, end), height)) is None:
-                    return None
+                if isinstance(found := self._cell_sizes(min(start, end), max(start, end), height), float):
+                    return found
                 sizes.append(found)
         return _largest(sizes)
 
-    def _fresh_cell_sizes(self, left: int, right: int, height: float) -> Sizes | None:
+    def _fresh_cell_sizes(self, left: int, right: int, height: float) -> Sizes | float:
         sizes, stack = [], [(float(left), float(right), 0.0, height, 0)]
         while stack:
             a, b, low, high, depth = stack.pop()
             if (found := self._box_sizes(_PLANE, a, b, low, high)) is not None:
                 sizes.append(found)
             elif depth == _DEEPEST_COVER:
-                return None
+                return float(high)
             elif b - a > high - low:
                 stack += [(a, (a + b) / 2, low, high, depth + 1), ((a + b) / 2, b, low, high, depth + 1)]
             else:

@@ -41,6 +41,7 @@ _SHARE = 9  # each panel may spend 2**-_SHARE of the tolerance
 _ELLIPSES = [Ellipse(Fraction(rho)) for rho in ("2", "17/6", "4", "17/3", "8", "16", "64")]
 _COUNTS = (2, 4, 6, 8, 12, 16, 20, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 256, 320, 384, 512, 640, 768)
 _HOPELESS = 1 << 60  # bits; a larger number may not fit in a float
+_NEAR_ENOUGH = 32  # up to here, a wide panel is first split, which may well spare the envelope
 _FAR = 4  # from here on, an envelope's terms may stand in for the functions
 
 
@@ -172,6 +173,8 @@ class Quadrature:
         side = 1 if panel.left > 0 else -1
         near = min(side * panel.left, side * panel.right)
         if not panel.may_substitute or near < _FAR:
+            return False
+        if 3 * near < max(side * panel.left, side * panel.right) <= _NEAR_ENOUGH:
             return False
         end = End(side * sympy.oo, side)
         substitute, t = panel.curve.substitute(end, terms), end.reached(side * near)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import accumulate, repeat
 
-from symsig.arithmetic.engines import Engine, Matrix, Number
+from symsig.arithmetic.engines import Engine, Matrix
 from symsig.arithmetic.fixed import Fixed
 from symsig.arithmetic.interval import Interval
 from symsig.certified.integrals.columns import Column, at_nodes
 from symsig.certified.integrals.curves import Curve
+from symsig.certified.zeros import signs
 from symsig.runtime.caches import Memory, remembered
 
 _KEPT_PANEL_BITS = 1 << 16  # the most in each product; this and the number of entries bound the memory that is kept
@@ -56,7 +58,7 @@ def on_panel(curve: Curve, engine: Engine, left: Fraction, right: Fraction, coun
 def _panel(curve: Curve, engine: Engine, left: Fraction, right: Fraction, count: int, prec: int) -> Samples:
     with engine.working(prec):
         nodes = Column(engine.rule(count, prec)[0], engine, prec)
-        *factors, _ = at_nodes(curve.program, nodes, (right - left) / 2, (right + left) / 2)
+        factors = at_nodes(curve.program, nodes, (right - left) / 2, (right + left) / 2)
     return Samples(factors, fixed_rule(engine, count, prec)[1])
 
 
@@ -90,9 +92,19 @@ class Block:
     def _sampled(self, side: int) -> Samples:
         curve, engine, step, first, prec = self._where
         with engine.working(prec):
-            nodes = Column(_counting(engine, block_length(engine, prec), prec), engine, prec)
+            count, start = block_length(engine, prec), side * step * (first + Fraction(1, 2))
             # The rule's precision is chosen for an absolute error.
-            return Samples(at_nodes(curve.program, nodes, side * step, side * step * (first + Fraction(1, 2)), 0))
+            values = at_nodes(curve.program, _counting(engine, count, prec), side * step, start, 0)
+        return Samples([*values, _progression(start, side * step, count, engine, prec)])
+
+
+def _progression(start: Fraction, step: Fraction, count: int, engine: Engine, prec: int) -> Fixed:
+    """With `prec` bits for the largest entry. The k-th is less than k + 1 units short."""
+    size = signs.size_exponent(abs(start) + count * abs(step)) + 2
+    up, down = max(0, prec - size), max(0, size - prec)
+    first, stride = (engine.integer((each.numerator << up) // (each.denominator << down)) for each in (start, step))
+    values = list(accumulate(repeat(stride, count - 1), initial=first))
+    return Fixed(values, size - prec, size, size - prec + count.bit_length())
 
 
 @remembered(8)
@@ -105,8 +117,7 @@ def blocks(curve: Curve, engine: Engine, step: Fraction, prec: int) -> Callable[
 def on_row(curve: Curve, engine: Engine, first: Fraction, step: Fraction, count: int, prec: int) -> Fixed:
     """The first function at x = first + k·step, for k below `count`."""
     with engine.working(prec):
-        nodes = Column(_counting(engine, count, prec), engine, prec)
-        return at_nodes(curve.program, nodes, step, first)[0].converted(int)
+        return at_nodes(curve.program, _counting(engine, count, prec), step, first)[0].converted(int)
 
 
 def block_length(engine: Engine, prec: int) -> int:
@@ -115,5 +126,6 @@ def block_length(engine: Engine, prec: int) -> int:
 
 
 @remembered(16)
-def _counting(engine: Engine, count: int, prec: int) -> list[Number]:
-    return [engine.number(Interval.of(k, prec)) for k in range(count)]
+def _counting(engine: Engine, count: int, prec: int) -> Column:
+    numbers = [engine.number(Interval.of(k, prec)) for k in range(count)]
+    return Column(numbers, engine, prec, step=engine.number(Interval.of(1, prec)))

@@ -82,10 +82,11 @@ def _plan(
     low, high = math.floor(cuts[0]), math.ceil(cuts[1])
     if not 8 < least < min(_MOST_BITS, max(tally.depth for tally in tallies) + 400):
         return None
+    obstacle = math.inf
     heights = HEIGHTS if least < _MANY_BITS else _CLOSER_HEIGHTS
     for height, lower in zip(heights, (*heights[1:], 0), strict=True):
         bits = least
-        while bits < 1.3 * least + 96:
+        while height < obstacle and bits < 1.3 * least + 96:
             reach = sigma * math.sqrt(2 * math.log(2) * bits)
             if lower > reach:
                 break
@@ -100,7 +101,8 @@ def _plan(
             span = min(low, math.floor(first)), max(high, math.ceil(last))
             if not _is_between(walls, first, last) or max(-span[0], span[1]) > _FURTHEST:
                 return None
-            if (sizes := curve.strip_sizes(*span, height)) is None:
+            if isinstance(sizes := curve.strip_sizes(*span, height), float):
+                obstacle = sizes
                 break
             farthest = math.ceil(math.log2((span[1] - span[0] + rise) / sigma))
             needed = max([tally.integrand.size(sizes, (6, farthest)) - tally.tolerance for tally in tallies])

@@ -102,7 +102,7 @@ def _planned(curve: Curve, a: Gaussian, b: Gaussian, cut: Fraction, usual: int, 
             span = math.ceil(max(cut, wide.reach + narrow.reach))
             if wide.count * narrow.count > _MOST_NODES or span > _FURTHEST:
                 return None
-            if (sizes := curve.strip_sizes(-span, span, height)) is None:
+            if isinstance(sizes := curve.strip_sizes(-span, span, height), float):
                 break
             if (needed := least + 2 * (sizes[0] - usual)) <= bits:
                 return _Lattice(wide, narrow, span, sizes[0], bits)
