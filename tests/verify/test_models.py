@@ -10,7 +10,7 @@ from symsig.arithmetic.interval import Indeterminate, Interval
 from symsig.arithmetic.models import BITS, Model
 from symsig.verify.algebra.expressions import BOUND, ONE, ZERO, infinity, variable
 from symsig.verify.algebra.functions import apply, integral
-from symsig.verify.bounds.enclosures import Enclosures, model_of
+from symsig.verify.bounds.enclosures import SPARE, Enclosures, model_of
 from tests.enclosures import bounds, mp
 
 a, b, G = map(variable, ("a", "b", BOUND))
@@ -78,3 +78,12 @@ def test_the_range_of_a_product_holds_its_values_although_terms_are_dropped():
 def test_there_is_no_model_where_an_expression_may_have_no_value(expr):
     with pytest.raises(Indeterminate):
         model_of(expr, Enclosures({"a": Interval.between(0, 1), "b": Interval.between(0, 1)}, 64), 5)
+
+
+@pytest.mark.parametrize("op", ["integral", "gaussian"])
+def test_the_end_of_an_integral_may_have_more_bits_than_its_panels(op):
+    step = Fraction(1, 2**60)
+    found = Enclosures({"a": Interval.of(1 + step, 64)}, SPARE).of(integral(op, apply("cos", G), ONE, a))
+    lower, upper = bounds(found)
+    exact = ref.quad(lambda g: ref.cos(g) * (ref.npdf(g) if op == "gaussian" else 1), [1, 1 + ref.mpf(float(step))])
+    assert lower <= exact <= upper

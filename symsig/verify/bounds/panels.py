@@ -39,7 +39,8 @@ class _Panel(NamedTuple):
 def integral(atom: Expr, ranges: Ranges, bits: int) -> Interval:
     """Encloses it for all values of the other variables. It aims at `bits` bits of the integral of |integrand|."""
     body, low, high = atom.args
-    first, last = (None if end.infinity else ranges.of(end) for end in (low, high))  # in the outer `BOUND`, if any
+    # The ends are in the outer `BOUND`, if any. A box may give them more bits than the end of a panel can have.
+    first, last = (None if end.infinity else ranges.of(end).at(ranges.prec) for end in (low, high))
     majorants.require_integrable(atom.op, body, low, high, ranges)
     ranges = ranges.within({BOUND: ranges.between(low, high)})
     if any(end is not None and not end.finite for end in (first, last)) or not _in_order(first, last):
