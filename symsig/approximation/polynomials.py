@@ -68,8 +68,10 @@ class Approximator:
         unknown = accuracy.unknown("it was not computed")
         self.record = ApproximationRecord(degree, unknown, unknown, zero_order=target.zero_order)
         fit, q, upper = self._best(degree)
-        self._keep(q, upper, least_error=self._least(fit, upper))
-        if self.form:
+        self.record = replace(self.record, least_error=self._least(fit, upper))
+        if not self.form:
+            self._keep(q, upper)
+        else:  # only floats are ever kept
             with self._arithmetic(degree):
                 ideal = [Decimal(c.numerator) / c.denominator for c in q]
                 rounded = tuple(map(Fraction, rounding.floats(ideal, fit, self.form)[0]))

@@ -11,8 +11,10 @@ from typer.testing import CliRunner
 
 import symsig
 from symsig.activation.reading.sources import read
+from symsig.approximation import rounding
 from symsig.approximation.bounds import Target
 from symsig.cli.main import app
+from symsig.errors import Undecided
 from tests.enclosures import bounds, check_encloses
 
 mp = mpmath.mp.clone()
@@ -149,6 +151,16 @@ def test_the_plot_swings_between_the_certified_bounds():
     x, y = curve.get_xydata().T
     assert y == pytest.approx(x**2 + 1 / 8 - abs(x), abs=1e-12)
     assert [line.get_ydata()[0] for line in dashes] == pytest.approx([-1 / 8, 1 / 8])
+
+
+def test_coefficients_that_were_not_rounded_in_time_are_not_shown_as_floats(monkeypatch):
+    def out_of_time(*_):
+        raise Undecided("the time ran out")
+
+    monkeypatch.setattr(rounding, "floats", out_of_time)
+    fit = symsig.approximate("x^3", (-1, 1), 2, dtype="float16")
+    assert (fit.coefficients, fit.error.kind, fit.is_decided) == (None, "unknown", False)
+    check_encloses(fit.least_error, mp.mpf(1) / 4, 15)
 
 
 def test_without_time_nothing_is_claimed():
