@@ -1,6 +1,7 @@
 """Claims in several variables, with varying means and kernels, and on thin sets. Their truth is known from analysis."""
 
 import json
+import re
 from fractions import Fraction
 from pathlib import Path
 
@@ -52,3 +53,16 @@ def test_a_varying_mean_needs_no_assumption():
 )
 def test_a_kernel_without_a_value_proves_nothing(claim):
     assert decided(claim).verdict == "unknown"
+
+
+def test_the_factors_of_a_kernel_may_have_series_of_different_lengths():
+    """Only the first has a fixed law. As f is even and grows with |x|, the kernel is at least E[f(G)²] = 0.36."""
+    assert decided("kernel(tanh(x^2), 1, s, -1) > 0.3 for s in [1, 1.05]").verdict == "proved"
+
+
+def test_no_sign_is_assumed_where_a_hypothesis_fails():
+    """By Gauss–Hermite quadrature, the kernel is 0.2746 at s = t = 2."""
+    decision = decided("kernel(tanh, s, t, 0.5) < 0.24 for s in [0.5, 2], t in [0.5, 2], s^2 + t^2 < 2")
+    signs = [statement for statement in decision.assumed if "< 0 for" in statement]
+    assert signs and not any(re.search(r"s <= 2, .* t <= 2$", statement) for statement in signs)
+    assert read(document(decision.certificate.to_json())).judgement().verdict == "proved"

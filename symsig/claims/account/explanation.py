@@ -108,6 +108,8 @@ class _Writer:
             yield Step(where, f"{sign}, {'by the signs of its parts' if facts else _method(_leaves(proof))}", depth)
             for fact in facts:
                 yield from self._inner(fact.proof, fact.expr, "u", where, f"u {relation(fact.signs)} 0", depth)
+        elif {type(leaf) for leaf in _leaves(proof)} == {steps.Assumed, steps.Absurd}:
+            yield Step(where, f"{sign}, as assumed on boxes that cover this case", depth)
         elif isinstance(step, steps.Split):
             yield from self._split(step, sign, depth)
         elif isinstance(step, steps.Cases):

@@ -34,7 +34,7 @@ from symsig.verify.algebra import calculus, printing
 from symsig.verify.algebra.expressions import BOUND, Expr, expanded, variable
 from symsig.verify.bounds.enclosures import SPARE, enclose
 from symsig.verify.meaning.evaluator import Evaluator
-from symsig.verify.meaning.regions import Region
+from symsig.verify.meaning.regions import Open, Region
 from symsig.verify.rules import assumptions, steps
 from symsig.verify.rules.quantities import Subject
 
@@ -48,13 +48,16 @@ class Engines:
         self.values, self.translator = values, Translator(bits)
         self.kernels: dict[str, Callable[[Sequence[Expr], Region], Kernel]] = {}  # by the text of each that is named
 
-    def sign(self, goal: Goal, prover: Prover) -> steps.Assumed:
+    def sign(self, goal: Goal, prover: Prover) -> steps.Step:
         """Raises `Counterexample` or `Undecided` unless the certified layer finds only allowed signs."""
         named = [part for part in goal.expr.nodes() if part.op == "named"]
         if named or calculus.has_varying_integral(goal.expr):
-            series = {atom: self.kernels[atom.data[0]](atom.args, goal.region) for atom in named}
-            enclosing.require_signs(goal, series, cache(partial(self._shares, goal.region)), prover)
-            return steps.Assumed(goal.allowed, assumptions.of_sign(goal.expr, goal.allowed, goal.region))
+            box = enclosing.whole_box(goal.region, prover)
+            try:
+                series = {atom: self.kernels[atom.data[0]](atom.args, box) for atom in named}
+            except Open:
+                raise Undecided("a kernel is not shown to have one form on a whole box") from None
+            return enclosing.covered(goal, series, cache(partial(self._shares, box)), prover)
         names = sorted(goal.expr.variables)
         symbols = {**self._parameters(goal.region), **dict.fromkeys(names[:1], x)}
         expr = self._with_averages(goal.expr, symbols)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 from operator import add
@@ -26,6 +27,7 @@ from symsig.verify.algebra.signs import ANY, NONZERO, NULL, Signs, signs_of
 from symsig.verify.bounds.enclosures import SPARE, Enclosures
 from symsig.verify.bounds.models import Models
 from symsig.verify.meaning.regions import Region
+from symsig.verify.rules import assumptions, steps
 
 Shares = Callable[[Expr, Expr, Expr], list[Share] | None]
 """Those of a body between two ends, if it varies only through its law."""
@@ -38,18 +40,28 @@ _TERMS, _TERMS_AT_ONE_LAW, _TERMS_BY_PANELS = (4, 12, 24), (12, 24, 72), 6  # of
 _FELT = 3  # bits of a kernel's range, within which the rest of its series matters
 
 
-def require_signs(goal: Goal, kernels: Mapping[Expr, Kernel], shares: Shares, prover: Prover) -> None:
-    """Raises `Counterexample` or `Undecided` unless enclosures on a cover of the closed box show an allowed sign."""
+def whole_box(region: Region, prover: Prover) -> Region:
+    """Without the facts that may hold on a part of its cells only, since an assumed statement names just the cells."""
+    is_cut = bool(prover.hypotheses(region))
+    kept = (fact for fact in region.facts.items() if fact[1] == ANY or not (is_cut or calculus.integrals(fact[0])))
+    return replace(region, facts=dict(kept))
+
+
+def covered(goal: Goal, kernels: Mapping[Expr, Kernel], shares: Shares, prover: Prover) -> steps.Step:
+    """Raises `Counterexample` or `Undecided` unless enclosures on a cover of the closed box show an allowed sign.
+
+    The kernels and the shares hold on the whole box.
+    """
     names, hypotheses = sorted(goal.expr.variables), prover.hypotheses(goal.region)
     if any(end.variables for name in names for end in goal.region.cells[name][:2]):
         raise Undecided("the engines follow a mean on a box only")
     faces = list(_faces(goal, kernels, prover))
-    pending = deque([(goal.region, 0, 0)])
+    pending, cover = deque([(goal.region, 0, 0)]), _Cover(goal)
     for _ in range(_MOST_BOXES):
         region, depth, level = pending.popleft()
         box = _Box(region, goal.expr, kernels, shares, level)
         model = box.model()
-        is_done = box.signs(model) <= goal.allowed or any(map(region.is_excluded_by, hypotheses))
+        is_done = box.signs(model) <= goal.allowed or cover.leaves_out(region, hypotheses)
         if not (is_done or any(box.leaves(name, end, goal.allowed) for name, end in faces)):
             if model and (point := boxes.suspect(goal, region, model)):
                 raise Counterexample(point)
@@ -59,12 +71,41 @@ def require_signs(goal: Goal, kernels: Mapping[Expr, Kernel], shares: Shares, pr
             if not names or depth > _DEEPEST or (model and depth > _FINE * len(names) and _is_stuck(model)):
                 break
             name = boxes.variable_to_cut(goal.expr, names, region, depth, model)
-            middle, cell = number(points.at_share(region.cells[name], Fraction(1, 2))), region.cells[name]
-            halves = cell._replace(high=middle, has_high=True), cell._replace(low=middle, has_low=False)
-            pending += ((region.within(name, half), depth + 1, level) for half in halves)
+            pending += ((half, depth + 1, level) for half in cover.halves(region, name))
         if not pending:
-            return
+            return cover.step(goal.region)
     raise Undecided("the enclosures of the means do not settle it")
+
+
+class _Cover:
+    """How the box was cut, and which parts lie outside the region. The sign is assumed on the other parts only."""
+
+    def __init__(self, goal: Goal) -> None:
+        self._goal = goal
+        self._cuts: dict[Region, tuple[str, Expr, tuple[Region, Region]]] = {}
+        self._outside: dict[Region, Expr] = {}
+
+    def halves(self, region: Region, name: str) -> tuple[Region, Region]:
+        middle, cell = number(points.at_share(region.cells[name], Fraction(1, 2))), region.cells[name]
+        lower, upper = cell._replace(high=middle, has_high=True), cell._replace(low=middle, has_low=False)
+        halves = region.within(name, lower), region.within(name, upper)
+        self._cuts[region] = name, middle, halves
+        return halves
+
+    def leaves_out(self, region: Region, hypotheses: Iterable[Expr]) -> bool:
+        if hypothesis := next(filter(region.is_excluded_by, hypotheses), None):
+            self._outside[region] = hypothesis
+        return region in self._outside
+
+    def step(self, region: Region) -> steps.Step:
+        if region in self._outside:
+            return steps.Absurd(self._outside[region])
+        if region in self._cuts:
+            name, middle, halves = self._cuts[region]
+            lower, upper = map(self.step, halves)
+            if not (isinstance(lower, steps.Assumed) and isinstance(upper, steps.Assumed)):
+                return steps.Split(name, (middle,), (steps.Proof(lower), None, steps.Proof(upper)))
+        return steps.Assumed(self._goal.allowed, assumptions.of_sign(self._goal.expr, self._goal.allowed, region))
 
 
 def _is_stuck(model: Model) -> bool:
@@ -87,7 +128,8 @@ def _faces(goal: Goal, kernels: Mapping[Expr, Kernel], prover: Prover) -> Iterat
         with suppress(Undecided):
             face = calculus.substituted(_replaced(goal.expr, values), {name: cell.end(side)})
             if 0 in points.signs_at(face, points.some_point(goal.region)):
-                prover.aside(goal.inner(face, goal.allowed if cell.has_end(side) else goal.allowed | NULL))
+                allowed = goal.allowed if cell.has_end(side) else goal.allowed | NULL
+                prover.aside(goal.inner(face, allowed, whole_box(goal.region, prover)))
                 yield name, cell.end(side)
 
 

@@ -117,14 +117,15 @@ class Series(NamedTuple):
 
 
 def series(kernel: Kernel, coefficients: Callable[[Factor], list[Model]], model: Callable[[Expr], Model]) -> Series:
-    def expansion(factor: Factor) -> tuple[list[Model], Interval]:
-        known = coefficients(factor)
-        rest = model(moment(factor, 2)) - reduce(add, (a * a for a in known))
-        return known, abs(rest.range().upper)
+    """It has as many terms as both factors have coefficients."""
 
-    first, own = expansion(kernel.first)
+    def rest(factor: Factor, known: Sequence[Model]) -> Interval:
+        return abs((model(moment(factor, 2)) - reduce(add, (a * a for a in known))).range().upper)
+
+    first = coefficients(kernel.first)
     if kernel.first == kernel.second:
-        return Series([a * a for a in first], own.hull(ZERO))
-    second, other = expansion(kernel.second)
-    most = (own * other).sqrt()
-    return Series([a * b for a, b in zip(first, second, strict=True)], most.hull(-most))
+        return Series([a * a for a in first], rest(kernel.first, first).hull(ZERO))
+    second = coefficients(kernel.second)
+    products = [a * b for a, b in zip(first, second, strict=False)]
+    most = (rest(kernel.first, first[: len(products)]) * rest(kernel.second, second[: len(products)])).sqrt()
+    return Series(products, most.hull(-most))

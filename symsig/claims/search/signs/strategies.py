@@ -45,7 +45,7 @@ _NO_IDENTITY = "no identity reduces the difference of the sides to 0"
 class Advisor(Protocol):
     """The certified layer, as far as the search leans on it."""
 
-    def sign(self, goal: Goal, prover: Prover) -> steps.Assumed:
+    def sign(self, goal: Goal, prover: Prover) -> steps.Step:
         """A step for a goal that the verifier cannot redo. Raises `Counterexample` or `Undecided`."""
 
     def bits_for_sign(self, constant: Expr) -> int | None:
