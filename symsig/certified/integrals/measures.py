@@ -80,7 +80,7 @@ class Gaussian:
     sigma: Expr
 
     def patch(self, left: Fraction, right: Fraction) -> Patch:
-        return _GaussianPatch(self, left, right)
+        return _gaussian_patch(self, left, right)
 
     def standardised(self, position: Fraction, prec: int) -> Interval:
         """g at a position, to about `prec` bits or as many places."""
@@ -189,3 +189,6 @@ class _GaussianPatch:
         exponent, top = ((offset.shifted(-1) + nodes.constant(centre)) * -offset).lowered()
         scale = elementary.exp(top - (centre**2).shifted(-1)) * half_width * self._law.peak(fine)
         return engine.exponentials(exponent, prec) * nodes.constant(scale), g
+
+
+_gaussian_patch = remembered(256)(_GaussianPatch)

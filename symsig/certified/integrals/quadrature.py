@@ -249,14 +249,10 @@ class Quadrature:
     def _sums(self, panel: _Panel, count: int, prec: int) -> list[Interval]:
         """The rule applied to every integrand."""
         values = samples.on_panel(panel.curve, self.engine, panel.left, panel.right, count, prec)
-        with self.engine.working(prec):
-            density, g = panel.patch.at_nodes(samples.fixed_rule(self.engine, count, prec)[0], self.engine, prec)
-        weights = [density]
+        weights = samples.weights_on_panel(panel.patch, self.engine, count, prec)
 
         def moment(powers: tuple[int, ...], k: int) -> Interval:
-            while len(weights) <= k:
-                weights.append(weights[-1] * g)
-            return dot([(values.product(powers), weights[k])], prec)
+            return dot([(values.product(powers), weights.product((k,)))], prec)
 
         return combined([tally.integrand for tally in panel.tallies], moment, prec)
 

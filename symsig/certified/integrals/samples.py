@@ -1,4 +1,4 @@
-"""A curve's functions at the nodes of a rule. The values owe nothing to the measure, so they serve every σ."""
+"""Values at the nodes of a rule. Those of a curve serve every σ, and those of a measure serve every curve."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from symsig.arithmetic.fixed import Fixed
 from symsig.arithmetic.interval import Interval
 from symsig.certified.integrals.columns import Column, at_nodes
 from symsig.certified.integrals.curves import Curve
+from symsig.certified.integrals.measures import Patch
 from symsig.certified.zeros import signs
 from symsig.runtime.caches import Memory, remembered
 
@@ -62,7 +63,19 @@ def _panel(curve: Curve, engine: Engine, left: Fraction, right: Fraction, count:
     return Samples(factors, fixed_rule(engine, count, prec)[1])
 
 
-_kept_panel = remembered(256)(_panel)
+def weights_on_panel(patch: Patch, engine: Engine, count: int, prec: int) -> Samples:
+    """The patch's density times the powers of its coordinate, at the same nodes."""
+    sample: Callable[..., Samples] = _kept_weights if count * prec <= _KEPT_PANEL_BITS else _weights
+    return sample(patch, engine, count, prec)
+
+
+def _weights(patch: Patch, engine: Engine, count: int, prec: int) -> Samples:
+    with engine.working(prec):
+        density, g = patch.at_nodes(fixed_rule(engine, count, prec)[0], engine, prec)
+    return Samples([g], density)
+
+
+_kept_panel, _kept_weights = remembered(256)(_panel), remembered(128)(_weights)
 
 
 class Block:

@@ -83,7 +83,8 @@ def _plan(
     if not 8 < least < min(_MOST_BITS, max(tally.depth for tally in tallies) + 400):
         return None
     obstacle = math.inf
-    heights = HEIGHTS if least < _MANY_BITS else _CLOSER_HEIGHTS
+    # With many bits it costs few nodes to let all σ from 1/2 on share one step.
+    heights, spread = (HEIGHTS, sigma) if least < _MANY_BITS else (_CLOSER_HEIGHTS, min(sigma, 0.5))
     for height, lower in zip(heights, (*heights[1:], 0), strict=True):
         bits = least
         while height < obstacle and bits < 1.3 * least + 96:
@@ -91,7 +92,7 @@ def _plan(
             if lower > reach:
                 break
             rise = min(height, reach)
-            step = round_step(2 * math.pi * rise / (bits * math.log(2) + (rise / sigma) ** 2 / 2))
+            step = round_step(2 * math.pi * rise / (bits * math.log(2) + (rise / spread) ** 2 / 2))
             indices = range(math.floor((mean - reach) / step), math.ceil((mean + reach) / step))
             per_bit = (indices.stop - indices.start) / bits
             is_dear = per_bit > _NODES_PER_BIT and not (per_bit <= _NODES_PER_BIT_OF_A_WAVE and curve.keeps_waving)

@@ -67,6 +67,8 @@ def _has_root(expr: Expr) -> bool:
 def _folds(structure: Structure, is_weighted: bool, mean: Expr) -> bool:
     """Whether the part of φ, or of (x − mean)·φ, that is even about the mean is of the Gaussian class."""
     others = [piece for piece in structure.pieces if term_count(piece.phi) is None]
+    if len(structure.pieces) == 1 and mean == 0 and structure.pieces[0].function.parity == (1 if is_weighted else -1):
+        return True
     if probes.survives_folding(others, -1 if is_weighted else 1, mean):
         return False
     weighted = [piece.holding((x - mean) * piece.phi) for piece in others] if is_weighted else others
