@@ -236,7 +236,7 @@ def cut_off(
     if end.is_infinite:
         mean, sigma = law.floats
         bits = min(max(16, *(-tally.allowance for tally in tallies)), *(tally.depth for tally in tallies))
-        reach = math.sqrt(1.3 * bits)
+        reach = math.sqrt((1.6 if crudely else 1.3) * bits)  # a little further out, a majorant nearly always does
         t = 1 << max(1, math.frexp(max(1, sigma * reach + mean * end.side))[1])
     while constants.compare(constants.rational(end.cut(t)), middle) != end.side:
         t = rates.later(t)
