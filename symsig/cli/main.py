@@ -72,7 +72,7 @@ def _program(
 
 def main() -> None:
     # Start-up makes a great many objects that all stay alive, so frequent collection only costs time.
-    gc.set_threshold(700_000)
+    gc.set_threshold(1_500_000)
     if named := [command for command in app.registered_commands if [command.name] == sys.argv[1:2]]:
         app.registered_commands = named  # Typer would build the options of all the others too
     if isinstance(sys.stdout, io.TextIOWrapper):

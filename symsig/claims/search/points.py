@@ -12,7 +12,7 @@ from symsig.arithmetic.interval import COARSE, Interval
 from symsig.errors import Undecided
 from symsig.verify.algebra import calculus
 from symsig.verify.algebra.expressions import Expr, number
-from symsig.verify.algebra.signs import ANY, Signs, signs_of
+from symsig.verify.algebra.signs import ANY, NULL, Signs, signs_of
 from symsig.verify.bounds.enclosures import Enclosures, constant_signs, enclose
 from symsig.verify.meaning.regions import Cell, Region
 
@@ -127,7 +127,7 @@ def exact_signs_at(expr: Expr, point: Point) -> Signs:
 def is_inside(point: Point, region: Region) -> bool:
     """Whether a point of the cells is not seen to break one of the region's facts."""
     facts = (fact for fact in region.facts.items() if fact[1] != ANY and not calculus.integrals(fact[0]))
-    return all(exact_signs_at(expr, point) & signs for expr, signs in facts)
+    return all((signs_at if signs == NULL else exact_signs_at)(expr, point) & signs for expr, signs in facts)
 
 
 def is_in_cell(value: Expr, cell: Cell) -> bool:

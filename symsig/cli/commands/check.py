@@ -1,6 +1,5 @@
 """`symsig check`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,7 +17,7 @@ BlockTimeoutOption = Annotated[
 
 def check(
     files: Annotated[
-        list[Path] | None,
+        list[str] | None,
         typer.Argument(metavar="[FILE]...", show_default="the shipped scripts", help="Scripts, or folders of them."),
     ] = None,
     only: Annotated[

@@ -140,9 +140,11 @@ def _main_statement(statements: list[_Statement], source: str) -> int:
     definitions = [index for index, statement in enumerate(statements) if statement.kind == "assign"]
     if not results and not definitions:
         raise InputError("The formula is missing. Type it first: a*x where a = 2.", source, statements[0].span)
+    if results:
+        return results[0]
     uses = [_used(statement.value) for statement in statements]
     unused = [i for i in definitions if not any(statements[i].name in used for used in uses[:i] + uses[i + 1 :])]
-    return (results or unused or definitions)[-1]
+    return (unused or definitions)[-1]
 
 
 def _assembled(statements: list[_Statement], source: str) -> Term:

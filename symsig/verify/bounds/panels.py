@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 
 from symsig.arithmetic import elementary
 from symsig.arithmetic.doubles import Doubles, OutOfRange
-from symsig.arithmetic.interval import COARSE, ENTIRE, NONNEGATIVE, NOTHING, UNIT, ZERO, Indeterminate, Interval
+from symsig.arithmetic.interval import COARSE, ENTIRE, NONNEGATIVE, NOTHING, UNIT, ZERO, Float, Indeterminate, Interval
 from symsig.arithmetic.series import Series
+from symsig.runtime.caches import remembered
 from symsig.verify.algebra.expressions import BOUND, Expr, variable
 from symsig.verify.algebra.functions import weight
 from symsig.verify.bounds import majorants
@@ -93,7 +94,7 @@ def _panel(atom: Expr, ranges: Ranges, low: End, high: End, bits: int, size: int
             polynomial, rest = _taylor(body * weight(atom.op, variable(BOUND)), ranges, span, low, high, needed)
             value, error = value.meet(polynomial + rest), min(error, rest, key=_width)
         if body.variables != {BOUND}:  # no split removes the width that comes from the other variables
-            at_middle = ranges.within({BOUND: span.middle}).of(body) * _mass(atom.op, span, COARSE)
+            at_middle = ranges.within({BOUND: span.middle}).of(body) * _mass(atom.op, span.lo, span.hi, COARSE)
             error = ZERO if _width(error) <= _width(at_middle) else error
     return _Panel(low, high, value, _width(error))
 
@@ -109,7 +110,7 @@ def _taylor(
 
     Doubles serve for the polynomial if they give it `bits` bits, or more than the remainder leaves.
     """
-    order = (5 + bits // 3) // 2 * 2
+    order = (7 + bits // 3) // 2 * 2
     half, middle = (Interval.of(number / 2, ranges.prec) for number in (high - low, high + low))
 
     def integrated(centre: Series, step: Any) -> Any:
@@ -138,15 +139,17 @@ def _crude(atom: Expr, ranges: Ranges, span: Interval) -> Interval:
     if span.below(piece) or piece.below(span):
         return ZERO
     inside = ranges.within({BOUND: span.meet(piece)})
-    value = inside.of(atom.args[0]) * _mass(atom.op, span, ranges.prec)
+    value = inside.of(atom.args[0]) * _mass(atom.op, span.lo, span.hi, ranges.prec)
     if span.finite or not span.sign:
         return value
     tail = majorants.tail(atom.op, atom.args[0], inside)
     return value.meet(tail.hull(-tail))
 
 
-def _mass(op: str, span: Interval, prec: int) -> Interval:
+@remembered(1 << 9)
+def _mass(op: str, lo: Float, hi: Float, prec: int) -> Interval:
     """On the negative side of a Gaussian the mirror image is taken, where erfc does not cancel."""
+    span = Interval(lo, hi, prec)
     if op != "gaussian":
         return span.upper - span.lower if span.finite else NONNEGATIVE
     span = -span if span.weak_sign < 0 else span
