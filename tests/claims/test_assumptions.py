@@ -26,3 +26,14 @@ def test_nine_in_ten_true_claims_are_proved_with_nothing_assumed():
     others = sorted(claim for claim in claims if not decided(claim) or decided(claim).assumed)
     assert len(claims) > 50
     assert len(others) <= len(claims) / 10, others
+
+
+def test_an_assumed_value_names_the_hypotheses_that_it_needs():
+    """Without a·b < 1/2 the correlation passes 1, where the formula has no value."""
+    (statement,) = decided("kernel(relu, 1, 1, a*b) < 0.6 for a in [0, 2], b in [0, 2], a*b < 0.5").assumed
+    assert statement.endswith("for 0 <= a <= 2, 0 <= b <= 2, 2*a*b - 1 < 0")
+
+
+def test_a_mean_inside_an_integral_keeps_its_gaussian_in_a_statement():
+    claim = "integrate(tanh(t + E[tanh(G)^2]*s), (t, 0, 1)) + kernel(tanh, 1, 1, s) > 0.1 for s in [0.1, 0.5]"
+    assert "integrate(tanh(s*E[tanh(G)^2] + t), (t, 0, 1))" in decided(claim).assumed[-1]

@@ -212,6 +212,20 @@ def test_a_given_value_is_named():
     assert checked(claim, after(steps.Given(lemma.label, (), lemma.value, "0 < 1"))).verdict == "rejected"
 
 
+def test_a_given_value_holds_under_no_condition_that_the_region_lacks():
+    """The statement is true, since its condition never holds."""
+    claim = "E[G^2] < 0"
+    statement = "E[G^2] = -1 for 1 < 0"
+    lemma = steps.Given("E[G^2]", (), -ONE, statement, (steps.Condition(ONE, NEGATIVE),))
+    assert (
+        assumptions.of_value(
+            *quantities_of(read_claim(claim)).values(), (), -ONE, Region({}).knowing(ONE, NEGATIVE), lemma.conditions
+        )
+        == statement
+    )
+    assert checked(claim, after(lemma)).verdict == "rejected"
+
+
 def test_bounds_on_a_varying_mean_do_not_make_it_constant():
     claim = "lipschitz(E[tanh(x*G)^2]) == 0"
     inner, outer = sorted(quantities_of(read_claim(claim)), key=len)

@@ -94,8 +94,12 @@ class Valuer:
 
     def _given(self, key: Key, value: Expr, region: Region) -> tuple[Lemma, Region]:
         term = cast(Quantity | Mean, key[0])
-        statement = assumptions.of_value(term, key[1], value, region)
-        return steps.Given(term.label, key[1], value, statement), region.valuing(key, value)
+        hypotheses = self.search.hypotheses(region) if any(argument.variables for argument in key[1]) else {}
+        conditions = tuple(
+            steps.Condition(expr, signs) for expr, signs in hypotheses.items() if expr.variables and signs
+        )
+        statement = assumptions.of_value(term, key[1], value, region, conditions)
+        return steps.Given(term.label, key[1], value, statement, conditions), region.valuing(key, value)
 
     def _from_pieces(self, term: Quantity | Mean, arguments: tuple[Expr, ...], region: Region) -> tuple[Lemma, Region]:
         name = fresh_name("z", region)

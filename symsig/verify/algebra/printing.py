@@ -78,7 +78,10 @@ class _Printer:
                 equation = _Printer({BOUND: "x"}).text(expr.args[0])
                 return f"root({equation}, {', '.join(map(rational_text, expr.data))})"
             case "gaussian":
-                body, low, high = map(self.text, expr.args)
+                body, low, high = (
+                    _Printer({**self.names, BOUND: "G"}).text(expr.args[0]),
+                    *map(self.text, expr.args[1:]),
+                )
                 is_whole = expr.args[1].infinity and expr.args[2].infinity
                 return f"E[{body}]" if is_whole else f"E[{body} if {low} < G < {high} else 0]"
             case "integral":

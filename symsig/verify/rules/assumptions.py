@@ -9,8 +9,9 @@ from symsig.syntax.scoping import free_variables
 from symsig.syntax.terms import Mean, Quantity
 from symsig.verify.algebra.expressions import Expr, node, variable
 from symsig.verify.algebra.printing import rational_text, text
-from symsig.verify.algebra.signs import RELATIONS, Signs
+from symsig.verify.algebra.signs import ANY, RELATIONS, Signs
 from symsig.verify.meaning.regions import Cell, Region
+from symsig.verify.rules.steps import Condition
 
 RELATION_OF = {signs: relation for relation, signs in RELATIONS.items()}
 
@@ -31,15 +32,20 @@ def named(term: Quantity | Mean, arguments: Sequence[Expr]) -> Expr:
     return node("named", *arguments, data=(term.label, *free_variables(term)))
 
 
-def of_value(term: Quantity | Mean, arguments: Sequence[Expr], value: Expr, region: Region) -> str:
+def of_value(
+    term: Quantity | Mean, arguments: Sequence[Expr], value: Expr, region: Region, conditions: Sequence[Condition] = ()
+) -> str:
+    """It is asserted on the part of the cells where the conditions hold, which has to contain the region."""
     subject = subject_of(term, arguments)
+    if not all(each.signs in RELATION_OF and region.facts.get(each.expr, ANY) <= each.signs for each in conditions):
+        raise Undecided("a condition of an assumed value is not known to hold")
     if value.op == "given" and value.data[0] == subject:
         if any(argument.variables for argument in arguments):
             raise Undecided("a quantity that varies is not one number")
         return f"{subject} lies in {_bounds(value)}"
     if value == named(term, arguments):
-        return f"{subject} is finite{_scope([value], region)}"
-    return f"{subject} = {text(value)}{_scope([value, *arguments], region)}"
+        return f"{subject} is finite{_scope([value], region, conditions)}"
+    return f"{subject} = {text(value)}{_scope([value, *arguments], region, conditions)}"
 
 
 def cell_text(name: str, cell: Cell, show: Callable[[Expr], str] = text) -> str:
@@ -51,9 +57,11 @@ def cell_text(name: str, cell: Cell, show: Callable[[Expr], str] = text) -> str:
     return f"{show(cell.low)} {above} {name} {below} {show(cell.high)}"
 
 
-def _scope(exprs: list[Expr], region: Region) -> str:
+def _scope(exprs: list[Expr], region: Region, conditions: Sequence[Condition] = ()) -> str:
+    exprs = exprs + [each.expr for each in conditions]
     names = frozenset().union(*(expr.variables for expr in exprs))
     cells = [cell_text(name, cell) for name, cell in region.cells.items() if name in names]
+    cells += [f"{text(each.expr)} {RELATION_OF[each.signs]} 0" for each in conditions]
     given = {part for expr in exprs for part in expr.nodes(under_binders=True) if part.op == "given"}
     numbers = sorted(f"{'the constant ' if cells else ''}{part.data[0]} in {_bounds(part)}" for part in given)
     return (f" for {', '.join(cells)}" if cells else "") + (f", with {', '.join(numbers)}" if numbers else "")

@@ -47,7 +47,7 @@ class Checker:
             value = region.put(lemma.value)
             for atom in calculus.integrals(value):
                 region.require_value(atom)
-            self._assume(lemma.statement, assumptions.of_value(term, arguments, value, region))
+            self._assume(lemma.statement, assumptions.of_value(term, arguments, value, region, lemma.conditions))
         elif isinstance(lemma, steps.Integration):
             integral = Integral(term, arguments, region, lemma.tiling.variable)
             tiles = self._tiles(lemma.tiling, integral.cell, region)

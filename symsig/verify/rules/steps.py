@@ -74,13 +74,22 @@ class Integration(Lemma):
 
 
 @dataclass(frozen=True)
+class Condition:
+    """One of a region's facts."""
+
+    expr: Expr
+    signs: Signs
+
+
+@dataclass(frozen=True)
 class Given(Lemma):
-    """The quantity is assumed to have this value, as `statement` says."""
+    """The quantity is assumed to have this value where the conditions hold, as `statement` says."""
 
     label: str
     arguments: tuple[Expr, ...]
     value: Expr
     statement: str
+    conditions: tuple[Condition, ...] = ()
 
 
 # Steps that divide the region.
