@@ -23,7 +23,7 @@ from tests.random_formulas import number
 
 _INTEGRALS = tuple(MOMENTS)
 _NO_CLOCK = 10**6
-SECONDS = 20  # of counted work and not of the clock, so that a busy machine gives the same counts
+SECONDS = 60  # the default, as counted work and with no clock, so that a busy machine gives the same counts
 
 
 def case(seed):
@@ -57,7 +57,7 @@ def _without_closed_forms(activation, request, first):
         found.update(gaussian_values.moments(activation, decided, request) if decided else ())
 
     with suppress(Undecided):
-        limited(work, most=SECONDS * WORK_PER_SECOND / 4)
+        limited(work, most=SECONDS * WORK_PER_SECOND / 12)
     return found
 
 

@@ -89,6 +89,17 @@ def test_kinks_that_never_settle_have_infinite_variation(text):
     assert tv(text).kind == "infinite"
 
 
+@pytest.mark.parametrize("text", ["min(cos(x), erf(x))", "max(x*sin(x), 1)", "x*sign(sin(pi*x))"])
+def test_a_slope_that_differs_from_phase_to_phase_has_infinite_variation(text):
+    """Far out on the right, φ′ is −sin x, unbounded, and ±1 by turns."""
+    assert tv(text).kind == "infinite"
+
+
+def test_a_kink_of_a_sign_has_its_moments():
+    """Half the time it is 1, and half the time −1/100."""
+    check_encloses(moment("leaky_relu(sign(sin(x)))", "m1", "1"), mp.mpf(99) / 200, DIGITS)
+
+
 @pytest.mark.parametrize("text", ["x + abs(sin(x))*exp(-x^2)", "max(1 - exp(-x^2), sin(x)^2)"])
 def test_kinks_that_fade_are_not_taken_for_an_infinite_variation(text):
     with pytest.raises(Undecided, match="kinks"):

@@ -61,6 +61,8 @@ class Switch(Function):
 
     @classmethod
     def eval(cls, u: Expr) -> Expr | None:
+        if u.is_Rational or u.func is cls:
+            return sympy.sign(u) if u.is_Rational else u
         return -cls(-u) if u.could_extract_minus_sign() else None
 
     def fdiff(self, argindex: int = 1) -> Expr:

@@ -7,7 +7,9 @@ two ends count. An undecided segment, and an end where the derivative keeps osci
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 import sympy
 from sympy import Expr
@@ -15,7 +17,8 @@ from sympy import Expr
 from symsig.arithmetic.interval import NONNEGATIVE, ZERO, Interval, maximum
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.constants import enclose
-from symsig.certified.expressions.stable_forms import varies, x
+from symsig.certified.expressions.opaque import inserted
+from symsig.certified.expressions.stable_forms import Switch, varies, x
 from symsig.certified.integrals import switches
 from symsig.certified.smooth import Smooth, limit_of, smooth
 from symsig.certified.tails import oscillation
@@ -25,6 +28,8 @@ from symsig.certified.tails.monomials import CONSTANT, T
 from symsig.certified.zeros import roots
 from symsig.certified.zeros.zones import Diverges, Zone, horizon, outline, value_at
 from symsig.errors import Undecided
+
+_PHASES = 8
 
 
 def _level(function: Smooth, left: Expr, right: Expr, bits: int) -> Interval | None:
@@ -148,12 +153,34 @@ def check_straightens(function: Smooth, end: End) -> None:
             return
 
 
+def _check_settles(function: Smooth, end: End) -> None:
+    """For a rough f whose waves have a common period P. Raises `Diverges` unless it may have a finite limit.
+
+    At the points x₀ + n·P each wave has one value, so there f is a formula without waves. If that has no switch at 0
+    far out, f is continuous at those points, and a finite variation would give it the same limit for every x₀.
+    """
+    waves = oscillation.outer_waves(function.form)
+    if not (wave := oscillation.as_wave(sympy.Add(*waves))) or wave.frequency is None:
+        return
+    limits = []
+    for k in range(_PHASES):
+        start = sympy.Rational(7 * k + 3, 8) / wave.frequency
+        frozen = partial(inserted, values={each: inserted(each, {x: start}) for each in waves})
+        with suppress(Undecided):
+            if all(smooth(frozen(switch.args[0])).leading(end).sign for switch in function.form.atoms(Switch)):
+                limits.append(smooth(frozen(function.form)).limit(end))
+                if constants.is_infinite(limits[-1]) or (enclose(limits[-1]) - enclose(limits[0])).sign:
+                    raise Diverges(f"keeps oscillating {_place(end)}")
+
+
 def variation(function: Smooth, left: Expr, right: Expr, bits: int) -> Interval:
     """Encloses ∫|f′|."""
     if _level(function, left, right, bits) is not None:
         return ZERO
     check_finite_variation(function, left, right)
     if function.is_rough:
+        for end in (end for end in _open_ends(function, left, right) if end.is_infinite):
+            _check_settles(function, end)
         raise Undecided("the function has infinitely many kinks")
 
     slope, reach = function.derivative, {-1: 0, 1: 0}
