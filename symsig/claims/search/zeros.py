@@ -86,6 +86,24 @@ def crossing(expr: Expr, region: Region) -> Point | None:
     return None
 
 
+def stationary(expr: Expr, region: Region) -> Point | None:
+    """A point of the region's cells at which each slope vanishes that is linear in its own variable."""
+
+    def search() -> Point | None:
+        rest, solved = expr, dict[str, Expr]()
+        for name in sorted(expr.variables):
+            if value := solution(calculus.derivative(rest, name), name):
+                solved = {other: calculus.substituted(own, {name: value}) for other, own in solved.items()}
+                rest, solved[name] = calculus.substituted(rest, {name: value}), value
+        start = points.some_point(region)
+        point = {**start, **{name: calculus.substituted(value, start) for name, value in solved.items()}}
+        return point if solved and points.is_in_cells(point, region) else None
+
+    with suppress(Undecided):
+        return None if calculus.integrals(expr) else limited(search, 0.1, _WORK_FOR_A_CROSSING)
+    return None
+
+
 def _as_zero(expr: Expr, name: str, cell: Cell, zero: Expr) -> Expr:
     """In a form for which the verifier sees that it is one: a closed form, or a root of this very expression."""
     for form in (*_at_simple_angles(expr, name, cell, zero), zero):

@@ -27,7 +27,7 @@ from symsig.verify.rules.steps import Proof
 ORDER_FOR_MEANS = 7
 _ORDERS = {2: 6, 3: 5}  # of a Taylor model, by the number of variables
 _NEAR_A_CORNER = Fraction(15, 16)
-_DEEPEST = 60
+_DEEPEST = 32  # cuts for each variable, and for at least two
 _FURTHEST = 1 << 12
 
 
@@ -68,7 +68,8 @@ def branch_and_bound(goal: Goal, names: list[str], prover: Prover, count: int) -
             name = variable_to_cut(goal.expr, names, region, node.depth, model)
             cell = region.cells[name]
             middle = _middle(cell)
-            if node.depth > _DEEPEST or (abs(middle) > _FURTHEST and (cell.low.infinity or cell.high.infinity)):
+            is_too_deep = node.depth > _DEEPEST * max(2, len(names))
+            if is_too_deep or (abs(middle) > _FURTHEST and (cell.low.infinity or cell.high.infinity)):
                 raise Undecided("the claim seems to be tight along a curve or at infinity")
             cells = cell._replace(high=number(middle), has_high=True), cell._replace(low=number(middle), has_low=False)
             lower, upper = (_Node(region.within(name, half), node.depth + 1) for half in cells)

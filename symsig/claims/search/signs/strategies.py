@@ -257,6 +257,13 @@ class SignSearch:
         point = zeros.crossing(goal.expr, goal.region) if goal.allowed == NONZERO else None
         if point and points.is_inside(point, goal.region):
             raise Counterexample(point)
+        point = None if goal.nesting else zeros.stationary(goal.expr, goal.region)
+        if (
+            point
+            and not points.exact_signs_at(goal.expr, point) & goal.allowed
+            and points.is_inside(point, goal.region)
+        ):
+            raise Counterexample(point)
         is_bounded = all(goal.region.enclosures().box[name].finite for name in names)
         strategies: list[Strategy] = [self._without_links] * (len(names) > len(goal.expr.variables) > 0)
         strategies += [
