@@ -138,6 +138,8 @@ def _from_the_catalogue(call: terms.Call, declared: Collection[str]) -> Node | W
 
     if not vocabulary.function_name(call.name):
         raise Undeclared(call.name, f"; check its spelling, or add 'function {call.name}'")
+    if call.name not in _FUNCTIONS and vocabulary.function_name(call.name) in vocabulary.STEPS_AND_TABLES:
+        raise Refused(f"a script has no {call.name}; write it with floor(t) or with conditionals")
     settings = [*call.arguments[1:], *(value for _, value in call.keywords)]
     named = {f"p_{index}": setting for index, setting in enumerate(settings) if not isinstance(setting, terms.Text)}
     places = [terms.Name(f"p_{index}") if f"p_{index}" in named else setting for index, setting in enumerate(settings)]

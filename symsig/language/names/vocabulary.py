@@ -22,7 +22,7 @@ VARIABLE_NAMES = frozenset(
 """Names that are taken as the variable of a formula that has no x."""
 
 _FUNCTION_LETTERS = frozenset({"f", "g", "F", "H", "K", "sigma", "phi", "psi", "theta", "gamma", "delta", "zeta"})
-_ALSO_PARAMETERS = ("floor", "ceil", "round", "trunc", "interp", "polyval", "linspace")
+STEPS_AND_TABLES = ("floor", "ceil", "round", "trunc", "interp", "polyval", "linspace")
 _NOT_ELEMENTWISE = "softmax logsoftmax softmin softmax2d sparsemax entmax maxout crelu layernorm sum mean norm cumsum"
 GATED = MappingProxyType({"glu": "sigmoid", "reglu": "relu", "geglu": "gelu", "swiglu": "swish"})
 _REFUSALS = MappingProxyType(
@@ -81,7 +81,7 @@ def function_name(spelling: str) -> str | None:
 
 def is_only_a_function(name: str) -> bool:
     """A bound is often called floor or ceiling, and a weight interp. Without an argument, such a name is a number."""
-    return function_name(name) not in (None, *_ALSO_PARAMETERS)
+    return function_name(name) not in (None, *STEPS_AND_TABLES)
 
 
 def constant(spelling: str) -> Term | None:

@@ -88,7 +88,10 @@ def _verdict_on_statement(counterexample: Mapping[str, str]) -> Sentence:
 
 
 def failure_notes(path: str, failure: Failure) -> Notes:
-    lines = [(0, f"{path}:{failure.line}: {failure.message}."), *((0, note) for note in failure.notes)]
+    lines = [
+        (0, f"{path}:{failure.line}: {failure.message.removesuffix('.')}."),
+        *((0, note) for note in failure.notes),
+    ]
     if failure.counterexample is not None:
         lines.append((0, _verdict_on_statement(failure.counterexample)))
     if failure.goal:

@@ -68,3 +68,8 @@ def test_what_has_no_real_value_somewhere_is_not_certified(formula, cause):
     outcome = certified(formula)
     assert outcome.verdict != "proved"
     assert cause in outcome.failure.message
+
+
+@pytest.mark.parametrize("formula", ["round(2.4) == 2", "interp(0.5, [0, 1], [0, 2]) == 1"])
+def test_a_quantiser_or_a_table_is_refused_by_name(formula):
+    assert f"a script has no {formula.partition('(')[0]}" in certified(formula).failure.message
