@@ -6,7 +6,7 @@ bit. A quantity is given only if its tails settle and two unrelated grids agree 
 
 import numpy as np
 
-from tests.campaign.oracle import changes, kinks, panels
+from tests.campaign.oracle import changes, hides_kinks, kinks, panels
 
 _FURTHEST = 1e14
 _STEPS = 1 / 97, 1 / 61
@@ -73,7 +73,7 @@ def shape(formula, fineness=1):
     for step in _STEPS:
         x = _grid(step / fineness)
         low, high = kinks(formula, x)
-        if low.size > 200 or not np.isfinite(formula.at(x).slope).all():
+        if low.size > 200 or not np.isfinite(formula.at(x).slope).all() or hides_kinks(formula, x):
             return {}
         tv = np.nan if formula.traits else _variation(formula, x, low, high)
         found.append((tv, np.max([_peak(formula, x, low, side) for side in (1, -1)])))

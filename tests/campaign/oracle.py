@@ -31,6 +31,13 @@ def kinks(formula, grid):
     return changes(lambda points: formula.at(points).tests, grid)
 
 
+def hides_kinks(formula, grid):
+    """Whether a piece is too narrow for the samples beside its kinks, as the tip of |x| is in min(|x|, 1e-13)."""
+    low, high = kinks(formula, grid)
+    before, *inside, after = (np.array(formula.at(x).tests) for x in (low - 1e-9, low, high, high + 1e-9))
+    return bool(((before == after) & ((inside[0] != before) | (inside[1] != before))).any())
+
+
 def panels(integrands, edges):
     """The integrals over each panel, and how far a coarser rule is from them."""
     centre, radius = (edges[1:, None] + edges[:-1, None]) / 2, np.diff(edges)[:, None] / 2
@@ -80,7 +87,7 @@ def shape(formula):
     if not at.size.max() < 1e100:
         return {}
     noise = 1e-9 + _ROUNDING * (1 + at.size) ** 2
-    is_plain = not formula.traits
+    is_plain = not formula.traits and not hides_kinks(formula, _GRID)
 
     def reaching(seen, values):
         """The supremum is what was seen, if the tails have settled, and otherwise at least that."""

@@ -1,5 +1,6 @@
 """The short campaign, and that it notices what it is meant to."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 
@@ -10,7 +11,7 @@ from symsig.arithmetic.interval import Interval
 from symsig.certified.expressions.accuracy import Accuracy, enclosure_of
 from symsig.certified.quantities import extrema
 from symsig.coordinates.signature import closed_forms, compensation, gaussian_values
-from tests.campaign import claims, scripts, signatures, texts
+from tests.campaign import claims, fine_oracle, oracle, scripts, signatures, texts
 from tests.campaign.__main__ import recorded, summary
 
 VERDICTS = {"proved", "refuted", "rejected", "unknown", "refused"}
@@ -23,6 +24,14 @@ def test_a_random_formula_is_decided_and_contradicts_nothing(seed):
     result = signatures.trial(seed)
     assert (result["outcome"], result["details"]) == ("decided", [])
     assert result["compared"]["floats"] >= 5 and result["compared"]["engines"] + result["compared"]["closed forms"] == 9
+
+
+def test_the_floats_set_no_upper_bound_where_a_piece_is_too_narrow_for_them():
+    """At x = −5.5 the V dips 1e-13 below Φ. Its slopes add 4/5 to twice the peak of the density."""
+    function = signatures.case(410982)[0]
+    assert function.text == "min(Phi(1.0*x-1.8), abs(0.2*x+1.1))"
+    assert float(symsig.signature(function.text, only="tv").tv) == pytest.approx(0.8 + (2 / math.pi) ** 0.5, rel=1e-12)
+    assert oracle.shape(function)["tv"][1] == math.inf and fine_oracle.shape(function) == {}
 
 
 def test_random_texts_are_answered_or_refused():
