@@ -34,6 +34,13 @@ def test_the_floats_set_no_upper_bound_where_a_piece_is_too_narrow_for_them():
     assert oracle.shape(function)["tv"][1] == math.inf and fine_oracle.shape(function) == {}
 
 
+def test_the_floats_give_no_ten_digits_where_rounding_makes_up_a_piece():
+    function = signatures.case(412610)[0]
+    assert function.text == "max(sign(x), 1/(1+(x)^2))"
+    assert float(symsig.signature(function.text, only="tv").tv) == pytest.approx(3 * 3**0.5 / 4, rel=1e-12)
+    assert fine_oracle.shape(function) == {}
+
+
 def test_random_texts_are_answered_or_refused():
     assert {texts.trial(seed)["outcome"] for seed in range(80)} == {"answered", "refused"}
 
