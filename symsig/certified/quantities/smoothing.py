@@ -28,7 +28,7 @@ from symsig.arithmetic.fixed import Fixed, dot, floor, products_price
 from symsig.arithmetic.interval import ZERO, Interval
 from symsig.certified.quantities.approximants import Approximant, PolynomialMeasure
 from symsig.runtime.budget import spend
-from symsig.runtime.caches import remembered
+from symsig.runtime.caches import Memory, remembered
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,8 @@ def paired(first: Approximant, second: Approximant, bits: int) -> Interval:
     if not first.norm or not second.norm:
         return ZERO
     rule = _Rule(-(-bits // 8) * 8)
-    mu, nu = _Moments(first), _Moments(second)
+    mu = _Moments(first)
+    nu = mu if second == first else _Moments(second)
     degree = max(len(segment.coefficients) for segment in second.segments)
     reach = next(r for r in count(rule.reach) if 4 * r * r - 2 * r >= degree)
     prec = max(mu.places, nu.places) + 32
@@ -131,6 +132,7 @@ class _Moments:
         self.places = -(-(approximant.norm.bit_length() + 32) // 32) * 32
         self._lefts = [segment.left for segment in self.segments]
         self._rights = [segment.right for segment in self.segments]
+        self._cells: Memory[tuple[list[int], int]] = Memory()
 
     def overlapping(self, low: Fraction | int, high: Fraction | int) -> Sequence[PolynomialMeasure]:
         return self.segments[bisect_right(self._rights, low) : bisect_left(self._lefts, high)]
@@ -150,8 +152,8 @@ class _Moments:
             coefficients = _composed(segment.coefficients, a, b, places) if b < 1 << places else segment.coefficients
             n = len(coefficients)
             spend(3 * products_price((n + size) ** 2, places) // 2)
-            integrals = _power_integrals(n + size, places)
-            moments = [sum(map(mul, coefficients, integrals[k : k + n])) * b >> 2 * places for k in range(size)]
+            integrals, alike = _power_integrals(n + size, places), (coefficients[::2], coefficients[1::2])
+            moments = [sum(map(mul, alike[k % 2], integrals[(k + 1) // 2 :])) * b >> 2 * places for k in range(size)]
             a, b = self._change(left, right, centre, radius)
             total = list(map(add, total, _moved(moments, a, b, places) if b < 1 << places else moments))
             error += 2 * n * (n + 1) + 3 * (size + 1)
@@ -166,15 +168,23 @@ class _Moments:
         values: dict[int, int] = defaultdict(int)
         errors = [0]
         for cell in cells:
-            middle = cell + Fraction(1, 2)
-            moments, error = self.between(Fraction(cell), Fraction(cell + 1), middle, Fraction(1, 2), rule.terms)
-            if error:
-                spend(products_price(len(rule.offsets) * rule.terms, self.places))
-                base = int(middle * rule.density)
-                for offset, row in zip(rule.offsets, _expansions(rule, self.places), strict=True):
-                    values[base + offset] += sum(map(mul, row, moments)) >> self.places
-                errors.append(rule.terms * (3 * error + 1) + 1)
+            shares, error = self._cells.recall((cell, rule), self._on_cell, cell, rule)
+            for index, share in enumerate(shares, cell * rule.density + rule.density // 2 + rule.offsets.start):
+                values[index] += share
+            errors.append(error)
         return values, max(errors) * (len(rule.offsets) // rule.density + 1)
+
+    def _on_cell(self, cell: int, rule: _Rule) -> tuple[list[int], int]:
+        """Its share for each of the rule's offsets, or none if the measure is not there; and a bound on each error."""
+        half = Fraction(1, 2)
+        moments, error = self.between(Fraction(cell), Fraction(cell + 1), cell + half, half, rule.terms)
+        if not error:
+            return [], 0
+        spend(products_price(len(rule.offsets) * rule.terms, self.places))
+        even, odd = moments[::2], moments[1::2]
+        sums = [(sum(map(mul, a, even)), sum(map(mul, b, odd))) for a, b in _expansions(rule, self.places)]
+        shares = [a - b >> self.places for a, b in sums[:0:-1]] + [a + b >> self.places for a, b in sums]
+        return shares, rule.terms * (3 * error + 1) + 1
 
 
 def _composed(coefficients: Sequence[int], a: int, b: int, places: int) -> list[int]:
@@ -196,15 +206,15 @@ def _moved(moments: list[int], a: int, b: int, places: int) -> list[int]:
 
 @lru_cache(maxsize=256)
 def _power_integrals(size: int, places: int) -> list[int]:
-    """∫tᵏ over [−1, 1]."""
-    return [0 if k % 2 else (2 << places) // (k + 1) for k in range(size)]
+    """∫tᵏ over [−1, 1], for each even k below the size."""
+    return [(2 << places) // (k + 1) for k in range(0, size, 2)]
 
 
 @remembered(8)
-def _expansions(rule: _Rule, places: int) -> list[list[int]]:
-    """For each offset j, the Taylor coefficients exp(−w²)·Hₖ(w)/k! of exp(−(x − w)²), with w = 2j/m.
+def _expansions(rule: _Rule, places: int) -> list[tuple[list[int], list[int]]]:
+    """For each offset j >= 0, the even and the odd Taylor coefficients exp(−w²)·Hₖ(w)/k! of exp(−(x − w)²), w = 2j/m.
 
-    By Cauchy's bound none exceeds e. Each is right to two last places.
+    At −j the odd ones change sign. By Cauchy's bound none exceeds e. Each is right to two last places.
     """
     rows, m = [], rule.density
     for j in range(rule.offsets.stop):
@@ -214,5 +224,5 @@ def _expansions(rule: _Rule, places: int) -> list[list[int]]:
         for k in range(rule.terms):
             row.append(bell * hermite // divisor)
             before, hermite, divisor = hermite, 4 * j * hermite - 2 * k * m * m * before, divisor * m * (k + 1)
-        rows.append(row)
-    return [[-value if k % 2 else value for k, value in enumerate(row)] for row in rows[:0:-1]] + rows
+        rows.append((row[::2], row[1::2]))
+    return rows
