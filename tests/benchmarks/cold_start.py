@@ -14,7 +14,7 @@ from rich.table import Table
 
 from symsig.language.names.catalogue import entries
 
-MOST_SECONDS, MOST_MEGABYTES, MOST_IMPORTS = 3, 300, 4
+MOST_SECONDS, MOST_MEGABYTES, MOST_IMPORTS = 3, 300, 2
 ROUNDS = 7
 
 
