@@ -31,7 +31,18 @@ def test_nine_in_ten_true_claims_are_proved_with_nothing_assumed():
 def test_an_assumed_value_names_the_hypotheses_that_it_needs():
     """Without a·b < 1/2 the correlation passes 1, where the formula has no value."""
     (statement,) = decided("kernel(relu, 1, 1, a*b) < 0.6 for a in [0, 2], b in [0, 2], a*b < 0.5").assumed
-    assert statement.endswith("for 0 <= a <= 2, 0 <= b <= 2, 2*a*b - 1 < 0")
+    assert statement.endswith("for 0 <= a <= 2, 0 <= b <= 2, 2*a*b - 1 < 0, a*b - 1 <= 0")
+
+
+@pytest.mark.parametrize(
+    ("gap", "condition", "needed"),
+    [("a - b", "(a > b + 1 or a >= b)", "a - b >"), ("a - E[tanh(G)^2]*b", "a > E[tanh(G)^2]*b", "b*E[tanh(G)^2] > 0")],
+)
+def test_an_assumed_value_names_the_sign_that_opened_an_absolute_value(gap, condition, needed):
+    """Each formula is false at a = 0 and b = 1, which lies in the cells."""
+    found = decided(f"kernel(relu, abs({gap}) + 1, 1, 0.5) > 0 for a in [0, 2], b in [1, 2], {condition}")
+    assert found.verdict == "proved" and found.assumed
+    assert all(needed in statement.partition(" for ")[2] for statement in found.assumed), found.assumed
 
 
 def test_a_mean_inside_an_integral_keeps_its_gaussian_in_a_statement():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -94,10 +95,7 @@ class Valuer:
 
     def _given(self, key: Key, value: Expr, region: Region) -> tuple[Lemma, Region]:
         term = cast(Quantity | Mean, key[0])
-        hypotheses = self.search.hypotheses(region) if any(argument.variables for argument in key[1]) else {}
-        conditions = tuple(
-            steps.Condition(expr, signs) for expr, signs in hypotheses.items() if expr.variables and signs
-        )
+        conditions = tuple(_beyond_the_cells(region)) if any(argument.variables for argument in key[1]) else ()
         statement = assumptions.of_value(term, key[1], value, region, conditions)
         return steps.Given(term.label, key[1], value, statement, conditions), region.valuing(key, value)
 
@@ -135,6 +133,15 @@ class Valuer:
             term.label, arguments, steps.Tiling(name, tilings.points_of(tiles, name), proofs), found
         )
         return lemma, integral.region.valuing((term, arguments), integral.value(regions, found))
+
+
+def _beyond_the_cells(region: Region) -> Iterator[steps.Condition]:
+    """Every fact that may cut the cells down. One that was shown counts too, as it may rest on any of the others."""
+    cells = Region(region.cells)
+    for expr, signs in region.facts.items():
+        is_a_condition = expr.variables and signs in assumptions.RELATION_OF
+        if is_a_condition and (calculus.integrals(expr) or not cells.signs(expr) <= signs):
+            yield steps.Condition(expr, signs)
 
 
 def _worth(term: Quantity | Mean, varies: bool) -> float:
