@@ -185,7 +185,7 @@ def convolution(firsts: Sequence[Doubles], seconds: Sequence[Doubles], k: int, i
     A sum of n products errs by less than n·2⁻⁵² times the sum of their sizes. `_outward` covers the subtraction.
     """
     low = high = low_size = high_size = 0.0
-    for index in indices:
+    for index in indices:  # calls of min, max and abs would double the time
         first, second = firsts[index], seconds[k - index]
         a, b, c, d = first.lo, first.hi, second.lo, second.hi
         if a >= 0.0:
@@ -193,8 +193,11 @@ def convolution(firsts: Sequence[Doubles], seconds: Sequence[Doubles], k: int, i
         elif b <= 0.0:
             lo, hi = (a if d >= 0.0 else b) * d, (b if c >= 0.0 else a) * c
         else:
-            lo, hi = min(a * d, b * c), max(a * c, b * d)
-        low, high, low_size, high_size = low + lo, high + hi, low_size + abs(lo), high_size + abs(hi)
+            lo, hi = a * d if a * d < b * c else b * c, a * c if a * c > b * d else b * d
+        low += lo
+        high += hi
+        low_size += lo if lo > 0.0 else -lo
+        high_size += hi if hi > 0.0 else -hi
     error = len(indices) * _EPSILON
     return _outward(low - (low_size and low_size * error + _TINY), high + (high_size and high_size * error + _TINY))
 

@@ -23,10 +23,11 @@ from symsig.runtime.budget import stop_job
 METHODS = (
     ("simplify elim-term-ite tseitin-cnf nlsat", 10_000),
     ("qfnra-nlsat", 60_000),
-    ("smt", 60_000),
+    ("smt", 20_000),
     ("qfnra-nlsat", 1_500_000),
     ("smt", 1_500_000),
 )
+_QUICK = 3  # methods. For each of the others a new context keeps a hard question independent of those before it.
 _BACKSTOP = 10_000  # milliseconds, for the parts of z3 that do not count their work
 _THREAD = threading.local()
 
@@ -60,7 +61,7 @@ class _Problem:
             return f"({_OPERATORS[node.op]} {' '.join(map(self.text, node.args))})"
         if node not in self.unknowns:
             earlier = list(self.unknowns.items())
-            name = self.unknowns[node] = f"u{len(earlier)}"
+            name = self.unknowns[node] = f"{node.sort}{len(earlier)}"
             self._describe(node, name, earlier)
         return self.unknowns[node]
 
@@ -92,38 +93,56 @@ def _is_evident(goal: Node, facts: list[Node]) -> bool:
     return all(part in known or (part.op == "or" and not known.isdisjoint(part.args)) for part in conjuncts(goal))
 
 
-def _tactic(method: str, context: Any) -> Any:
-    import z3
+class _Session:
+    """A context of z3, with its parser and solvers. Making these takes longer than most answers."""
 
-    return reduce(z3.Then, [z3.Tactic(name, context) for name in method.split()])
+    def __init__(self) -> None:
+        import z3
+
+        self._context = z3.Context()
+        self._parser, self._declared = z3.ParserContext(self._context), 0
+        self._solvers: dict[tuple[str, int, int], Any] = {}
+
+    def _solver(self, method: str, budget: int) -> Any:
+        import z3
+
+        if (key := (method, budget, _BACKSTOP)) not in self._solvers:
+            solver = reduce(z3.Then, [z3.Tactic(name, self._context) for name in method.split()]).solver()
+            solver.set(rlimit=budget, timeout=_BACKSTOP, ctrl_c=False)
+            self._solvers[key] = solver
+        return self._solvers[key]
+
+    def answer(self, formula: str, count: int, method: str, budget: int) -> Mapping[str, str] | str | None:
+        """A model of a formula in `count` unknowns; or why z3 gave up; or None if there is no model."""
+        import z3
+
+        for index in range(self._declared, count):
+            self._parser.from_string(f"(declare-const r{index} Real)(declare-const p{index} Bool)")
+            self._declared = index + 1
+        (assertion,), solver = self._parser.from_string(f"(assert {formula})"), self._solver(method, budget)
+        solver.reset()
+        z3.Z3_solver_assert(self._context.ref(), solver.solver, assertion.ast)
+        if (answer := solver.check()) == z3.sat:
+            model = solver.model()
+            return {key.name(): str(model[key]) for key in model}
+        return None if answer == z3.unsat else str(solver.reason_unknown())
 
 
-def _kept_tactic(method: str) -> Any:
-    """In the thread's own context."""
-    import z3
-
-    kept = vars(_THREAD)
-    if method not in kept:
-        kept["context"] = kept.get("context") or z3.Context()
-        kept[method] = _tactic(method, kept["context"])
-    return kept[method]
+def _session(is_kept: bool) -> _Session:
+    kept = vars(_THREAD) if is_kept else {}
+    session: _Session = kept.get("session") or kept.setdefault("session", _Session())
+    return session
 
 
 @lru_cache(maxsize=1 << 11)
-def _counter_model(script: str, effort: int | None = None) -> Mapping[str, str] | None:
-    """None if the assertions cannot all hold."""
-    import z3
-
+def _counter_model(formula: str, count: int, effort: int | None) -> Mapping[str, str] | None:
+    """None if the formula cannot hold."""
     for attempt, (method, budget) in enumerate(METHODS[:effort]):
-        # A new context is slow to make, but keeps a hard question independent of those before it.
-        solver = (_kept_tactic(method) if attempt < 2 else _tactic(method, z3.Context())).solver()
-        solver.set(rlimit=budget, timeout=_BACKSTOP, ctrl_c=False)
-        solver.from_string(script)
-        if (answer := solver.check()) != z3.unknown:
-            return None if answer == z3.unsat else {key.name(): str(solver.model()[key]) for key in solver.model()}
-        is_late = solver.reason_unknown() == "timeout"
-        del solver  # a traceback would keep its memory
-        if is_late:  # going on to another method would let the load choose it
+        with interrupts.postponed():  # z3's finalisers would swallow Ctrl-C
+            answer = _session(attempt < _QUICK).answer(formula, count, method, budget)
+        if not isinstance(answer, str):
+            return answer
+        if answer == "timeout":  # going on to another method would let the load choose it
             stop_job(f"z3 reached its time limit of {_BACKSTOP / 1000:g} s for one step")
     raise GaveUp("z3 gave up")
 
@@ -138,10 +157,6 @@ def require_entailed(goal: Node, facts: Sequence[Node], effort: int | None = Non
         return
     problem = _Problem()
     claims = [f"(not {problem.text(goal)})", *map(problem.text, premises)]
-    sorts = {name: "Real" if node.sort == "r" else "Bool" for node, name in problem.unknowns.items()}
-    script = [f"(declare-const {name} {sort})" for name, sort in sorts.items()]
-    script += [f"(assert {claim})" for claim in claims + problem.assertions]
-    with interrupts.postponed():  # z3's finalisers would swallow Ctrl-C
-        values = _counter_model("".join(script), effort)
+    values = _counter_model(f"(and true {' '.join(claims + problem.assertions)})", len(problem.unknowns), effort)
     if values is not None:
         raise DoesNotFollow({node: values[name] for node, name in problem.unknowns.items() if name in values})

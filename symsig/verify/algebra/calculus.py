@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from typing import NamedTuple
 
 from symsig.arithmetic.taylor import Series
@@ -57,7 +58,7 @@ def derivative(expr: Expr, name: str) -> Expr:
         return combination((derivative(term, name), scale) for term, scale in expr.terms)
     if expr.op == "product":
         moving = [(base, n) for base, n in expr.factors if name in base.variables]
-        return combination((product([(expr, 1), (base, -1), (derivative(base, name), 1)]), n) for base, n in moving)
+        return combination((product([(expr, 1), *_relative_slope(base, n, name)]), n) for base, n in moving)
     if expr.op in INTEGRALS and name != BOUND:  # Leibniz's rule
         body, low, high = expr.args
         ends = [(end, side) for end, side in ((low, -1), (high, 1)) if name in end.variables]
@@ -67,6 +68,13 @@ def derivative(expr: Expr, name: str) -> Expr:
     if expr.op not in functions.NAMES:
         raise Undecided("the derivative of this quantity is not supported")
     return functions.EXACT.apply(expr.op, Series([expr.args[0], ONE], 2))[1] * derivative(expr.args[0], name)
+
+
+def _relative_slope(base: Expr, exponent: Fraction, name: str) -> list[tuple[Expr, int]]:
+    """The factors of base′/base. For a divisor, tanh has closer bounds than sinh/cosh."""
+    if base.op == "cosh" and exponent < 0:
+        return [(functions.apply("tanh", base.args[0]), 1), (derivative(base.args[0], name), 1)]
+    return [(base, -1), (derivative(base, name), 1)]
 
 
 class Condition(NamedTuple):

@@ -23,6 +23,7 @@ from symsig.verify.algebra.expressions import (
     combination,
     exp,
     expanded,
+    is_positive,
     multiplied,
     product,
     small_factors,
@@ -46,11 +47,30 @@ class Ratio(NamedTuple):
 def is_zero(expr: Expr) -> bool:
     """True only if the expression is 0 wherever it has a value. False says nothing."""
     with suppress(Undecided):
-        top = numerator(expr)
         roots = [part for part in expr.nodes() if part.op == "root"]
-        equations = (numerator(calculus.substituted(root.args[0], {BOUND: root})) for root in roots)
-        return top == ZERO or any(_is_multiple(top, equation) for equation in equations)
+        if not roots:
+            return numerator(expr) == ZERO
+        equations = [calculus.substituted(root.args[0], {BOUND: root}) for root in roots]
+        for form in (lambda each: positive_factor(each)[1], lambda each: each):
+            top = numerator(form(expr))
+            if top == ZERO or any(_is_multiple(top, numerator(form(equation))) for equation in equations):
+                return True
     return False
+
+
+def positive_factor(expr: Expr) -> tuple[Expr, Expr]:
+    """A factor of all the terms of a sum that is positive by its form, and the sum without it."""
+    terms = [dict(map(_as_power, term.factors)) for term, _ in expr.terms] if expr.op == "sum" else [{}]
+    bases = [base for base in terms[0] if all(base in term for term in terms) and is_positive(base)]
+    factor = product((base, min((term[base] for term in terms), key=abs)) for base in bases)
+    return factor, combination((term / factor, scale) for term, scale in expr.terms) if bases else expr
+
+
+def _as_power(factor: tuple[Expr, Fraction]) -> tuple[Expr, Fraction]:
+    if factor[0].op != "exp":
+        return factor
+    content, core = factor[0].args[0].primitive
+    return exp(core), content * factor[1]
 
 
 def numerator(expr: Expr) -> Expr:

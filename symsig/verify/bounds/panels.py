@@ -24,6 +24,7 @@ from symsig.verify.bounds.quick import quick_series
 from symsig.verify.bounds.ranges import Ranges
 
 _UNBOUNDED = -NOTHING
+_IN_DOUBLES = 28  # bits of an integral, up to which it takes hardly anything but doubles
 
 End = Fraction | None  # None is infinite
 
@@ -86,7 +87,7 @@ def between(low: End, high: End, prec: int) -> Interval:
 def _panel(atom: Expr, ranges: Ranges, low: End, high: End, bits: int, size: int) -> _Panel:
     """A panel that is far smaller than 2**size gets fewer bits."""
     span = between(low, high, ranges.prec)
-    value = error = _crude(atom, ranges, span)
+    value = error = _crude(atom, ranges, span, bits < _IN_DOUBLES)
     needed = bits - max(0, size - value.exponent) if value.finite else bits
     if low is not None and high is not None and needed > 0:
         body = atom.args[0]
@@ -110,7 +111,8 @@ def _taylor(
 
     Doubles serve for the polynomial if they give it `bits` bits, or more than the remainder leaves.
     """
-    order = (7 + bits // 3) // 2 * 2
+    is_shared = 4 < bits < _IN_DOUBLES and integrand.variables == {BOUND}  # a closer enclosure finds the series kept
+    order = 14 if is_shared else (7 + bits // 3) // 2 * 2
     half, middle = (Interval.of(number / 2, ranges.prec) for number in (high - low, high + low))
 
     def integrated(centre: Series, step: Any) -> Any:
@@ -133,11 +135,13 @@ def _taylor(
     return integrated(ranges.within({BOUND: middle}).series(integrand, BOUND, order - 1), half), rest
 
 
-def _crude(atom: Expr, ranges: Ranges, span: Interval) -> Interval:
+def _crude(atom: Expr, ranges: Ranges, span: Interval, is_rough: bool = False) -> Interval:
     """The range of the integrand times the mass of the span; on a tail, also the majorant's bound."""
     piece = ranges.box[BOUND]
     if span.below(piece) or piece.below(span):
         return ZERO
+    if is_rough and span.finite and (quick := quick_series(atom.args[0], BOUND, span.meet(piece), ranges, 1)):
+        return quick[0].interval * _mass(atom.op, span.lo, span.hi, COARSE)
     inside = ranges.within({BOUND: span.meet(piece)})
     value = inside.of(atom.args[0]) * _mass(atom.op, span.lo, span.hi, ranges.prec)
     if span.finite or not span.sign:

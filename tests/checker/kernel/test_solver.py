@@ -13,7 +13,6 @@ from symsig.runtime.budget import Budget
 from symsig.runtime.deadline import OutOfTime
 
 
-@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 def pigeonhole_facts():
     """Fifteen pigeons in fourteen holes keep z3 busy."""
     pigeons = [Node("variable", data=f"p{index}") for index in range(15)]
@@ -28,6 +27,7 @@ def test_the_backstop_ends_the_job_and_no_other_method_is_tried(monkeypatch):
         Budget(600).attempt(lambda: solver.require_entailed(FALSE, pigeonhole_facts()))
 
 
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 def test_ctrl_c_while_z3_is_at_work_reaches_the_caller(monkeypatch):
     """z3 would take the signal for itself, and only give up."""
     facts = pigeonhole_facts()

@@ -226,6 +226,12 @@ class SignSearch:
         )
 
     def _in_one_variable(self, goal: Goal, name: str) -> Proof:
+        factor, rest = normal_form.positive_factor(goal.expr)
+        with suppress(Unsettled):
+            if factor.variables:  # what is left is shorter, and needs fewer cuts
+                proof = Bisection(replace(goal, expr=rest), name, self).run(_FIRST_BOXES // 3)
+                whole = Proof(steps.Evident(), (steps.Fact(rest, goal.allowed, proof),))
+                return Proof(steps.Parts((factor * rest,), (whole,)))
         bisection = Bisection(goal, name, self)
         with suppress(Unsettled):
             return bisection.run(_FIRST_BOXES // (3 if bisection.has_means or calculus.conditions(goal.expr) else 1))
