@@ -39,7 +39,7 @@ def test_help_imports_no_mathematics(arguments):
     run = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "symsig.cli.main" in imported
-    assert not imported & {"sympy", "mpmath", "numpy", "lark", "flint"}
+    assert not imported & {"sympy", "mpmath", "numpy", "flint"}
 
 
 def test_version_is_the_version_of_the_package():

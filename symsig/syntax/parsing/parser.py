@@ -3,18 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from functools import cache
-from operator import itemgetter
-from typing import Any
-
-import lark
 
 from symsig.errors import InputError
 from symsig.syntax.lexing import brackets, columns, latex_tokens, lines, ranges, words
 from symsig.syntax.lexing.tokens import Token, scan
 from symsig.syntax.limits import MAX_LENGTH
-from symsig.syntax.parsing import tables
+from symsig.syntax.parsing import automaton
 from symsig.syntax.parsing.statements import Statements
 from symsig.syntax.terms import Term
 from symsig.syntax.traversal import Span, check_extent
@@ -48,39 +42,13 @@ def _term(tokens: list[Token], source: str, vocabulary: words.Vocabulary) -> Ter
     columns.refuse_other_cells(tokens, source)
     tokens = words.with_roles(tokens, vocabulary, source)
     columns.refuse_numbering(tokens, source)
-    term = Statements(source, vocabulary).built(_tree(tokens, source))
+    try:
+        branches = automaton.branches(tokens)
+    except automaton.Unexpected as failure:
+        raise _unexpected(tokens, failure.args[0], source) from None
+    term = Statements(source, vocabulary).built(branches)
     check_extent(term, source)
     return term
-
-
-@cache
-def _grammar() -> tuple[lark.Lark, Mapping[str, str]]:
-    """The parser, and the name that Lark gave to each symbol and keyword."""
-    parser = tables.loaded()
-    # Most reductions only pass one part up a level of precedence. Lark would work out its place again each time.
-    callbacks: dict[Any, Any] = parser.parse_interactive("").parser_state.parse_conf.callbacks
-    for rule in parser.rules:
-        first, *others = rule.expansion
-        if rule.options.expand1 and not (rule.alias or others or first.is_term or first.name.startswith("_")):
-            callbacks[rule] = itemgetter(0)
-    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
-
-
-def _tree(tokens: list[Token], source: str) -> lark.ParseTree:
-    parser, terminal_names = _grammar()
-    state = parser.parse_interactive("")
-    for index, token in enumerate(tokens):
-        text = token.kind if token.kind in terminal_names else token.text
-        kind = terminal_names.get(token.kind, token.kind)
-        try:
-            state.feed_token(lark.Token(kind, text, start_pos=token.start, end_pos=token.end))
-        except lark.UnexpectedToken:
-            raise _unexpected(tokens, index, source) from None
-    try:
-        tree: lark.ParseTree = state.feed_eof()  # type: ignore[no-untyped-call]
-    except lark.UnexpectedToken:
-        raise _unexpected(tokens, len(tokens), source) from None
-    return tree
 
 
 def decimal_comma(source: str, span: Span) -> InputError | None:

@@ -17,7 +17,7 @@ from symsig.syntax.terms import Comparison, Logic, Negation, Number, Power, Term
 def check_junction(parts: list[Any], source: str) -> None:
     """`parts` are operands and the tokens between them. An operand in brackets is still a group."""
     for left, mark, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
-        if source[mark.start_pos : mark.end_pos] not in ("&", "|"):
+        if source[slice(*mark.span)] not in ("&", "|"):
             continue
         has_word = _has_word(left, ("and", "not")) or _has_word(right, ("and",))
         neighbours = (
@@ -30,7 +30,7 @@ def check_junction(parts: list[Any], source: str) -> None:
             message = (
                 f"Python binds this {mark} first, and mathematics last. Bracket each side: (x > 0) {mark} (x < 1)."
             )
-            raise InputError(message, source, (mark.start_pos, mark.end_pos))
+            raise InputError(message, source, mark.span)
 
 
 def _has_word(side: Term, words: tuple[str, ...]) -> bool:

@@ -9,12 +9,11 @@ import graphlib
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lark.tree import Meta
-
 from symsig.errors import InputError
 from symsig.syntax.limits import MAX_DEPTH
 from symsig.syntax.parsing.adjacency import Group
-from symsig.syntax.parsing.expressions import Expressions, span_of
+from symsig.syntax.parsing.automaton import Place
+from symsig.syntax.parsing.expressions import Expressions
 from symsig.syntax.terms import Call, Conditional, Function, Let, Name, Ranged, Term
 from symsig.syntax.traversal import Span, too_deep, walk
 
@@ -40,55 +39,55 @@ class Statements(Expressions):
             raise InputError("A function needs a variable, and names each argument once: f(x).", self.source, span)
         return Function(tuple(parameters), self._settled(body), span=span)
 
-    def function(self, meta: Meta, parts: list[Any]) -> Term:
-        header = self.group(meta, parts[:1])
-        return self._function(header.arguments, header.keywords, parts[1], span_of(meta))
+    def function(self, span: Place, parts: list[Any]) -> Term:
+        header = self.group(span, parts[:1])
+        return self._function(header.arguments, header.keywords, parts[1], span)
 
-    def arrow(self, meta: Meta, parts: list[Term]) -> Term:
+    def arrow(self, span: Place, parts: list[Term]) -> Term:
         header = parts[0] if isinstance(parts[0], Group) else Group((parts[0],))
-        return self._function(header.arguments, header.keywords, parts[1], span_of(meta))
+        return self._function(header.arguments, header.keywords, parts[1], span)
 
-    def function_opener(self, meta: Meta, parts: list[Any]) -> _Statement:
+    def function_opener(self, span: Place, parts: list[Any]) -> _Statement:
         name, header = parts
-        function = self._function(header.arguments, header.keywords, Name(name), span_of(meta))
-        return _Statement("def", function, span_of(meta), str(name))
+        function = self._function(header.arguments, header.keywords, Name(name), span)
+        return _Statement("def", function, span, str(name))
 
-    def if_opener(self, meta: Meta, parts: list[Term]) -> _Statement:
-        return _Statement("if", self._settled(parts[0]), span_of(meta))
+    def if_opener(self, span: Place, parts: list[Term]) -> _Statement:
+        return _Statement("if", self._settled(parts[0]), span)
 
-    def elif_opener(self, meta: Meta, parts: list[Term]) -> _Statement:
-        return _Statement("elif", self._settled(parts[0]), span_of(meta))
+    def elif_opener(self, span: Place, parts: list[Term]) -> _Statement:
+        return _Statement("elif", self._settled(parts[0]), span)
 
-    def else_opener(self, meta: Meta, parts: list[Term]) -> _Statement:
-        return _Statement("else", Name("True"), span_of(meta))
+    def else_opener(self, span: Place, parts: list[Term]) -> _Statement:
+        return _Statement("else", Name("True"), span)
 
-    def result(self, meta: Meta, parts: list[Term]) -> _Statement:
-        return _Statement("result", self._settled(parts[0]), span_of(meta))
+    def result(self, span: Place, parts: list[Term]) -> _Statement:
+        return _Statement("result", self._settled(parts[0]), span)
 
-    def ranged(self, meta: Meta, parts: list[Any]) -> _Statement:
+    def ranged(self, span: Place, parts: list[Any]) -> _Statement:
         claim, condition = self._settled(parts[0]), self._settled(parts[2])
         return _Statement("result", Ranged(claim, condition, span=claim.span), claim.span)
 
-    def returned(self, meta: Meta, parts: list[Term]) -> _Statement:
-        return _Statement("return", self._settled(parts[0]), span_of(meta))
+    def returned(self, span: Place, parts: list[Term]) -> _Statement:
+        return _Statement("return", self._settled(parts[0]), span)
 
-    def assignment(self, meta: Meta, parts: list[Term]) -> _Statement:
+    def assignment(self, span: Place, parts: list[Term]) -> _Statement:
         target, value = parts
         if isinstance(target, Name):
             return _Statement("assign", self._settled(value), target.span, target.name)
         if isinstance(target, Call) and not target.name.startswith("."):
-            function = self._function(target.arguments, target.keywords, value, span_of(meta))
+            function = self._function(target.arguments, target.keywords, value, span)
             return _Statement("assign", function, target.span, target.name + "'" * target.primes)
         message = "Only a name or f(x) can stand before =. Type the formula alone, or == to compare."
         raise InputError(message, self.source, target.span)
 
-    def where(self, meta: Meta, parts: list[Term]) -> _Statement:
-        return replace(self.assignment(meta, parts), kind="where")
+    def where(self, span: Place, parts: list[Term]) -> _Statement:
+        return replace(self.assignment(span, parts), kind="where")
 
-    def line(self, meta: Meta, parts: list[_Statement]) -> list[_Statement]:
+    def line(self, span: Place, parts: list[_Statement]) -> list[_Statement]:
         return parts
 
-    def start(self, meta: Meta, parts: list[list[_Statement]]) -> Term:
+    def start(self, span: Place, parts: list[list[_Statement]]) -> Term:
         pending = [statement for line in parts for statement in line][::-1]
         if len(pending) > 2 * MAX_DEPTH:
             raise too_deep(self.source, pending[0].span)
