@@ -7,7 +7,7 @@ from typing import Any
 
 from symsig.errors import InputError
 from symsig.syntax.limits import MAX_DEPTH, MAX_SIZE, MAX_WRITTEN_SIZE
-from symsig.syntax.terms import Call, Items, Name, Term
+from symsig.syntax.terms import Call, Items, Name, Number, Term
 
 Span = tuple[int, int] | None
 
@@ -15,7 +15,7 @@ Span = tuple[int, int] | None
 def children(term: Term) -> list[Term]:
     """The terms directly inside a term, in the order of its fields."""
     found: list[Term] = []
-    for name, content in vars(term).items():
+    for name, content in () if type(term) in (Name, Number) else vars(term).items():
         if isinstance(content, Term):
             found.append(content)
         elif name != "span" and isinstance(content, tuple):
@@ -33,14 +33,14 @@ def _terms_in(contents: tuple[object, ...]) -> Iterator[Term]:
 
 def map_children(term: Term, change: Callable[[Term], Term], span: Span = None) -> Term:
     """The same node over changed children, at `span` if one is given."""
-
-    def changed(content: Any) -> Any:
-        if isinstance(content, Term):
-            return change(content)
-        return tuple([changed(item) for item in content]) if isinstance(content, tuple) else content
-
-    contents = {name: changed(content) for name, content in vars(term).items() if name != "span"}
+    contents = {name: _changed(content, change) for name, content in vars(term).items() if name != "span"}
     return type(term)(**contents, span=span or term.span)
+
+
+def _changed(content: Any, change: Callable[[Term], Term]) -> Any:
+    if isinstance(content, Term):
+        return change(content)
+    return tuple([_changed(item, change) for item in content]) if isinstance(content, tuple) else content
 
 
 def walk(term: Term, skipped: Container[int] = ()) -> Iterator[Term]:
@@ -56,8 +56,10 @@ def walk(term: Term, skipped: Container[int] = ()) -> Iterator[Term]:
             yield node
         elif id(node) not in seen and id(node) not in skipped:
             seen.add(id(node))
-            stack.append((node, True))
-            stack.extend((child, False) for child in reversed(children(node)))
+            if inside := children(node):
+                stack += [(node, True), *[(child, False) for child in reversed(inside)]]
+            else:
+                yield node
 
 
 def names(term: Term) -> list[Name]:

@@ -113,6 +113,10 @@ class Statement:
         return make("implies", make("and", *self.hypotheses), self.conclusion)
 
     @property
+    def premises(self) -> Statement:
+        return Statement(self.hypotheses, TRUE)
+
+    @property
     def failure(self) -> Node:
         return make("and", *self.hypotheses, ~self.conclusion)
 
@@ -140,7 +144,7 @@ def establish(
     """`hypotheses implies conclusion`, once it is well defined and its hypotheses hold at the example's values."""
     _checked(proof, statement.conclusion, statement.hypotheses)
     _checked(definedness, statement.definedness, statement.hypotheses)
-    _checked(example, make("and", *statement.at(values).hypotheses))
+    _checked(example, make("and", *statement.premises.at(values).hypotheses))
     return _closed(statement.formula, [proof, definedness, example])
 
 

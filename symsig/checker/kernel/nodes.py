@@ -60,6 +60,12 @@ def require_short(value: Fraction) -> None:
         raise GaveUp("a number grew past the size limit")
 
 
+@lru_cache(maxsize=1 << 8)
+def _outside(loose: frozenset[int]) -> frozenset[int]:
+    """The same variables, counted from outside one binder."""
+    return frozenset([index - 1 for index in loose if index])
+
+
 class Node:
     """Never changed once made. Nodes are equal when their `key`, which spells out the whole tree, is.
 
@@ -76,14 +82,18 @@ class Node:
         self, op: str, args: tuple[Node, ...] = (), data: Fraction | int | str | None = None, hint: str = "x"
     ) -> None:
         expected, sorts, keys = _SORTS[op], "", []
-        loose = frozenset([int(data or 0)]) if op in ("bound", "bound_function") else _NONE
-        variables = gaussians = _NONE
+        loose = variables = gaussians = _NONE
         for arg in args:
             sorts += arg.sort
             keys.append(arg.key)
-            loose = loose | arg.loose if loose and arg.loose else loose or arg.loose
-            variables = variables | arg.variables if variables and arg.variables else variables or arg.variables
-            gaussians = gaussians | arg.gaussians if gaussians and arg.gaussians else gaussians or arg.gaussians
+            if not arg.loose <= loose:
+                loose = loose | arg.loose if loose else arg.loose
+            if not arg.variables <= variables:
+                variables = arg.variables if variables <= arg.variables else variables | arg.variables
+            if not arg.gaussians <= gaussians:
+                gaussians = gaussians | arg.gaussians if gaussians else arg.gaussians
+        if op in ("bound", "bound_function"):
+            loose |= {int(data or 0)}
         if sorts != (expected[1] * len(args) if "*" in expected else expected[1:]):
             raise Refused(f"'{op}' is given a number, a function or a formula where another belongs")
         if op == "if" and not args[0].is_plain:
@@ -98,7 +108,7 @@ class Node:
         self.hint: Final = hint
         self.sort: Final[str] = expected[0]
         self.key: Final[str] = f"{op}({inside})" if data is None else f"{op}{str(data)!r}({inside})"
-        self.loose: Final[frozenset[int]] = frozenset([i - 1 for i in loose if i]) if op in BINDERS else loose
+        self.loose: Final[frozenset[int]] = _outside(loose) if op in BINDERS else loose
         self.is_plain: Final[bool] = op in COMPARISONS or (op in CONNECTIVES and all(arg.is_plain for arg in args))
         self.variables: Final[frozenset[Node]] = frozenset([self]) if op in ("variable", "function") else variables
         free = _NONE if op in AVERAGING else gaussians
@@ -224,16 +234,19 @@ X, G = symbol("bound", 0), symbol("gaussian", 0)
 EXP, LOG, FLOOR = (symbol("known", f"{name}(x)") for name in ("exp", "log", "floor"))
 Change = Callable[[Node, int], Node]
 Test = Callable[[Node, int], bool]
+_Done = dict[tuple[int, int, bool], Node]
 
 
 def _has_loose(node: Node, depth: int) -> bool:
     return bool(node.loose) and max(node.loose) >= depth
 
 
-def _rewritten(node: Node, change: Change, may_change: Test, depth: int = 0, averaged: bool = False) -> Node:
+def _rewritten(
+    node: Node, change: Change, may_change: Test, depth: int = 0, averaged: bool = False, done: _Done | None = None
+) -> Node:
     """`node` with `change(leaf, binders above it)` for each leaf, apart from inner parts that cannot change.
 
-    A lambda put for a function is applied at once.
+    A lambda put for a function is applied at once. A part that occurs many times is `done` once.
     """
     if not node.args:
         new = change(node, depth)
@@ -243,7 +256,12 @@ def _rewritten(node: Node, change: Change, may_change: Test, depth: int = 0, ave
             raise Refused("a Gaussian would be captured by an expectation or a claim of tameness")
         return new
     depth, averaged = depth + (node.op in BINDERS), averaged or node.op in AVERAGING
-    args = [_rewritten(u, change, may_change, depth, averaged) if may_change(u, depth) else u for u in node.args]
+    args, done = [], {} if done is None else done
+    for u in node.args:
+        if (image := done.get(place := (id(u), depth, averaged))) is None:
+            image = _rewritten(u, change, may_change, depth, averaged, done) if may_change(u, depth) else u
+            done[place] = image
+        args.append(image)
     return args[0](args[1]) if node.op == "apply" else make(node.op, *args, hint=node.hint)
 
 

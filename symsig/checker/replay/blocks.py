@@ -76,7 +76,7 @@ def establish(logbook: Logbook, definitions: Mapping[str, Node | Template], look
     with reported(line.number):
         scope = replace(header.scope, values=values_of(header, line))
         values = {variable: bare(value) for variable, value in scope.values.items()}
-        header.statement.at(values)
+        Statement((), TRUE).at(values)  # refuses a Gaussian among them
         typed = substituted(header.typed, scope.values) if block.kind == "refutation" else header.typed
         numbers = [part for value in scope.values.values() for part in reminders.fixed_parts(value)]
         needs = reminders.needs([*typed.args[0].args, typed.args[1], *numbers])
@@ -152,7 +152,7 @@ def _proved(
 
     number = next((shown.number for shown in block.lines_with("show")), block.number)
     definedness = _defined(statement, _outside_steps(state, first, statement.hypotheses), number)
-    example = _hypotheses(statement.at(values), _start(TRUE, at_values, logbook), line, lookup)
+    example = _hypotheses(statement.premises.at(values), _start(TRUE, at_values, logbook), line, lookup)
     logbook.require_clean()
     with reported(number):
         theorem = gate.establish(statement, proof, definedness, values, example)

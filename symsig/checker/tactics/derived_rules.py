@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from symsig.checker.kernel import logic
 from symsig.checker.kernel.logic import Theorem, arith
-from symsig.checker.kernel.nodes import FALSE, Node, Refused, integrable, make
+from symsig.checker.kernel.nodes import FALSE, Node, Refused, make
 from symsig.checker.kernel.normal import conjuncts
 
 UNIVERSAL = ("all", "all_functions")
@@ -21,12 +21,8 @@ def is_existential(formula: Node) -> bool:
 
 
 def is_integrability(formula: Node) -> bool:
-    return (
-        formula.op == "or"
-        and bool(formula.args)
-        and formula.args[0].op == "tame"
-        and formula == integrable(*formula.args[0].args)
-    )
+    rates = formula.args if formula.op == "or" else ()
+    return [rate.op for rate in rates] == ["tame", "moderate"] and rates[0].args == rates[1].args
 
 
 def parts(theorem: Theorem) -> list[Theorem]:

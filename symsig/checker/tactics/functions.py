@@ -81,13 +81,14 @@ def _growth(prover: Context, need: Node, trying: frozenset[Node]) -> Theorem:
 
 def of_integrable_growth(prover: Context, f: Node, trying: frozenset[Node] = frozenset()) -> Theorem:
     """That f is tame or moderate. If it is neither, the failure to be tame is the one to report."""
-    if found := prover.in_hand(integrable(f)) or prover.in_hand(make("moderate", f)):
-        return arith(integrable(f), [found])
+    goal = integrable(f)
+    if found := prover.in_hand(goal) or prover.in_hand(goal.args[1]):
+        return arith(goal, [found])
     is_exponential = EXP.key in f.key or bool(prover.facts_about("moderate"))
     with suppress(Refused, *UNSETTLED):
         if is_exponential and normal(f) not in trying:
-            return arith(integrable(f), [_moderate_by_form(prover, f, trying)])
-    return arith(integrable(f), [tame(prover, f, trying - {normal(f)})])
+            return arith(goal, [_moderate_by_form(prover, f, trying)])
+    return arith(goal, [tame(prover, f, trying - {normal(f)})])
 
 
 def moderate(prover: Context, f: Node, trying: frozenset[Node] = frozenset()) -> Theorem:

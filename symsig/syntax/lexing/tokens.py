@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from types import MappingProxyType
+from typing import NamedTuple
 
 from symsig.errors import InputError
 from symsig.syntax.lexing import characters
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     """`kind` is a symbol or keyword as the grammar spells it, or a class in capitals such as NUMBER."""
 
     kind: str

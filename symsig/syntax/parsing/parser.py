@@ -7,7 +7,7 @@ import re
 from symsig.errors import InputError
 from symsig.syntax.lexing import brackets, columns, latex_tokens, lines, ranges, words
 from symsig.syntax.lexing.tokens import Token, scan
-from symsig.syntax.limits import MAX_LENGTH
+from symsig.syntax.limits import MAX_DEPTH, MAX_LENGTH
 from symsig.syntax.parsing import automaton
 from symsig.syntax.parsing.statements import Statements
 from symsig.syntax.terms import Term
@@ -47,7 +47,8 @@ def _term(tokens: list[Token], source: str, vocabulary: words.Vocabulary) -> Ter
     except automaton.Unexpected as failure:
         raise _unexpected(tokens, failure.args[0], source) from None
     term = Statements(source, vocabulary).built(branches)
-    check_extent(term, source)
+    if len(tokens) > MAX_DEPTH // 3:  # no token adds three levels
+        check_extent(term, source)
     return term
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from symsig.arithmetic.taylor import Series
@@ -28,23 +29,23 @@ def rebuilt(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 def substituted(expr: Expr, values: Mapping[str, Expr]) -> Expr:
     """Puts the values in for free variables, all at once."""
-    done: dict[Expr, Expr] = {}
+    return _substituted(values, {}, expr)
 
-    def changed(part: Expr) -> Expr:
-        if part.variables.isdisjoint(values):
-            return part
-        if part not in done:
-            if part.op in INTEGRALS:
-                body, low, high = part.args
-                inside = {name: values[name] for name in body.variables - {BOUND} if name in values}
-                if any(BOUND in value.variables for value in inside.values()):
-                    raise Undecided("a mean that varies inside another is not supported")
-                done[part] = functions.integral(part.op, substituted(body, inside), changed(low), changed(high))
-            else:
-                done[part] = values[part.data[0]] if part.op == "variable" else rebuilt(part, changed)
-        return done[part]
 
-    return changed(expr)
+def _substituted(values: Mapping[str, Expr], done: dict[Expr, Expr], part: Expr) -> Expr:
+    if part.variables.isdisjoint(values):
+        return part
+    if part not in done:
+        changed = partial(_substituted, values, done)
+        if part.op in INTEGRALS:
+            body, low, high = part.args
+            inside = {name: values[name] for name in body.variables - {BOUND} if name in values}
+            if any(BOUND in value.variables for value in inside.values()):
+                raise Undecided("a mean that varies inside another is not supported")
+            done[part] = functions.integral(part.op, substituted(body, inside), changed(low), changed(high))
+        else:
+            done[part] = values[part.data[0]] if part.op == "variable" else rebuilt(part, changed)
+    return done[part]
 
 
 @remembered(1 << 13)

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from symsig.arithmetic import elementary, taylor
 from symsig.arithmetic.interval import ENTIRE, NONNEGATIVE, ONE, UNIT, Indeterminate, Interval, maximum
@@ -111,37 +111,46 @@ def composed(
     expr: Expr, starts: Mapping[str, Any], constant: Callable[[Expr], Any], rules: Any, special: Special | None = None
 ) -> Any:
     """The expression in another arithmetic, with `starts` for some variables. `rules.apply` gives the functions."""
-    known: dict[Expr, Any] = {}
+    return _Composition(starts, constant, rules, special, {}).of(expr)
 
-    def of(part: Expr) -> Any:
-        if part not in known:
-            known[part] = constant(part) if part.variables.isdisjoint(starts) else computed(part)
-        return known[part]
 
-    def computed(part: Expr) -> Any:
+class _Composition(NamedTuple):
+    starts: Mapping[str, Any]
+    constant: Callable[[Expr], Any]
+    rules: Any
+    special: Special | None
+    known: dict[Expr, Any]
+
+    def of(self, part: Expr) -> Any:
+        if (value := self.known.get(part)) is None:
+            is_constant = part.variables.isdisjoint(self.starts)
+            value = self.known[part] = self.constant(part) if is_constant else self._computed(part)
+        return value
+
+    def _computed(self, part: Expr) -> Any:
+        of = self.of
         if part.op == "variable":
-            return starts[part.data[0]]
-        if special and (found := special(part, of)) is not None:
+            return self.starts[part.data[0]]
+        if self.special and (found := self.special(part, of)) is not None:
             return found
         if part.op == "sum":
             return reduce(operator.add, [of(t) if c == 1 else of(t) * of(number(c)) for t, c in part.terms])
         if part.op == "product":
-            return reduce(operator.mul, [raised(base, exponent) for base, exponent in part.factors])
+            return reduce(operator.mul, [self._raised(base, exponent) for base, exponent in part.factors])
         if part.op not in NAMES:
             raise Indeterminate("a quantity that varies has no series")
-        return rules.apply(part.op, of(part.args[0]))
+        return self.rules.apply(part.op, of(part.args[0]))
 
-    def raised(base: Expr, exponent: Fraction) -> Any:
-        if base.variables.isdisjoint(starts):
+    def _raised(self, base: Expr, exponent: Fraction) -> Any:
+        of, apply = self.of, self.rules.apply
+        if base.variables.isdisjoint(self.starts):
             return of(base**exponent)
         if exponent.denominator > 2:
-            return rules.apply("exp", rules.apply("log", of(base)) * of(number(exponent)))
+            return apply("exp", apply("log", of(base)) * of(number(exponent)))
         if base.op == "cosh" and exponent < 0 and exponent.denominator == 1:
-            return rules.apply("sech", of(base.args[0])) ** -exponent.numerator
-        value = rules.apply("sqrt", of(base)) if exponent.denominator == 2 else of(base)
-        return (rules.apply("inverse", value) if exponent < 0 else value) ** abs(exponent.numerator)
-
-    return of(expr)
+            return apply("sech", of(base.args[0])) ** -exponent.numerator
+        value = apply("sqrt", of(base)) if exponent.denominator == 2 else of(base)
+        return (apply("inverse", value) if exponent.numerator < 0 else value) ** abs(exponent.numerator)
 
 
 def _scaled(value: Interval, scale: Fraction) -> Interval:

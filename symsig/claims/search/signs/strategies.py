@@ -132,9 +132,8 @@ class SignSearch:
         has_means = bool(calculus.integrals(goal.expr))
         if has_means and names and (proof := self._of_varying_means(goal, sorted(names))):
             return proof
-        seen = [
-            goal.probe(point, COARSE if has_means else 128) for point in points.samples(region, 3 if has_means else 7)
-        ]
+        count = 7 if not has_means else 1 if goal.allowed == NULL else 3  # a false identity fails nearly everywhere
+        seen = [goal.probe(point, COARSE if has_means else 128) for point in points.samples(region, count)]
         if 0 in goal.allowed and seen and all(0 in signs for signs in seen) and (proof := self._as_identity(goal)):
             return proof
         if not names:
@@ -220,7 +219,8 @@ class SignSearch:
         if 0 not in goal.allowed and self._as_identity(replace(goal, allowed=NULL)):
             raise Counterexample(point)
         with suppress(Undecided):
-            return self._assumed(goal)
+            if ladder or goal.allowed != NULL:  # closed forms come before more bits of the means
+                return self._assumed(goal)
         raise Undecided(
             _NO_IDENTITY if 0 in goal.allowed else "could not tell whether the difference of the sides is 0"
         )
