@@ -30,8 +30,9 @@ def convergent(x: Float, prec: int) -> Interval:
     Each of n terms is rounded down by less than a unit, and the rest are zero. What one rounding takes from all later
     terms is at most S units, since the ratios of the terms fall. So less than n·S units are lost in all.
     """
-    spend(20 + prec * prec // 2_500)
     numerator, shift = _twice_the_square(x)
+    rising = numerator >> shift  # the terms rise for about u/2 steps, and get about u more bits
+    spend(20 + prec * prec // 2_500 + rising * (prec + rising) * numerator.bit_length() // 1_200_000)
     places = prec + prec.bit_length() + 8
     total = term = 1 << places
     count = 0

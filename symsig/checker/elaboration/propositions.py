@@ -34,6 +34,7 @@ _SPELLINGS = (
     (r"(?<![\w.])((?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?)(?=f\b)", r"\1 "),  # f is a name, not the suffix of a C float
 )
 _RESPELLINGS = tuple((re.compile(pattern, re.IGNORECASE), word) for pattern, word in _SPELLINGS)
+_MAY_RESPELL = re.compile(r"(?i)[^ -~]|for|exists|such|=>|infinity|[\d.]f")
 _LOGICAL = re.compile(r"(?i)\b(?:for|exists|iff|implies|is|tends)\b|->")
 _QUANTIFIER = re.compile(r"(?i)\b(?:for(?: +all)?|exists)\b")
 _AWAITS_FORMULA = re.compile(r"(?i)(?:^|\b(?:iff|implies|or|and|not))\s*$")
@@ -85,7 +86,7 @@ class Limit(Term):
 def plain(text: str) -> str:
     """The text with one spelling of each logical word."""
     text = fold(text)
-    for pattern, word in _RESPELLINGS:
+    for pattern, word in _RESPELLINGS if _MAY_RESPELL.search(text) else ():
         text = pattern.sub(word, text)
     return re.sub(" +", " ", text).replace("( ", "(").strip()
 
@@ -94,11 +95,11 @@ def plain(text: str) -> str:
 def outer(text: str) -> str:
     """The text with the inside of every bracket and quotation hidden, so that a search finds only outermost words."""
     depth, is_quoted, shown = 0, False, []
-    for character in text:
-        is_quoted ^= character == '"'
-        depth -= character in ")]}" and not is_quoted
-        shown.append("\0" if depth > 0 or is_quoted else character)
-        depth += character in "([{" and not is_quoted
+    for part in re.split(r"""([][(){}"])""", text):
+        is_quoted ^= part == '"'
+        depth -= part in (")", "]", "}") and not is_quoted
+        shown.append("\0" * len(part) if depth > 0 or is_quoted else part)
+        depth += part in ("(", "[", "{") and not is_quoted
     return "".join(shown)
 
 

@@ -31,6 +31,8 @@ _LOOKALIKES = (
 
 def fold(text: str) -> str:
     """Text of the same length, so that positions carry over, with each variant of a character made plain."""
+    if text.isascii() and text.isprintable():
+        return text
     return text.translate({ord(character): _plain(character) for character in set(text)})
 
 

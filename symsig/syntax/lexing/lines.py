@@ -102,9 +102,11 @@ def with_statement_ends(tokens: list[Token]) -> list[Token]:
 
 def _is_punctuation(tokens: list[Token], index: int) -> bool:
     """Whether a mark only sets off a word, as the commas of `x, if x > 0; 0, otherwise` do."""
-    kind, following, after = (kind_at(tokens, index + offset) for offset in range(3))
+    if (kind := tokens[index].kind) not in (",", ";"):
+        return False
+    following, after = kind_at(tokens, index + 1), kind_at(tokens, index + 2)
     if following == "else":
-        return kind in (",", ";") and after != ":"
+        return after != ":"
     ends_cases = following == "otherwise" and after in ("", ")", ".", "\n")
     return kind == "," and (following in ("where", "if") or ends_cases)
 

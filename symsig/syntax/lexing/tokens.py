@@ -87,7 +87,9 @@ def scan(source: str, words: Mapping[str, str] = MappingProxyType({})) -> list[T
     has_latex = re.search(r"\$|\\[A-Za-z]", text) is not None
     position = 0
     while position < len(text):
-        if skipped := _PREAMBLE.match(text, position) or _IGNORED.match(text, position):
+        if (mark := text[position]) in "(),+^":  # nothing longer starts with one of these
+            tokens.append(Token(mark, mark, position, position := position + 1))
+        elif skipped := _PREAMBLE.match(text, position) or _IGNORED.match(text, position):
             position = skipped.end()
         elif text[position] in words:
             tokens.append(Token("NAME", words[text[position]], position, position + 1))
@@ -107,7 +109,7 @@ def _tokens_at(source: str, text: str, start: int, previous: Token | None) -> It
         suffix = "." in match[0] and _FLOAT_SUFFIX.match(text, match.end())
         yield Token("NUMBER", match[0].replace("_", ""), start, match.end() + bool(suffix))
     elif not (attached and character == "_") and (match := _NAME.match(text, start)):
-        yield Token("NAME", re.sub(r"[\\ ]", "", match[0]).replace("::", "."), start, match.end())
+        yield Token("NAME", match[0].replace("\\", "").replace(" ", "").replace("::", "."), start, match.end())
     elif match := _METHOD.match(text, start):
         yield Token("METHOD", match[1], start, match.end())
     elif character == "\\" and (match := _command_at(text, start)):

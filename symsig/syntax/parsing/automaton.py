@@ -66,15 +66,14 @@ def branches(tokens: Sequence[Token]) -> list[Branch]:
         terminal = terminals.get(token.kind, token.kind)
         while type(action := table[states[-1]].get(terminal)) is Rule:
             symbol, length, kept, name, skips_single = action
-            if length == 1 and kept:
-                start, end, parts = symbols.pop()
-                states.pop()
-            else:
-                right = symbols[-length:]
-                del symbols[-length:], states[-length:]
-                start, end, parts = right[0][0], right[-1][1], right[kept[0]][2] if kept else []
-                for position in kept[1:]:
-                    parts += right[position][2]
+            if skips_single and length == 1 and len(symbols[-1][2]) == 1:  # most rules only pass one part up
+                states[-1] = table[states[-2]][symbol]
+                continue
+            right = symbols[-length:]
+            del symbols[-length:], states[-length:]
+            start, end, parts = right[0][0], right[-1][1], right[kept[0]][2] if kept else []
+            for position in kept[1:]:
+                parts += right[position][2]
             if name and not (skips_single and len(parts) == 1):
                 found.append(Branch(name, (start, end), parts))
                 parts = [len(found) - 1]
