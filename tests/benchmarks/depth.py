@@ -18,6 +18,7 @@ from tests.benchmarks.networks import run
 CASES = (("tanh", 1.5, 0.3, 20, 5), ("elu", 1.2, 0.2, 10, 15), ("relu", 1.4, 0.1, 100, 5))
 MOST_GROWTH = 13  # for ten times the layers, which need a few more bits
 NODES = 200
+ROUNDS = 5  # the one with the median ratio counts
 
 
 def float_loop(name, sigma_w, sigma_b, layers):
@@ -47,7 +48,8 @@ def main():
     for name, sigma_w, sigma_b, layers, target in CASES:
         options = f"--sigma-w {sigma_w} --sigma-b {sigma_b} --layers {layers} --digits 10"
         seconds, is_decided = run("depth", name, *options.split())
-        (result, short), (deep, long) = (timed(symsig.depth, name, sigma_w, sigma_b, k * layers, 10) for k in (1, 10))
+        runs = [[timed(symsig.depth, name, sigma_w, sigma_b, k * layers, 10) for k in (1, 10)] for _ in range(ROUNDS)]
+        (result, short), (deep, long) = sorted(runs, key=lambda pair: pair[1][1] / pair[0][1])[ROUNDS // 2]
         estimate, peer = timed(float_loop, name, sigma_w, sigma_b, layers)
         error = abs(estimate / float(result.layers[-1].ntk) - 1)
         cells = f"{seconds:.1f}", target, f"{short:.1f}", f"{short / peer:.0f}", f"{error:.0e}", f"{long / short:.1f}"

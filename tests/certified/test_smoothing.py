@@ -4,12 +4,14 @@ import math
 import random
 from fractions import Fraction
 
+import mpmath
 import numpy as np
 import pytest
 from mpmath import libmp
 
 from symsig.arithmetic.interval import ZERO
 from symsig.certified.quantities.approximants import Approximant, PolynomialMeasure
+from symsig.certified.quantities.cell_moments import CellMoments, CellRule
 from symsig.certified.quantities.smoothing import paired
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(24)
@@ -61,3 +63,26 @@ def test_rounding_stays_within_its_bound(seed):
     low, high, expected, scale = trial(seed, 48, 2**40)
     assert low <= expected <= high
     assert high - low <= scale * 2.0**-12
+
+
+@pytest.mark.parametrize(("seed", "bits"), [(0, 24), (1, 40), (2, 56), (3, 56)])
+def test_a_cell_inside_a_long_polynomial_has_its_shares(seed, bits):
+    """Such a cell has a way of its own, which leaves out the last coefficients."""
+    chance, rule = random.Random(seed), CellRule(bits)
+    left, right = Fraction(-chance.randint(1, 99), 7), Fraction(chance.randint(150, 200), 7)
+    coefficients = tuple(chance.randint(-(2**70) * (seed % 2), 2**70) for _ in range(40))
+    measure = Approximant((PolynomialMeasure(left, right, coefficients),), 0, ZERO)
+    cell = math.floor(right) - 1
+    shares, error = CellMoments(measure).smoothed([cell], rule)
+    assert error <= (measure.norm >> bits + 5) + 100_000
+    with mpmath.workdps(30):
+        centre, radius = (mpmath.mpf(each.numerator) / each.denominator / 2 for each in (left + right, right - left))
+        for j in (cell * rule.density + step for step in (-5, 0, 3, 7)):
+
+            def integrand(y, j=j):
+                bell = mpmath.exp(-4 * (y - mpmath.mpf(j) / rule.density) ** 2)
+                return mpmath.polyval(coefficients[::-1], (y - centre) / radius) * bell
+
+            expected = mpmath.quad(integrand, [cell, cell + 1]) / radius
+            assert abs(shares[j] - expected) <= error + (measure.norm >> bits)
+            assert abs(expected) > error << 6

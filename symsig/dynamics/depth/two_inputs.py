@@ -70,8 +70,8 @@ def layer_kernels(step: VarianceStep, start: Expr, c: Expr, count: int, accuracy
         boxes = state.q, state.c, state.nngp, state.ntk
         return any(box.finite and accuracy.certified(box).kind == "unknown" for box in boxes)
 
-    # The errors of the layers add up in c, and those of c add up in Θ.
-    bits = accuracy.bits + 2 * count.bit_length() + 4
+    # The errors of the layers add up in c, and those of c add up in Θ, which grows with them.
+    bits = accuracy.bits + 3 * count.bit_length() // 2
     for layer, state in enumerate(with_enough_bits(states, is_wide, bits, 4 * bits), start=1):
         value = partial(accuracy.certified, shortfall=_WIDE)
         correlation = _no_correlation(accuracy) if state.q.is_zero else value(state.c)
