@@ -8,16 +8,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from symsig.checker.kernel.nodes import FLOOR, Node, Refused, X, bind, equal, make, substituted
 from symsig.checker.kernel.solver import require_entailed
 
 Mark = tuple[Literal["rule", "cite", "certify"], str | Node]
+T = TypeVar("T")
 _SEAL = object()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Theorem:
     """`marks` holds every rule, citation and certified claim that the theorem rests on."""
 
@@ -38,11 +39,17 @@ class Theorem:
 
 def _theorem(rule: str, conclusion: Node, premises: Sequence[Theorem] = (), needs: Sequence[Node] = ()) -> Theorem:
     """How every rule ends: the premises pass on their hypotheses and marks, and the side conditions are prefixed."""
-    hypotheses: frozenset[Node] = frozenset().union(*[premise.hypotheses for premise in premises])
-    marks = frozenset[Mark]([("rule", rule)]).union(*[premise.marks for premise in premises])
+    hypotheses: frozenset[Node] = frozenset()
+    marks: frozenset[Mark] = frozenset([("rule", rule)])
+    for premise in premises:
+        hypotheses, marks = _joined(hypotheses, premise.hypotheses), _joined(marks, premise.marks)
     if needs:
         conclusion = make("implies", make("and", *dict.fromkeys(needs)), conclusion)
     return Theorem(hypotheses, conclusion, marks, _SEAL)
+
+
+def _joined(first: frozenset[T], second: frozenset[T]) -> frozenset[T]:
+    return first if second <= first else second if first <= second else first | second
 
 
 def _whole(sorts: str, *nodes: Node) -> None:

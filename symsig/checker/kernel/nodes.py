@@ -29,7 +29,7 @@ from typing import Any, Final
 
 LONGEST_KEY = 400_000
 MOST_BITS = 12_000
-_MOST_KEPT, _LONGEST_KEPT = 50_000, 4_000
+_MOST_KEPT, _LONGEST_KEPT = 16_000, 4_000
 
 # The sort of each operation, then those of its arguments: real, proposition, function head or lambda. * repeats.
 _SORTS = MappingProxyType(
@@ -167,8 +167,8 @@ _MADE: dict[tuple[object, ...], Node] = {}
 
 def make(op: str, *args: Node, hint: str = "x") -> Node:
     """Most nodes have been made before, from the very same parts. A kept node keeps its parts, and so their ids."""
-    node = _MADE.get(recipe := (op, hint, *map(id, args)))
-    if node is None:
+    recipe = (op, hint, id(args[0]), id(args[1])) if len(args) == 2 else (op, hint, *map(id, args))
+    if (node := _MADE.get(recipe)) is None:
         node = Node(op, args, None, hint)
         if len(_MADE) > _MOST_KEPT:
             _MADE.clear()

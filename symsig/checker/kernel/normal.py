@@ -29,16 +29,16 @@ from symsig.syntax.limits import MAX_SIZE
 
 Monomial = tuple[Node, ...]
 Polynomial = tuple[tuple[Monomial, Fraction], ...]
-_UNIT = Fraction(1)
+_UNIT, _KEY = Fraction(1), attrgetter("key")
 
 
 def _collected(parts: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
-    sums: dict[Monomial, Fraction] = {}
+    sums: dict[tuple[str, ...], tuple[Monomial, Fraction]] = {}
     for factors, coefficient in parts:
-        monomial = tuple(sorted(factors, key=attrgetter("key")))
-        sums[monomial] = sums[monomial] + coefficient if monomial in sums else coefficient
-    kept = (part for part in sums.items() if part[1])
-    return tuple(sorted(kept, key=lambda part: [factor.key for factor in part[0]], reverse=True))
+        monomial = tuple(sorted(factors, key=_KEY)) if len(factors) > 1 else factors
+        earlier = sums.get(keys := tuple(map(_KEY, monomial)))
+        sums[keys] = (earlier[0], earlier[1] + coefficient) if earlier else (monomial, coefficient)
+    return tuple([sums[keys] for keys in sorted(sums, reverse=True) if sums[keys][1]])
 
 
 @lru_cache(maxsize=1 << 14)
@@ -53,7 +53,7 @@ def polynomial(term: Node) -> Polynomial:
         for factor in factors:
             if sum(len(part[0]) + 1 for part in result) * len(factor) > 10 * MAX_SIZE:
                 raise GaveUp("a product has too many terms to multiply out")
-            result = _collected((m + n, c * d) for (m, c), (n, d) in product(result, factor))
+            result = _collected((m + n, c if d is _UNIT else c * d) for (m, c), (n, d) in product(result, factor))
             require_short(result[0][1] if result else _UNIT)
         return result
     if term.op == "inverse" and len(divisor := polynomial(term.args[0])) == 1:

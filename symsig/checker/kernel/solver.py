@@ -50,8 +50,12 @@ class _Problem:
     def __init__(self) -> None:
         self.unknowns: dict[Node, str] = {}
         self.assertions: list[str] = []
+        self._texts: dict[str, str] = {}
 
     def text(self, node: Node) -> str:
+        return self._texts.get(node.key) or self._texts.setdefault(node.key, self._written(node))
+
+    def _written(self, node: Node) -> str:
         if type(node.data) is Fraction:
             top, bottom = node.data.as_integer_ratio()
             size = f"{abs(top)}.0" if bottom == 1 else f"(/ {abs(top)}.0 {bottom}.0)"

@@ -41,11 +41,11 @@ class Context(ABC):
         return replace(self, hand=self.hand + new, cited=self.cited + new) if new else self
 
     @cached_property
-    def _by_formula(self) -> Mapping[Node, Theorem]:
-        return {normal(fact.conclusion): fact for fact in reversed(self.hand)}
+    def _by_formula(self) -> Mapping[str, Theorem]:
+        return {normal(fact.conclusion).key: fact for fact in reversed(self.hand)}
 
     def in_hand(self, goal: Node) -> Theorem | None:
-        fact = self._by_formula.get(normal(goal))
+        fact = self._by_formula.get(normal(goal).key)
         return fact and (fact if fact.conclusion == goal else arith(goal, [fact]))
 
     def facts_about(self, op: str) -> list[Theorem]:

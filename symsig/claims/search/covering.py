@@ -116,12 +116,18 @@ class Covering:
         lemmas = []
         for link, goal in self._goals(region):
             proof = self._proof(link, goal)
+            if proof is None and self._awaits_closed_forms(goal):
+                break
             if proof is None or proof == _DONE:
                 continue
             if goal.expr.rational is not None:
                 return proof  # a number has the wrong sign, and so the proof shows the region to be empty
             lemmas.append(steps.Fact(goal.expr, goal.allowed, proof))
         return Proof(steps.Evident(), tuple(lemmas))
+
+    def _awaits_closed_forms(self, goal: Goal) -> bool:
+        """Whether an open goal is an identity for a later attempt, which takes up the other links too."""
+        return goal.allowed == NULL and bool(calculus.integrals(goal.expr)) and not self.valuer.manner.assumed
 
     def _proof(self, link: Link, goal: Goal) -> Proof | None:
         region = goal.region
