@@ -21,7 +21,7 @@ from symsig.runtime.budget import stop_job
 # Each method is a chain of z3's tactics, with a budget in z3's own units of work, which do not depend on the machine
 # or its load. The first has hardly any preparation, and answers nearly every question.
 METHODS = (
-    ("simplify elim-term-ite tseitin-cnf nlsat", 10_000),
+    ("simplify elim-term-ite tseitin-cnf nlsat", 20_000),
     ("qfnra-nlsat", 60_000),
     ("smt", 20_000),
     ("qfnra-nlsat", 600_000),

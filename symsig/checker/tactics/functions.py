@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from symsig.checker.elaboration.derivatives import formal_derivative, primed
 from symsig.checker.elaboration.printing import text
@@ -29,6 +30,7 @@ from symsig.checker.tactics.derived_rules import detached, parts, transported
 
 _HOLE = Node("function", data="?")
 _HOLE_CURVE = curve(_HOLE(X))
+_tame = lru_cache(maxsize=1 << 10)(calculus.tame)  # the steps of a proof speak of the same functions
 
 
 def certified(formula: Node) -> Theorem:
@@ -53,8 +55,7 @@ def tame(prover: Context, f: Node, trying: frozenset[Node] = frozenset()) -> The
         return found
     if normal(f) in trying:
         raise Refused(f"{text(f)} is not known to be tame")
-    given = {normal(fact.conclusion).args[0] for fact in prover.facts_about("tame")}
-    rule = calculus.tame(f, given)
+    rule = _tame(f, frozenset([normal(fact.conclusion).args[0] for fact in prover.facts_about("tame")]))
     if rule.conclusion == goal:
         return rule
     needs, trying = conjuncts(rule.conclusion.args[0]), trying | {normal(f)}

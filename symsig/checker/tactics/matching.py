@@ -32,11 +32,7 @@ def instances(fact: Theorem, ground: Sequence[Node], variables: Sequence[Node]) 
 
     Where no atom tells, it takes each of `variables`.
     """
-    body, places = fact.conclusion, list[Node]()
-    while body.op == "all":
-        places.append(symbol("variable", f"?{len(places)}"))
-        body = body(places[-1])
-    patterns, present = atoms([body]), set(ground)
+    (places, patterns), present = _patterns(fact.conclusion), set(ground)
     arguments = [atom.args[1] for atom in ground if atom.op in ("apply", "sum")]
     free = sorted({leaf for atom in ground for leaf in atom.variables if leaf.op == "variable"}, key=lambda v: v.key)
     pool = list(dict.fromkeys([*variables, *arguments, *free]))
@@ -54,6 +50,16 @@ def instances(fact: Theorem, ground: Sequence[Node], variables: Sequence[Node]) 
         except Refused:  # the value holds a Gaussian, which a mean would capture
             continue
         yield instance
+
+
+@lru_cache(maxsize=1 << 10)
+def _patterns(body: Node) -> tuple[list[Node], list[Node]]:
+    """A place for each variable of a universal formula, and its atoms with those places."""
+    places: list[Node] = []
+    while body.op == "all":
+        places.append(symbol("variable", f"?{len(places)}"))
+        body = body(places[-1])
+    return places, atoms([body])
 
 
 @lru_cache(maxsize=1 << 12)

@@ -114,9 +114,9 @@ class Prover(Context):
 
     def _ground_facts(self, goal: Node) -> list[Theorem]:
         facts = list(self.cited)
-        ground = atoms([goal, *(fact.conclusion for fact in facts)])
-        universal = [fact for fact in facts if fact.conclusion.op == "all"]
-        facts += [instance for fact in universal for instance in instances(fact, ground, self.variables)]
+        if universal := [fact for fact in facts if fact.conclusion.op == "all"]:
+            ground = atoms([goal, *(fact.conclusion for fact in facts)])
+            facts += [instance for fact in universal for instance in instances(fact, ground, self.variables)]
         return _needed(goal, facts, self.hand)
 
 
@@ -142,4 +142,4 @@ def _needed(goal: Node, facts: Sequence[Theorem], hand: Sequence[Theorem]) -> li
     """z3 cannot see into a fact about functions, so it gets one only if a connective elsewhere holds that very fact."""
     compound = [fact for fact in facts if fact.conclusion.op in (*_CONNECTIVES, "and") or fact.conclusion.is_plain]
     held = {part for formula in (goal, *(fact.conclusion for fact in compound)) for part in _opaque(normal(formula))}
-    return compound + [fact for fact in (*facts, *hand) if held and normal(fact.conclusion) in held]
+    return compound + [fact for fact in (*facts, *hand) if normal(fact.conclusion) in held] if held else compound

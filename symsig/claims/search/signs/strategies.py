@@ -134,7 +134,9 @@ class SignSearch:
             return proof
         count = 7 if not has_means else 1 if goal.allowed == NULL else 3  # a false identity fails nearly everywhere
         seen = [goal.probe(point, COARSE if has_means else 128) for point in points.samples(region, count)]
-        if 0 in goal.allowed and seen and all(0 in signs for signs in seen) and (proof := self._as_identity(goal)):
+        may_vanish = 0 in goal.allowed and seen and all(0 in signs for signs in seen)
+        is_close_bound = has_means and not names and goal.allowed != NULL  # a rough enclosure says little of it
+        if may_vanish and not is_close_bound and (proof := self._as_identity(goal)):
             return proof
         if not names:
             return self._of_constant(goal)
@@ -214,6 +216,8 @@ class SignSearch:
         for prec in ladder:
             if goal.probe(point, prec := max(prec, COARSE)) <= goal.allowed:
                 return Proof(steps.Enclosure(0, prec))
+        if goal.allowed > NULL and calculus.integrals(goal.expr) and (proof := self._as_identity(goal)):
+            return proof
         if proof := self._first(goal, (self._by_averaging, rewritings.by_operands)):
             return proof
         if 0 not in goal.allowed and self._as_identity(replace(goal, allowed=NULL)):
