@@ -83,8 +83,10 @@ class Node:
     ) -> None:
         expected, sorts, keys = _SORTS[op], "", []
         loose = variables = gaussians = _NONE
+        is_plain = op in CONNECTIVES
         for arg in args:
             sorts += arg.sort
+            is_plain &= arg.is_plain
             keys.append(arg.key)
             if not arg.loose <= loose:
                 loose = loose | arg.loose if loose else arg.loose
@@ -109,7 +111,7 @@ class Node:
         self.sort: Final[str] = expected[0]
         self.key: Final[str] = f"{op}({inside})" if data is None else f"{op}{str(data)!r}({inside})"
         self.loose: Final[frozenset[int]] = _outside(loose) if op in BINDERS else loose
-        self.is_plain: Final[bool] = op in COMPARISONS or (op in CONNECTIVES and all(arg.is_plain for arg in args))
+        self.is_plain: Final[bool] = is_plain or op in COMPARISONS
         self.variables: Final[frozenset[Node]] = frozenset([self]) if op in ("variable", "function") else variables
         free = _NONE if op in AVERAGING else gaussians
         self.gaussians: Final[frozenset[Node]] = frozenset([self]) if op in ("gaussian", "family") else free

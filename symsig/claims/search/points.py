@@ -14,6 +14,7 @@ from symsig.verify.algebra import calculus
 from symsig.verify.algebra.expressions import Expr, number
 from symsig.verify.algebra.signs import ANY, NULL, Signs, signs_of
 from symsig.verify.bounds.enclosures import Enclosures, constant_signs, enclose
+from symsig.verify.bounds.quick import quick_series
 from symsig.verify.meaning.regions import Cell, Region
 
 Point = Mapping[str, Expr]
@@ -113,6 +114,11 @@ def value_at(expr: Expr, point: Point, prec: int = COARSE) -> Interval:
 
 def signs_at(expr: Expr, point: Point, prec: int = COARSE) -> Signs:
     with suppress(Undecided):
+        if len(expr.variables) == 1 and not calculus.integrals(expr):
+            (name,) = expr.variables
+            quick = quick_series(expr, name, enclose(point[name]), Enclosures({}, COARSE), 1)
+            if quick and quick[0].sign:
+                return frozenset({quick[0].sign})
         return signs_of(value_at(expr, point, prec))
     return ANY
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
@@ -118,8 +119,11 @@ def _root(root: Expr, prec: int) -> Interval:
         return Enclosures({BOUND: span}, working).series(equation, BOUND, length)[length - 1]
 
     span = Interval.between(low, high, working)
+    if prec > COARSE:  # a rough enclosure shows the root to be isolated, and saves the first steps
+        span = span.meet(_root(root, COARSE))
     slope = series(span, 2)
-    if not slope.sign or series(Interval.of(low, working), 1).sign * series(Interval.of(high, working), 1).sign != -1:
+    ends = (series(Interval.of(end, working), 1).sign for end in (low, high))
+    if not slope.sign or (prec <= COARSE and math.prod(ends) != -1):
         raise Indeterminate("a root is not shown to be isolated")
     for _ in range(8 + 2 * prec.bit_length()):
         if span.has_bits(prec):

@@ -162,7 +162,9 @@ class Bisection:
     def _singular_sides(self, expr: Expr, cell: Cell) -> list[int]:
         def is_singular(end: Expr) -> bool:
             with suppress(Undecided):
-                return bool(end.infinity) or not Enclosures({self.name: enclose(end, 256)}, 256).is_smooth(expr)
+                return bool(end.infinity) or not any(
+                    Enclosures({self.name: enclose(end, prec)}, prec).is_smooth(expr) for prec in (COARSE, 256)
+                )
             return True
 
         return [side for side in (-1, 1) if not cell.has_end(side) and is_singular(cell.end(side))]

@@ -33,7 +33,7 @@ def tail_size(expr: Expr, name: str, end: Expr, side: int) -> int:
 def contact(expr: Expr, name: str, point: Expr) -> int:
     """The number of derivatives, from the function itself on, that look like zero at a point."""
     with suppress(Undecided):
-        for length, prec in ((1, COARSE), (5, 320), (_HIGHEST_CONTACT, 320)):
+        for length, prec in ((1, COARSE), *[(2, 128)] * (point.op == "root"), (5, 320), (_HIGHEST_CONTACT, 320)):
             prec = COARSE if calculus.integrals(expr) else prec
             series = Enclosures({name: enclose(point, prec)}, prec).series(expr, name, length)
             if (order := next((k for k in range(length) if series[k].sign), None)) is not None:

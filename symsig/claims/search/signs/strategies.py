@@ -38,6 +38,7 @@ _WORK_FOR_FIRST_BOXES = 1_500_000
 _WORK_FOR_PANELS = 1_200_000
 _LONG_STRETCH = 2048
 _MOST_LEMMAS = 200
+_QUICK_BITS = 24  # of a mean, which cost less than advice on how many are needed
 _MOST_BITS_OF_MEANS = 128  # a little over 35 digits, and some to spare
 _NO_IDENTITY = "no identity reduces the difference of the sides to 0"
 
@@ -208,6 +209,8 @@ class SignSearch:
     def _of_constant(self, goal: Goal) -> Proof:
         point, ladder = points.some_point(goal.region), [256, 1024, 8192]
         if calculus.integrals(goal.expr):
+            if goal.allowed != NULL and goal.probe(point, SPARE + _QUICK_BITS) <= goal.allowed:
+                return Proof(steps.Enclosure(0, SPARE + _QUICK_BITS))
             bits = self.advisor.bits_for_sign(goal.expr)
             first = (
                 -(-(bits + 2) // 8) * 8 if bits else _MOST_BITS_OF_MEANS + 1
