@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from symsig.checker.kernel.logic import _SEAL, Mark, Theorem
 from symsig.checker.kernel.nodes import (
     AVERAGING,
     BINDERS,
+    LETTERS,
     LOG,
     TRUE,
     ZERO,
@@ -28,7 +28,8 @@ from symsig.checker.kernel.nodes import (
     whole,
 )
 
-_PARTIAL = re.compile("inverse|root|log|mean|average")  # one of these is in the key of all that may be undefined
+# One of these is in the key of all that may be undefined.
+_PARTIAL = (LOG.key, *(LETTERS[op] for op in ("inverse", "root", "mean", "average")))
 
 
 def _both(*formulas: Node) -> Node:
@@ -63,7 +64,7 @@ def defined(node: Node, is_enclosed: bool = False) -> Node:
     node `is_enclosed`: under a condition on other Gaussians, or in a limit, which chooses where "far out" begins.
     The length of a sum is such a condition.
     """
-    if not _PARTIAL.search(node.key):
+    if not any(map(node.key.__contains__, _PARTIAL)):
         return TRUE
     if is_enclosed and node.op in AVERAGING:
         return _at_all_gaussians(defined(node))

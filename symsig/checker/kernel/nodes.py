@@ -40,6 +40,8 @@ _SORTS = MappingProxyType(
     | {"lambda": "lr", "<": "prr", "<=": "prr", "==": "prr", "tame": "pl", "primitive": "pll", "tends": "plr"}
     | {"not": "pp", "and": "pp*", "or": "pp*", "implies": "ppp", "iff": "ppp", "all": "pp", "all_functions": "pp"}
 )
+# One letter for each operation, in their order. Keys hold most of the memory that a proof takes.
+LETTERS = MappingProxyType({op: chr(0xC0 + index) for index, op in enumerate(sorted(_SORTS))})
 BINDERS = ("lambda", "all", "all_functions")
 AVERAGING = ("mean", "tame", "moderate")
 COMPARISONS = ("<", "<=", "==")
@@ -109,7 +111,8 @@ class Node:
         self.data: Final = data
         self.hint: Final = hint
         self.sort: Final[str] = expected[0]
-        self.key: Final[str] = f"{op}({inside})" if data is None else f"{op}{str(data)!r}({inside})"
+        head = LETTERS[op] if data is None else f"{LETTERS[op]}{str(data)!r}"
+        self.key: Final[str] = f"{head}({inside})" if args else head
         self.loose: Final[frozenset[int]] = _outside(loose) if op in BINDERS else loose
         self.is_plain: Final[bool] = is_plain or op in COMPARISONS
         self.variables: Final[frozenset[Node]] = frozenset([self]) if op in ("variable", "function") else variables
@@ -123,7 +126,7 @@ class Node:
         return hash(self.key)
 
     def __repr__(self) -> str:
-        return self.key
+        return self.key.translate({ord(letter): op for op, letter in LETTERS.items()})
 
     def walk(self) -> Iterator[Node]:
         yield self

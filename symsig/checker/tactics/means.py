@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from symsig.checker.kernel import calculus, expectation, laws, logic, order
 from symsig.checker.kernel.logic import Theorem, arith
-from symsig.checker.kernel.nodes import BINDERS, EXP, FLOOR, ONE, ZERO, G, Node, Refused, make
+from symsig.checker.kernel.nodes import BINDERS, EXP, FLOOR, LETTERS, ONE, ZERO, G, Node, Refused, make
 from symsig.checker.kernel.normal import normal, polynomial
 from symsig.checker.tactics.context import Context
 from symsig.checker.tactics.derived_rules import parts
@@ -89,7 +89,7 @@ def _in_fewer_gaussians(prover: Context, product: Node) -> Theorem:
 def _written_means(node: Node) -> Iterator[Node]:
     if node.op == "mean":
         yield node
-    elif node.op not in BINDERS and "mean" in node.key:
+    elif node.op not in BINDERS and LETTERS["mean"] in node.key:
         yield from (mean for arg in node.args for mean in _written_means(arg))
 
 

@@ -20,7 +20,7 @@ from symsig.runtime.budget import OutOfWork, limited, spend
 from symsig.runtime.caches import Memory
 
 # The work of one question to z3: a fixed part, a unit for a few characters of its formulas, and more if z3 gives up.
-_QUESTION, _CHARACTERS, _GIVING_UP = 2_000, 4, 20_000
+_QUESTION, _CHARACTERS, _GIVING_UP = 2_000, 1.65, 20_000
 _EFFORT = 3  # how many of z3's methods a question gets
 
 
@@ -82,7 +82,7 @@ class Searcher(Prover):
 
     def routine(self, formula: Node) -> tuple[Theorem, ...]:
         def background() -> tuple[Theorem, ...]:
-            spend(3 * len(formula.key))
+            spend(7 * len(formula.key))
             return tuple(means.background(self.aside(), [formula])) if _is_open(formula) else ()
 
         return self.memory.recall((formula, *(fact for fact in self.hand if not fact.conclusion.is_plain)), background)

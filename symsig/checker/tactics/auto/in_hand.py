@@ -63,7 +63,7 @@ def _at_values(
     formula = fact.conclusion
     if formula.op == "all":
         for value in pool:
-            spend(2 * len(formula.key))
+            spend(5 * len(formula.key))
             with suppress(Refused):  # the value holds a Gaussian, which a mean would capture
                 yield from _at_values(searcher, logic.specialize(fact, value), pool, (*values, value))
     elif formula.op == "implies" and formula.args[1].op == "all":

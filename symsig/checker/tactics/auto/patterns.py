@@ -36,7 +36,7 @@ def function_in(gaussian: Node, term: Node) -> Node:
 
 def matches(pattern: Node, target: Node, values: Values) -> Iterator[Values]:
     """Each way of extending the values."""
-    spend(40 + len(pattern.key) // 2)
+    spend(40 + len(pattern.key) * 6 // 5)
     try:
         pattern = substituted(pattern, values) if pattern.variables & values.keys() else pattern
     except Refused:
