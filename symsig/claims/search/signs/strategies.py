@@ -236,8 +236,8 @@ class SignSearch:
         factor, rest = normal_form.positive_factor(goal.expr)
         with suppress(Unsettled):
             if factor.variables:  # what is left is shorter, and needs fewer cuts
-                proof = Bisection(replace(goal, expr=rest), name, self).run(_FIRST_BOXES // 3)
-                whole = Proof(steps.Evident(), (steps.Fact(rest, goal.allowed, proof),))
+                shown = Bisection(replace(goal, expr=rest), name, self).run(_FIRST_BOXES // 3)
+                whole = Proof(steps.Evident(), (steps.Fact(rest, goal.allowed, shown),))
                 return Proof(steps.Parts((factor * rest,), (whole,)))
         bisection = Bisection(goal, name, self)
         with suppress(Unsettled):
