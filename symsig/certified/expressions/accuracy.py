@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import mpmath
 import sympy
@@ -25,7 +26,7 @@ class Accuracy:
 
     digits: int
 
-    @property
+    @cached_property
     def bits(self) -> int:
         """Two digits more than asked, so that the last one shown is nearly always the rounded true one."""
         return math.ceil((self.digits + 2) * math.log2(10))

@@ -30,7 +30,7 @@ from symsig.runtime.caches import remembered
 
 def add_average(line: Curve, tally: Tally, law: Gaussian, engine: Engine) -> bool:
     """Adds the expectation over the whole line, if the integrand has that form and the bound is small enough."""
-    if enclose(law.sigma).exponent < 3 or (form := _periodic_form(line, tally.integrand, law)) is None:
+    if law.sigma_size < 3 or (form := _periodic_form(line, tally.integrand, law)) is None:
         return False
     frequency, profiles = form
     s = enclose(frequency * law.sigma)

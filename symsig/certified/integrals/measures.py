@@ -114,8 +114,12 @@ class Gaussian:
         return self.inverse_sigma(prec) * _inverse(_ROOT_TWO_PI, prec)
 
     @remembered_property
+    def sigma_size(self) -> int:
+        return enclose(self.sigma).exponent
+
+    @remembered_property
     def _offset_bits(self) -> int:
-        return max(0, enclose(self.mean).exponent - enclose(self.sigma).exponent) // 32 * 32 + 32
+        return max(0, enclose(self.mean).exponent - self.sigma_size) // 32 * 32 + 32
 
     def probability(self, left: Expr, right: Expr) -> Expr:
         """P(left < Z < right). sympy writes erfc(−u) as 2 − erfc(u), so the large parts cancel exactly."""

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 
 import sympy
 from sympy import Expr
@@ -52,7 +52,7 @@ class Stretch:
     left: Expr
     right: Expr
 
-    @property
+    @cached_property
     def ends(self) -> tuple[End, End]:
         return End(self.left, -1), End(self.right, 1)
 
@@ -102,11 +102,12 @@ def expectations(
 
 def _is_odd(stretches: Sequence[Stretch], integrand: Integrand) -> bool:
     """Whether one formula holds on the whole line, and its form shows that the integrand is odd."""
-    if len(stretches) != 1 or not all(end.is_infinite for end in stretches[0].ends):
+    if len(stretches) != 1:
         return False
     pairs = zip(stretches[0].curve.functions, integrand.powers, strict=True)
     parity = math.prod(function.parity**power for function, power in pairs)
-    return all(parity * (-1) ** k == -1 for k, _ in integrand.terms)
+    is_odd = all(parity * (-1) ** k == -1 for k, _ in integrand.terms)
+    return is_odd and all(end.is_infinite for end in stretches[0].ends)
 
 
 def _next_round(tally: Tally, total: Interval, accuracy: Accuracy, attempt: int) -> Tally | None:
@@ -263,7 +264,7 @@ def _far_part(curve: Curve, tally: Tally, end: End, law: Gaussian, crudely: bool
     integrand, degree = tally.integrand, len(tally.integrand.weight) - 1
 
     def bounded(t: int, height: int, curvature: Interval) -> Interval | None:
-        is_slight = curvature.exponent + enclose(law.sigma).exponent + t.bit_length() < 0 and 2 * law.floats[1] < t
+        is_slight = curvature.exponent + law.sigma_size + t.bit_length() < 0 and 2 * law.floats[1] < t
         beyond = _beyond(law, 1 if law.is_centred else end.side, t, degree, None if is_slight else curvature)
         return None if beyond is None else Interval.within(height + integrand.weight_size + beyond)
 

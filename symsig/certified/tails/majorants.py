@@ -40,6 +40,7 @@ class Majorant(NamedTuple):
     def power(self, exponent: int) -> Majorant:
         return Majorant(self.size**exponent, self.degree * exponent, self.rate * exponent)
 
+    @remembered(1 << 8)
     def growth(self, t: int) -> tuple[int, Interval]:
         """For t >= 2, the size of the bound m at t, and a κ with m′(s)/m(s) <= κ·s for s >= t. log₂e < 3/2."""
         at = Doubles.of(t)

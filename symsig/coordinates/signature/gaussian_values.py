@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import sympy
 from sympy import Expr
@@ -29,12 +30,14 @@ from symsig.values import Value
 GAUSSIAN_COORDINATES = tuple(name for name in COORDINATES if name in MOMENTS)
 
 _G, _MEAN, _SIGMA = sympy.symbols("g mean sigma", cls=sympy.Dummy)
+_kept_integrand = lru_cache(maxsize=32)(Integrand)  # most weights are the same at every σ
 
 
 def integrand(name: str, law: Gaussian) -> Integrand:
     """One of `MOMENTS` without its root, for the curves of `stretches`."""
     values = {_MEAN: law.mean, _SIGMA: law.sigma}
-    return Integrand(MOMENTS[name].powers, tuple(inserted(coefficient, values) for coefficient in _weight(name)))
+    weight = tuple(each if each.is_Rational else inserted(each, values) for each in _weight(name))
+    return _kept_integrand(MOMENTS[name].powers, weight)
 
 
 @remembered(None)
