@@ -204,3 +204,27 @@ def test_a_text_that_is_no_claim_is_refused_with_its_cause(claim, cause):
 def test_a_claim_that_is_tight_as_sigma_vanishes_is_searched_down_to_zero():
     """Jensen's inequality: true, and beyond the methods."""
     assert symsig.prove("g2(tanh, s) >= g1(tanh, s) for s > 0", timeout=1).verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "exp(x)*(1 + x/1000)^1000 > x*exp(x) for x in [0, 1]",
+        "(1+x^2+cosh(x))^40*exp(x) + (1+x^2+cosh(x))^41*x^2 > 0.1*(1+x^2+cosh(x))^40*x for x in [0, 1]",
+    ],
+)
+def test_a_common_factor_is_not_taken_out_of_what_is_too_long_to_multiply_out(claim):
+    assert decided(claim).verdict == "proved"
+
+
+@pytest.mark.parametrize("places", [40, 70])
+def test_a_mean_that_is_known_by_symmetry_is_told_from_a_near_miss_without_an_assumption(places):
+    found = decided(f"E[sigmoid(G)] == 1/2 + 1e-{places}")
+    assert (found.verdict, found.assumed) == ("refuted", ())
+
+
+def test_an_argument_names_a_case_whose_sign_was_shown_on_another_region():
+    """tanh(x) >= x/2 holds on (0, 1), and only on a part of x > 1."""
+    found = decided("max(tanh(x) - x/2, 0) >= tanh(x) - x/2 for x in (0, 1) or x > 1")
+    regions = [step.region for step in found.steps if step.region.startswith("x > 1")]
+    assert sorted(regions) == ["x > 1, x - 2*tanh(x) <= 0", "x > 1, x - 2*tanh(x) >= 0"]

@@ -108,43 +108,32 @@ class _Session:
         self._parser, self._declared = z3.ParserContext(self._context), 0
         self._solvers: dict[tuple[str, int, int], Any] = {}
 
-    def _solver(self, method: str, budget: int) -> Any:
-        import z3
-
-        if (key := (method, budget, _BACKSTOP)) not in self._solvers:
-            solver = reduce(z3.Then, [z3.Tactic(name, self._context) for name in method.split()]).solver()
-            solver.set(rlimit=budget, timeout=_BACKSTOP, ctrl_c=False)
-            self._solvers[key] = solver
-        return self._solvers[key]
-
     def answer(self, formula: str, count: int, method: str, budget: int) -> Mapping[str, str] | str | None:
         """A model of a formula in `count` unknowns; or why z3 gave up; or None if there is no model."""
         import z3
 
-        for index in range(self._declared, count):
-            self._parser.from_string(f"(declare-const r{index} Real)(declare-const p{index} Bool)")
-            self._declared = index + 1
-        (assertion,), solver = self._parser.from_string(f"(assert {formula})"), self._solver(method, budget)
+        if (key := (method, budget, _BACKSTOP)) not in self._solvers:
+            self._solvers[key] = reduce(z3.Then, [z3.Tactic(name, self._context) for name in method.split()]).solver()
+            self._solvers[key].set(rlimit=budget, timeout=_BACKSTOP, ctrl_c=False)
+        new = "".join(f"(declare-const r{k} Real)(declare-const p{k} Bool)" for k in range(self._declared, count))
+        (assertion,), solver = self._parser.from_string(f"{new}(assert {formula})"), self._solvers[key]
+        self._declared = max(self._declared, count)
         solver.reset()
         z3.Z3_solver_assert(self._context.ref(), solver.solver, assertion.ast)
         if (answer := solver.check()) == z3.sat:
-            model = solver.model()
-            return {key.name(): str(model[key]) for key in model}
+            return {unknown.name(): str(solver.model()[unknown]) for unknown in solver.model()}
         return None if answer == z3.unsat else str(solver.reason_unknown())
-
-
-def _session(is_kept: bool) -> _Session:
-    kept = vars(_THREAD) if is_kept else {}
-    session: _Session = kept.get("session") or kept.setdefault("session", _Session())
-    return session
 
 
 @lru_cache(maxsize=1 << 11)
 def _counter_model(formula: str, count: int, effort: int | None) -> Mapping[str, str] | None:
-    """None if the formula cannot hold."""
+    """None if it cannot hold. A session is kept once it has answered, so none holds what an exception left behind."""
     for attempt, (method, budget) in enumerate(METHODS[:effort]):
         with interrupts.postponed():  # z3's finalisers would swallow Ctrl-C
-            answer = _session(attempt < _QUICK).answer(formula, count, method, budget)
+            kept = vars(_THREAD) if attempt < _QUICK else {}
+            session: _Session = kept.pop("session", None) or _Session()
+            answer, kept["session"] = session.answer(formula, count, method, budget), session
+            del kept, session
         if not isinstance(answer, str):
             return answer
         if answer == "timeout":  # going on to another method would let the load choose it

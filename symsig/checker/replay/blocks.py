@@ -76,12 +76,14 @@ def establish(logbook: Logbook, definitions: Mapping[str, Node | Template], look
     with reported(line.number):
         scope = replace(header.scope, values=values_of(header, line))
         values = {variable: bare(value) for variable, value in scope.values.items()}
-        Statement((), TRUE).at(values)  # refuses a Gaussian among them
+        example = header.statement.premises.at(values)
         typed = substituted(header.typed, scope.values) if block.kind == "refutation" else header.typed
         numbers = [part for value in scope.values.values() for part in reminders.fixed_parts(value)]
         needs = reminders.needs([*typed.args[0].args, typed.args[1], *numbers])
         header = replace(header, statement=replace(header.statement, needs=needs))
-    theorem = (_refuted if block.kind == "refutation" else _proved)(logbook, header, values, scope, line, lookup)
+        instance = header.statement.at(values) if block.kind == "refutation" else example
+    judged = _refuted if block.kind == "refutation" else _proved
+    theorem = judged(logbook, header, values, instance, scope, line, lookup)
     template = Template(block.name, () if block.kind == "refutation" else header.parameters, theorem.conclusion)
     return Established(header.statement, template, theorem, (*values.items(),), typed)
 
@@ -136,6 +138,7 @@ def _proved(
     logbook: Logbook,
     header: Header,
     values: Mapping[Node, Node],
+    instance: Statement,
     at_values: ScriptScope,
     line: ScriptLine,
     lookup: Lookup,
@@ -152,7 +155,7 @@ def _proved(
 
     number = next((shown.number for shown in block.lines_with("show")), block.number)
     definedness = _defined(statement, _outside_steps(state, first, statement.hypotheses), number)
-    example = _hypotheses(statement.premises.at(values), _start(TRUE, at_values, logbook), line, lookup)
+    example = _hypotheses(instance, _start(TRUE, at_values, logbook), line, lookup)
     logbook.require_clean()
     with reported(number):
         theorem = gate.establish(statement, proof, definedness, values, example)
@@ -165,11 +168,12 @@ def _refuted(
     logbook: Logbook,
     header: Header,
     values: Mapping[Node, Node],
+    instance: Statement,
     at_values: ScriptScope,
     line: ScriptLine,
     lookup: Lookup,
 ) -> Theorem:
-    block, instance = logbook.block, header.statement.at(values)
+    block = logbook.block
     goal = ~instance.conclusion if is_existential(instance.conclusion) else negated(instance.conclusion)
     first = _start(goal, at_values, logbook)
     denial, last = replay(first, header.steps, lookup, block.lines[-1].number)

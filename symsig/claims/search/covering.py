@@ -258,7 +258,8 @@ class Covering:
         ]
         cases = tuple(signs for signs in classes if signs & possible)
         region.require_value(expr)
-        return steps.Cases(expr, cases, tuple(self._in_case(expr, region.knowing(expr, signs)) for signs in cases))
+        parts = (self.valuer.search.supposing(region, expr, signs) for signs in cases)
+        return steps.Cases(expr, cases, tuple(self._in_case(expr, part) for part in parts))
 
     def _in_case(self, expr: Expr, region: Region) -> Proof:
         for name in sorted(expr.variables, reverse=True) if region.signs(expr) == NULL else ():

@@ -46,14 +46,12 @@ class Ratio(NamedTuple):
 
 def is_zero(expr: Expr) -> bool:
     """True only if the expression is 0 wherever it has a value. False says nothing."""
-    with suppress(Undecided):
-        roots = [part for part in expr.nodes() if part.op == "root"]
-        if not roots:
-            return numerator(expr) == ZERO
-        equations = [calculus.substituted(root.args[0], {BOUND: root}) for root in roots]
-        for form in (lambda each: positive_factor(each)[1], lambda each: each):
+    roots = [part for part in expr.nodes() if part.op == "root"]
+    for form in [lambda each: positive_factor(each)[1]] * bool(roots) + [lambda each: each]:
+        with suppress(Undecided):
             top = numerator(form(expr))
-            if top == ZERO or any(_is_multiple(top, numerator(form(equation))) for equation in equations):
+            equations = (numerator(form(calculus.substituted(root.args[0], {BOUND: root}))) for root in roots)
+            if top == ZERO or any(_is_multiple(top, equation) for equation in equations):
                 return True
     return False
 

@@ -48,3 +48,12 @@ def test_ctrl_c_while_z3_is_at_work_reaches_the_caller(monkeypatch):
             solver.require_entailed(FALSE, facts)
     finally:
         signal.signal(signal.SIGINT, before)
+
+
+def test_a_question_leaves_nothing_behind_for_the_next():
+    a, b = (Node("variable", data=name) for name in "ab")
+    solver.require_entailed(equal(a, b), [make("<", a * a, number(0))])
+    with pytest.raises(z3.Z3Exception):
+        solver._counter_model("false) (assert (", 0, None)
+    with pytest.raises(solver.DoesNotFollow):
+        solver.require_entailed(make("<", a, b * b * b), [make("<", a, b)])

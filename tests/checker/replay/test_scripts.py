@@ -74,6 +74,13 @@ def test_a_formula_that_doubles_at_each_line_is_given_up():
     assert (outcome.verdict, "size limit" in outcome.failure.message) == ("unknown", True)
 
 
+def test_an_example_that_makes_a_hypothesis_too_large_leaves_its_block_unknown():
+    nested = "f(" * 10 + "1" + ")" * 10
+    script = f"theorem t\n function f\n assume {nested} > 0\n show 1 > 0\n example f(x) = x^4 + x\n"
+    large, after = outcomes(script + "theorem after\n show 2 > 1")
+    assert (large.verdict, "size limit" in large.failure.message, after.verdict) == ("unknown", True, "proved")
+
+
 def test_a_scrambled_script_never_crashes_and_never_proves_a_falsehood():
     """SYMSIG_FUZZ=5000 makes it a longer run."""
     generator, verdicts = random.Random(0), set()

@@ -60,6 +60,7 @@ class SignSearch:
         self.advisor = advisor
         self._has_assumed = False
         self._shown: set[tuple[Expr, Signs]] = set()
+        self._supposed: set[tuple[Expr, Signs]] = set()
 
     def hypotheses(self, region: Region) -> dict[Expr, Signs]:
         facts = (fact for fact in region.facts.items() if fact[1] != ANY and fact not in self._shown)
@@ -68,8 +69,16 @@ class SignSearch:
     def learned(self, before: Region, after: Region) -> Region:
         """`after`, whose new facts have been shown, and so are no hypotheses."""
         hypotheses = self.hypotheses(before)
-        self._shown.update(fact for fact in after.facts.items() if fact[0] not in hypotheses)
+        new = {fact for fact in after.facts.items() if fact[0] not in hypotheses}
+        self._shown |= new - self._supposed
         return after
+
+    def supposing(self, region: Region, expr: Expr, signs: Signs) -> Region:
+        """The region of a case. Its sign counts as a hypothesis, also if it has been shown on some other region."""
+        case, core = region.knowing(expr, signs), expr.primitive[1]
+        self._supposed.add(fact := (core, case.facts[core]))
+        self._shown.discard(fact)
+        return case
 
     def answer(self, question: Open | Unvalued, region: Region, nesting: int = 1) -> tuple[Lemma, Region]:
         """A lemma that puts the sign in one of the classes. Raises `Counterexample` if it is seen to change class."""
@@ -226,19 +235,15 @@ class SignSearch:
         if 0 not in goal.allowed and self._as_identity(replace(goal, allowed=NULL)):
             raise Counterexample(point)
         with suppress(Undecided):
-            if ladder or goal.allowed != NULL:  # closed forms come before more bits of the means
-                return self._assumed(goal)
+            return self._assumed(goal)
         raise Undecided(
             _NO_IDENTITY if 0 in goal.allowed else "could not tell whether the difference of the sides is 0"
         )
 
     def _in_one_variable(self, goal: Goal, name: str) -> Proof:
-        factor, rest = normal_form.positive_factor(goal.expr)
-        with suppress(Unsettled):
-            if factor.variables:  # what is left is shorter, and needs fewer cuts
-                shown = Bisection(replace(goal, expr=rest), name, self).run(_FIRST_BOXES // 3)
-                whole = Proof(steps.Evident(), (steps.Fact(rest, goal.allowed, shown),))
-                return Proof(steps.Parts((factor * rest,), (whole,)))
+        with suppress(Undecided):
+            if proof := self._without_positive_factor(goal, name):
+                return proof
         bisection = Bisection(goal, name, self)
         with suppress(Unsettled):
             return bisection.run(_FIRST_BOXES // (3 if bisection.has_means or calculus.conditions(goal.expr) else 1))
@@ -253,6 +258,17 @@ class SignSearch:
             for cell in () if goal.nesting else failure.cells:
                 self._look_further(goal, name, cell)
             raise
+
+    def _without_positive_factor(self, goal: Goal, name: str) -> Proof | None:
+        """What is left is shorter, and needs fewer cuts. The verifier will multiply it out, so that must be quick."""
+        factor, rest = normal_form.positive_factor(goal.expr)
+        if not factor.variables:
+            return None
+        is_same = limited(lambda: normal_form.is_zero(goal.expr - factor * rest), most=_WORK_FOR_A_GLANCE)
+        if not is_same:
+            return None
+        shown = steps.Fact(rest, goal.allowed, Bisection(replace(goal, expr=rest), name, self).run(_FIRST_BOXES // 3))
+        return Proof(steps.Parts((factor * rest,), (Proof(steps.Evident(), (shown,)),)))
 
     def _look_further(self, goal: Goal, name: str, cell: Cell) -> None:
         """Raises `Counterexample` if the goal fails on a long stretch of a tail that keeps oscillating."""
