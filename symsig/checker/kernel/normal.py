@@ -41,7 +41,7 @@ def _collected(parts: Iterable[tuple[Monomial, Fraction]]) -> Polynomial:
     return tuple([sums[keys] for keys in sorted(sums, reverse=True) if sums[keys][1]])
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def polynomial(term: Node) -> Polynomial:
     """The term as a sum of rational multiples of products of normal terms that are neither sums nor products."""
     if type(term.data) is Fraction:
@@ -74,7 +74,7 @@ def _written(parts: Polynomial) -> Node:
     return ZERO if not terms else terms[0] if len(terms) == 1 else make("add", *terms)
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def normal(node: Node) -> Node:
     if node.sort == "r":
         return _written(polynomial(node))

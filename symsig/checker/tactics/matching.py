@@ -19,7 +19,7 @@ def atoms(formulas: Iterable[Node], inside_means: bool = False) -> list[Node]:
     return list(dict.fromkeys(atom for formula in formulas for atom in _atoms(normal(formula), inside_means)))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 13)
 def _atoms(node: Node, inside_means: bool) -> tuple[Node, ...]:
     own = [node] if node.op in ("apply", "mean", "sum", "average") else []
     if node.op not in BINDERS and (node.op != "mean" or inside_means):
