@@ -49,8 +49,7 @@ def function(formula: str) -> Node:
 
 @lru_cache(maxsize=256)
 def _value(term: Term, seeks_forms: bool = False) -> claims.EvaluationRecord:
-    """No caller reads its digits."""
-    settings = replace(claims.Settings.of(digits=1, timeout=_SECONDS), seeks_forms=seeks_forms)
+    settings = replace(claims.Settings.of(timeout=_SECONDS), seeks_forms=seeks_forms)
     value: claims.EvaluationRecord = claims.evaluate(term, settings)
     if value.kind == "unknown":
         raise Undecided(f"{to_text(term)} is not decided: {value.reason}")

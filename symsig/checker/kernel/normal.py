@@ -84,7 +84,7 @@ def normal(node: Node) -> Node:
         leading = parts[0][1] if parts else Fraction(0)
         if not parts or not parts[0][0]:
             return TRUE if {"<": leading < 0, "<=": leading <= 0, "==": leading == 0}[node.op] else FALSE
-        scale = leading if node.op == "==" else abs(leading)
+        scale = leading if node.op == "==" or leading.numerator > 0 else -leading
         return make(node.op, _written(parts if scale == 1 else tuple((m, c / scale) for m, c in parts)), ZERO)
     args = tuple(map(normal, node.args))
     if node.op in ("and", "or"):

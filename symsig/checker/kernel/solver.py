@@ -22,8 +22,8 @@ from symsig.runtime.budget import stop_job
 # or its load. The first has hardly any preparation, and answers nearly every question.
 METHODS = (
     ("simplify elim-term-ite tseitin-cnf nlsat", 20_000),
+    ("smt", 5_000),
     ("qfnra-nlsat", 60_000),
-    ("smt", 20_000),
     ("qfnra-nlsat", 600_000),
     ("qfnra-nlsat", 1_500_000),
     ("smt", 1_500_000),

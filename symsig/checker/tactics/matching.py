@@ -12,11 +12,12 @@ from symsig.checker.kernel.nodes import BINDERS, Node, Refused, substituted, sym
 from symsig.checker.kernel.normal import normal
 
 MOST_INSTANCES = 36
+_specialized = lru_cache(maxsize=1 << 10)(logic.specialize)  # the steps of a proof need the same instances
 
 
 def atoms(formulas: Iterable[Node], inside_means: bool = False) -> list[Node]:
     """The applications, means and sums in the normal forms of the formulas, outside every binder."""
-    return list(dict.fromkeys(atom for formula in formulas for atom in _atoms(normal(formula), inside_means)))
+    return list({atom.key: atom for formula in formulas for atom in _atoms(normal(formula), inside_means)}.values())
 
 
 @lru_cache(maxsize=1 << 13)
@@ -24,7 +25,7 @@ def _atoms(node: Node, inside_means: bool) -> tuple[Node, ...]:
     own = [node] if node.op in ("apply", "mean", "sum", "average") else []
     if node.op not in BINDERS and (node.op != "mean" or inside_means):
         own += [atom for arg in node.args if arg.args for atom in _atoms(arg, inside_means)]
-    return tuple(dict.fromkeys(own))
+    return tuple({atom.key: atom for atom in own}.values())
 
 
 def instances(fact: Theorem, ground: Sequence[Node], variables: Sequence[Node]) -> Iterator[Theorem]:
@@ -46,7 +47,7 @@ def instances(fact: Theorem, ground: Sequence[Node], variables: Sequence[Node]) 
         try:
             instance = fact
             for value in values:
-                instance = logic.specialize(instance, value)
+                instance = _specialized(instance, value)
         except Refused:  # the value holds a Gaussian, which a mean would capture
             continue
         yield instance

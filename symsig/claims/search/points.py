@@ -10,6 +10,7 @@ from fractions import Fraction
 
 from symsig.arithmetic.interval import COARSE, Interval
 from symsig.errors import Undecided
+from symsig.runtime.caches import remembered
 from symsig.verify.algebra import calculus
 from symsig.verify.algebra.expressions import Expr, number
 from symsig.verify.algebra.signs import ANY, NULL, Signs, signs_of
@@ -62,6 +63,7 @@ def rounded(low: Fraction, high: Fraction) -> Fraction:
     return value
 
 
+@remembered(1 << 9)
 def at_share(cell: Cell, share: Fraction) -> Fraction:
     """A short number about that far along the cell."""
     low, high = bounds(cell)

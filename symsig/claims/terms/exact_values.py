@@ -10,7 +10,7 @@ from sympy import Expr
 from symsig.certified.expressions import constants
 from symsig.certified.expressions.accuracy import Accuracy
 from symsig.certified.expressions.constants import rational
-from symsig.certified.expressions.reals import first_look
+from symsig.certified.expressions.reals import Real, first_look
 from symsig.certified.quantities import special
 from symsig.errors import Undecided
 from symsig.values import Value
@@ -27,7 +27,7 @@ def value_of(constant: Expr, accuracy: Accuracy) -> Value:
 
 def _simplest(constant: Expr) -> Expr:
     """A small fraction or the root of one, if identities reduce the constant to the one that its digits suggest."""
-    if not constant.is_Atom:
+    if not (constant.is_Atom or isinstance(constant, Real)):
         with suppress(Undecided):
             enclosure = first_look(constant, 96)
             for power in (1, 2) if enclosure.sign and enclosure.exponent < 40 else ():

@@ -21,7 +21,7 @@ def matched(tokens: list[Token], source: str) -> list[Token]:
     """Checks the brackets, and drops the line breaks inside them."""
     result: list[Token] = []
     opened: list[Token] = []
-    for token in _with_roundings(tokens, source):
+    for token in tokens if {token.kind for token in tokens}.isdisjoint("⌊⌈⌋⌉") else _with_roundings(tokens, source):
         if token.kind in _CLOSERS:
             opened.append(token)
             if len(opened) > MAX_DEPTH:

@@ -35,6 +35,8 @@ _OTHERWISE = frozenset({"otherwise", "else", "elsewhere"})
 
 
 def without_latex(tokens: list[Token], source: str) -> list[Token]:
+    if "$" not in source and {token.kind for token in tokens}.isdisjoint(("COMMAND", "&")):
+        return _scripts(tokens, source)
     is_latex = "$" in source or any(token.kind == "COMMAND" and token.end - token.start > 1 for token in tokens)
     if is_latex:
         second = re.search(r"\$\s*\n\s*\$+\s*[^\s$]", source)

@@ -74,6 +74,8 @@ def _without_annotations(tokens: list[Token]) -> list[Token]:
 
 def with_statement_ends(tokens: list[Token]) -> list[Token]:
     """Puts `;` between statements. A `where`, or a comma before `name =`, starts one."""
+    if {token.kind for token in tokens}.isdisjoint(("\n", ";", ",", ".", "where")):
+        return tokens
     result: list[Token] = []
     depth = 0
     in_lambda_header = in_where = False

@@ -65,10 +65,10 @@ def branches(tokens: Sequence[Token]) -> list[Branch]:
     for index, token in enumerate([*tokens, Token(END, "", 0, 0)]):
         terminal = terminals.get(token.kind, token.kind)
         while type(action := table[states[-1]].get(terminal)) is Rule:
-            symbol, length, kept, name, skips_single = action
-            if skips_single and length == 1 and len(symbols[-1][2]) == 1:  # most rules only pass one part up
-                states[-1] = table[states[-2]][symbol]
+            if action.skips_single and action.length == 1 and len(symbols[-1][2]) == 1:  # as most rules do
+                states[-1] = table[states[-2]][action.symbol]
                 continue
+            symbol, length, kept, name, skips_single = action
             right = symbols[-length:]
             del symbols[-length:], states[-length:]
             start, end, parts = right[0][0], right[-1][1], right[kept[0]][2] if kept else []

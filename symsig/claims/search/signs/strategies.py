@@ -216,14 +216,13 @@ class SignSearch:
         raise Undecided(_NO_IDENTITY)
 
     def _of_constant(self, goal: Goal) -> Proof:
-        point, ladder = points.some_point(goal.region), [256, 1024, 8192]
+        point, ladder, is_apart = points.some_point(goal.region), [256, 1024, 8192], True
         if calculus.integrals(goal.expr):
             if goal.allowed != NULL and goal.probe(point, SPARE + _QUICK_BITS) <= goal.allowed:
                 return Proof(steps.Enclosure(0, SPARE + _QUICK_BITS))
             bits = self.advisor.bits_for_sign(goal.expr)
-            first = (
-                -(-(bits + 2) // 8) * 8 if bits else _MOST_BITS_OF_MEANS + 1
-            )  # in steps, so that goals share integrals
+            is_apart = bits is not None
+            first = -(-(bits + 2) // 8) * 8 if bits else _MOST_BITS_OF_MEANS + 1  # in steps, so that goals share them
             ladder = [SPARE + each for each in (first, first + 8) if each <= _MOST_BITS_OF_MEANS]
         for prec in ladder:
             if goal.probe(point, prec := max(prec, COARSE)) <= goal.allowed:
@@ -235,7 +234,8 @@ class SignSearch:
         if 0 not in goal.allowed and self._as_identity(replace(goal, allowed=NULL)):
             raise Counterexample(point)
         with suppress(Undecided):
-            return self._assumed(goal)
+            if is_apart or goal.allowed != NULL:  # else a later attempt tries closed forms before many more bits
+                return self._assumed(goal)
         raise Undecided(
             _NO_IDENTITY if 0 in goal.allowed else "could not tell whether the difference of the sides is 0"
         )
