@@ -99,7 +99,7 @@ def prime_at(node: Node) -> Prime | None:
 
 
 def _without(node: Node, heads: tuple[str, ...]) -> Node:
-    if not any(map(node.key.__contains__, heads)):
+    if "?" not in node.key or not any(map(node.key.__contains__, heads)):
         return node
     if (reminder := _reminder_on(node)) and reminder[0].startswith(heads):
         return _without(node.args[0], heads)

@@ -69,7 +69,7 @@ class ScriptScope:
             raise Refused(f"{name} has a meaning of its own, and cannot be given another")
         if isinstance(meaning, Node) and meaning.sort == "h":
             meaning = curve(meaning(X))
-        return replace(self, names={**self.names, name: meaning}, given=self.given | {name})
+        return ScriptScope({**self.names, name: meaning}, self.values, self.serials, self.given | {name})
 
     def with_new_name(self, name: str, meaning: Node | Template) -> ScriptScope:
         if name in self.given and isinstance(self.names[name], Node):

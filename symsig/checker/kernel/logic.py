@@ -30,11 +30,8 @@ class Theorem:
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
             raise Refused("a theorem comes only from a rule of the kernel")
-        for formula in (self.conclusion, *self.hypotheses):
-            if formula.sort != "p" or formula.loose:
-                raise Refused("a theorem is made of whole formulas")
-            if formula.gaussians and formula in self.hypotheses:
-                raise Refused("a hypothesis cannot speak of a Gaussian outside E[...]")
+        if self.conclusion.sort != "p" or self.conclusion.loose:
+            raise Refused("a theorem is made of whole formulas")
 
 
 def _theorem(rule: str, conclusion: Node, premises: Sequence[Theorem] = (), needs: Sequence[Node] = ()) -> Theorem:
@@ -67,6 +64,9 @@ def _require_arbitrary(variables: Iterable[Node], theorem: Theorem) -> None:
 
 
 def assume(formula: Node) -> Theorem:
+    """The one rule that brings in a hypothesis."""
+    if formula.gaussians:
+        raise Refused("a hypothesis cannot speak of a Gaussian outside E[...]")
     return Theorem(frozenset([formula]), formula, frozenset([("rule", "assume")]), _SEAL)
 
 

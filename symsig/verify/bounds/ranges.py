@@ -9,7 +9,7 @@ from functools import reduce
 from typing import Any, NamedTuple, Self
 
 from symsig.arithmetic import elementary, taylor
-from symsig.arithmetic.interval import ENTIRE, NONNEGATIVE, ONE, UNIT, Indeterminate, Interval, maximum
+from symsig.arithmetic.interval import ENTIRE, NONNEGATIVE, ONE, UNIT, Float, Indeterminate, Interval, maximum
 from symsig.arithmetic.polynomials import polynomial_series
 from symsig.arithmetic.taylor import Series
 from symsig.runtime.budget import spend
@@ -72,7 +72,8 @@ class Ranges:
             case "asin":
                 return elementary.asin(_clipped(self.of(expr.args[0]), UNIT.hull(-UNIT)))
             case name if name in NAMES:
-                return elementary.FUNCTIONS[name](self.of(expr.args[0]))
+                u = self.of(expr.args[0])
+                return _applied(name, u.lo, u.hi, u.prec)
         return self.quantity(expr)
 
     def quantity(self, expr: Expr) -> Interval:
@@ -100,6 +101,12 @@ class Ranges:
         return composed(
             expr, {name: start}, lambda part: start.constant(self.of(part)), enclosed_rules(self.prec), whole
         )
+
+
+@remembered(1 << 10)
+def _applied(name: str, lo: Float, hi: Float, prec: int) -> Interval:
+    """Other expressions, and the verifier after the search, meet the same functions on the same boxes."""
+    return elementary.FUNCTIONS[name](Interval(lo, hi, prec))
 
 
 @remembered(64)

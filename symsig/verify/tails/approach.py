@@ -24,14 +24,18 @@ SIZES = (1, 2, 4, 7, 12)
 _HALF = Fraction(1, 2)
 
 
-@remembered(1 << 9)
+@remembered(1 << 11)
 def asymptote(expr: Expr, name: str, end: Expr, side: int, size: int) -> Asymptote:
     """In t, where the one variable is side·t at an infinite end, and end − side/t at a finite one."""
     if not expr.variables <= {name} or end.variables or end.infinity == -side:
         raise Undecided("a tail is bounded only in one variable")
     blank = Asymptote(size)
     position = [(T, number(side))] if end.infinity else [(CONSTANT, end), (T**-1, number(-side))]
-    return composed(expr, {name: blank.like(position)}, blank.constant, _Functions)
+
+    def kept(part: Expr, of: object) -> Asymptote | None:
+        return None if part is expr else asymptote(part, name, end, side, size)
+
+    return composed(expr, {name: blank.like(position)}, blank.constant, _Functions, kept)
 
 
 def asymptotes(expr: Expr, name: str, end: Expr, side: int) -> Iterator[Asymptote]:
