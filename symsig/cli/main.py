@@ -29,6 +29,7 @@ from symsig.cli.commands.signature import signature
 from symsig.cli.commands.solve import solve
 from symsig.cli.commands.theorems import theorems
 from symsig.cli.commands.verify import verify
+from symsig.runtime.deadline import with_room
 from symsig.version import __version__
 
 app = typer.Typer(cls=CommandGroup, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -80,6 +81,6 @@ def main() -> None:
     try:
         # On Windows the `*` of a formula would otherwise be expanded as a file pattern.
         with failures_reported():
-            app(prog_name="symsig", windows_expand_args=False)
+            with_room(lambda: app(prog_name="symsig", windows_expand_args=False))
     finally:
         gc.freeze()  # collecting the caches on the way out would add a fifth to the time

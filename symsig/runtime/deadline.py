@@ -16,6 +16,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from threading import Event
 from types import FrameType
 from typing import Self, TypeVar
@@ -31,6 +32,8 @@ _TICK = 0.1  # seconds of processor time
 # An exception here would leave a lock held, a module half imported or a reference miscounted, or would be swallowed.
 _DELICATE_FUNCTIONS = frozenset({"__enter__", "__exit__", "__del__", "from_param"})
 _DELICATE_PACKAGES = frozenset({"importlib", "_frozen_importlib", "threading", "weakref", "_weakrefset"})
+
+_HAS_ROOM = ContextVar("has room", default=False)
 
 
 class OutOfTime(Undecided):
@@ -77,7 +80,7 @@ class Watch:
             try:
                 try:
                     self._caller = sys._getframe()
-                    return _with_room(work)
+                    return with_room(work)
                 finally:
                     self._caller = None
             except _Interruption:
@@ -96,16 +99,26 @@ class Watch:
                 delay = _REPEAT
 
 
-def _with_room(work: Callable[[], T]) -> T:
+def with_room(work: Callable[[], T]) -> T:
     """CPython keeps frames in chunks of 16 KB, and maps and unmaps one whenever a call crosses the end of the last.
 
-    An inner loop that happens to lie there runs many times slower. This frame claims 256 KB that it never touches, so
-    it gets a chunk of twice that size, and all the calls of the work fit in the rest.
+    An inner loop that happens to lie there runs many times slower. A frame that claims 256 KB, and never touches them,
+    gets a chunk of twice that size, and all the calls of the work fit in the rest. Work inside that work shares it.
     """
+    if _HAS_ROOM.get():
+        return work()
+    token = _HAS_ROOM.set(True)
+    try:
+        return _in_a_large_frame(work)
+    finally:
+        _HAS_ROOM.reset(token)
+
+
+def _in_a_large_frame(work: Callable[[], T]) -> T:
     return work()
 
 
-_with_room.__code__ = _with_room.__code__.replace(co_stacksize=1 << 15)
+_in_a_large_frame.__code__ = _in_a_large_frame.__code__.replace(co_stacksize=1 << 15)
 
 
 def _start_ticking() -> bool:

@@ -1,7 +1,8 @@
 """`symsig check` beside the released commit on that commit's scripts; then `--only`, long blocks and the audit.
 
 Run with `python -m tests.benchmarks.proofs [FOLDER]`. The folder holds the released commit; without one, git exports
-it. Times are CPU seconds of new processes, which take turns. The exit status is 1 if a target is missed.
+it. Times are CPU seconds of new processes, which take turns, and the two commits are compared by their means.
+The exit status is 1 if a target is missed.
 """
 
 import contextlib
@@ -26,7 +27,7 @@ RELEASED = "bef9e12"
 LEAST_SPEEDUP = 2
 MOST_GROWTH = 15  # for ten times the steps
 MOST_SECONDS = 60
-ROUNDS = 3
+ROUNDS = 7
 CHOSEN = ("affine_m1", "mish_at_unit_scale")
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -55,8 +56,10 @@ def against_the_release(table, release):
     old, new = verdicts(release, scripts), verdicts(CHECKOUT, scripts)
     assert old == new, [name for name in old if old[name] != new.get(name)]
     rounds = [[timed(home, "check", scripts) for home in (release, CHECKOUT)] for _ in range(ROUNDS)]
-    (before, old_memory), (after, memory) = map(statistics.median_low, zip(*rounds, strict=True))
-    speedup = statistics.median(first[0] / second[0] for first, second in rounds)
+    (before, old_memory), (after, memory) = (
+        map(statistics.mean, zip(*runs, strict=True)) for runs in zip(*rounds, strict=True)
+    )
+    speedup = before / after
     table.add_row(f"{RELEASED} on its {len(old)} blocks", f"{before:.1f}", "", f"{old_memory:.0f}")
     table.add_row("this checkout on the same", f"{after:.1f}", f"{speedup:.2f} times faster", f"{memory:.0f}")
     return speedup < LEAST_SPEEDUP

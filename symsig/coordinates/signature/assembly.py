@@ -28,6 +28,7 @@ from symsig.coordinates.signature.result import (
 from symsig.errors import Undecided
 from symsig.language.names.moments import MOMENTS
 from symsig.runtime.budget import Budget
+from symsig.runtime.deadline import with_room
 from symsig.values import Value
 
 if TYPE_CHECKING:
@@ -192,7 +193,7 @@ def compute(
             return "the formula's derivatives are nested too deeply"
         return None
 
-    with budget:
+    def take_steps() -> None:
         unreadable = failure_of(lambda: activation.structure, 1)
         steps = list(findings.steps(method, only))
         for done, (label, names, work) in enumerate(steps):
@@ -201,6 +202,9 @@ def compute(
             if reason := unreadable or failure_of(work, _CLOSED_FORMS_SHARE if label == _CLOSED_FORMS else _SHARE):
                 for name in names:
                     findings.give_up(name, reason)
+
+    with budget:
+        with_room(take_steps)
     return kind(
         activation=activation.source,
         formula=activation.formula,
