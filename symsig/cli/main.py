@@ -29,7 +29,7 @@ from symsig.cli.commands.signature import signature
 from symsig.cli.commands.solve import solve
 from symsig.cli.commands.theorems import theorems
 from symsig.cli.commands.verify import verify
-from symsig.runtime.deadline import with_room
+from symsig.runtime.budget import with_room
 from symsig.version import __version__
 
 app = typer.Typer(cls=CommandGroup, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)

@@ -20,6 +20,7 @@ from typing import Any, Self, TypeVar
 from symsig.errors import Undecided
 from symsig.runtime.deadline import OutOfTime as OutOfTime
 from symsig.runtime.deadline import Watch, within
+from symsig.runtime.deadline import with_room as with_room
 
 T = TypeVar("T")
 

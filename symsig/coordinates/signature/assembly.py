@@ -27,8 +27,7 @@ from symsig.coordinates.signature.result import (
 )
 from symsig.errors import Undecided
 from symsig.language.names.moments import MOMENTS
-from symsig.runtime.budget import Budget
-from symsig.runtime.deadline import with_room
+from symsig.runtime.budget import Budget, with_room
 from symsig.values import Value
 
 if TYPE_CHECKING:
