@@ -124,7 +124,9 @@ class Expr:
         if self._primitive is None:
             size = reduce(_common_measure, self.data, Fraction(0))
             content = size if self.data[0] > 0 else -size
-            self._primitive = content, self if content == 1 else self * (1 / content)
+            # Not by `combination`: its work would count only for the job that asks first.
+            scales = tuple([_checked(scale / content) for scale in self.data])
+            self._primitive = content, self.args[0] if scales == (1,) else _shared(Expr("sum", self.args, scales))
         return self._primitive
 
     def nodes(self, under_binders: bool = False) -> Iterator[Expr]:
