@@ -227,3 +227,7 @@ def test_an_argument_names_a_case_whose_sign_was_shown_on_another_region():
     found = decided("max(tanh(x) - x/2, 0) >= tanh(x) - x/2 for x in (0, 1) or x > 1")
     regions = [step.region for step in found.steps if step.region.startswith("x > 1")]
     assert sorted(regions) == ["x > 1, x - 2*tanh(x) <= 0", "x > 1, x - 2*tanh(x) >= 0"]
+
+
+def test_the_tail_of_a_deeply_nested_formula_is_bounded():
+    assert decided("(1 + 1/x)^(" * 45 + "1/x" + ")" * 45 + " < 1 + 2/x for x > 1000").verdict == "proved"

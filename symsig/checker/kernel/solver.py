@@ -24,11 +24,12 @@ METHODS = (
     ("simplify elim-term-ite tseitin-cnf nlsat", 20_000),
     ("smt", 5_000),
     ("qfnra-nlsat", 60_000),
+    ("smt", 20_000),
     ("qfnra-nlsat", 600_000),
     ("qfnra-nlsat", 1_500_000),
     ("smt", 1_500_000),
 )
-_QUICK = 4  # methods. For each of the others a new context keeps a hard question independent of those before it.
+_QUICK = 5  # methods. For each of the others a new context keeps a hard question independent of those before it.
 _BACKSTOP = 10_000  # milliseconds, for the parts of z3 that do not count their work
 _THREAD = threading.local()
 

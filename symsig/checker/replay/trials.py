@@ -151,7 +151,7 @@ def _from_z3(hypotheses: Sequence[Node], conclusion: Node, variables: Sequence[N
     """The numbers at which z3 sees the conclusion fail, if it has rational ones."""
     with suppress(GaveUp, ValueError):
         try:
-            require_entailed(conclusion, hypotheses, effort=3)
+            require_entailed(conclusion, hypotheses, effort=4)
         except DoesNotFollow as failure:
             yield tuple(Fraction(failure.model.get(variable, "1")) for variable in variables)
 

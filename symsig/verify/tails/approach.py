@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import islice
 
 from symsig.arithmetic import elementary, interval, rates
 from symsig.arithmetic.interval import UNIT, Indeterminate, Interval
@@ -22,6 +23,7 @@ from symsig.verify.tails.asymptotes import CONSTANT, Asymptote, Growth, T, level
 
 SIZES = (1, 2, 4, 7, 12)
 _HALF = Fraction(1, 2)
+_MOST_NODES_SHARED = 12  # in a part that is kept for other expressions; each level of those takes many frames
 
 
 @remembered(1 << 11)
@@ -33,7 +35,8 @@ def asymptote(expr: Expr, name: str, end: Expr, side: int, size: int) -> Asympto
     position = [(T, number(side))] if end.infinity else [(CONSTANT, end), (T**-1, number(-side))]
 
     def kept(part: Expr, of: object) -> Asymptote | None:
-        return None if part is expr else asymptote(part, name, end, side, size)
+        is_small = next(islice(part.nodes(), _MOST_NODES_SHARED, None), None) is None
+        return asymptote(part, name, end, side, size) if is_small and part is not expr else None
 
     return composed(expr, {name: blank.like(position)}, blank.constant, _Functions, kept)
 

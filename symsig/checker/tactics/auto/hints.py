@@ -21,7 +21,7 @@ from symsig.runtime.caches import Memory
 
 # The work of one question to z3: a fixed part, a unit for a few characters of its formulas, and more if z3 gives up.
 _QUESTION, _CHARACTERS, _GIVING_UP = 2_000, 1.65, 20_000
-_EFFORT = 3  # how many of z3's methods a question gets
+_EFFORT = 4  # how many of z3's methods a question gets
 
 
 @dataclass(frozen=True, eq=False)
