@@ -72,8 +72,8 @@ def shape(formula, fineness=1):
     found = []
     for step in _STEPS:
         x = _grid(step / fineness)
-        low, high = kinks(formula, x)
-        if low.size > 200 or not np.isfinite(formula.at(x).slope).all() or hides_kinks(formula, x):
+        (low, high), at = kinks(formula, x), formula.at(x)
+        if low.size > 200 or not np.isfinite([at.value, at.slope]).all() or hides_kinks(formula, x):
             return {}
         tv = np.nan if formula.traits else _variation(formula, x, low, high)
         found.append((tv, np.max([_peak(formula, x, low, side) for side in (1, -1)])))

@@ -35,13 +35,13 @@ def hides_kinks(formula, grid):
     """Whether a piece is too narrow for floats to be sure of its slope.
 
     The tip of |x| in min(|x|, 1e-13) lies between the samples beside a kink. And rounding makes up a piece where two
-    branches touch, as they do at 0 in max(sign(x), 1/cosh(x)).
+    branches touch, as they do at 0 in max(sign(x), 1/cosh(x)). Away from 0, two kinks may share one float.
     """
     low, high = kinks(formula, grid)
     before, *inside, after = (np.array(formula.at(x).tests) for x in (low - 1e-9, low, high, high + 1e-9))
     is_stepped_over = (before == after) & ((inside[0] != before) | (inside[1] != before))
-    gaps = np.diff(np.sort(low))
-    return bool(is_stepped_over.any() or ((gaps > 1e-12) & (gaps < 1e-6)).any())
+    gaps, is_at_zero = np.diff(np.sort(low)), abs(np.sort(low)[1:]) < 1e-12
+    return bool(is_stepped_over.any() or (((gaps > 1e-12) | ~is_at_zero) & (gaps < 1e-6)).any())
 
 
 def panels(integrands, edges):

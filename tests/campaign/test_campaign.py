@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import symsig
@@ -32,6 +33,18 @@ def test_the_floats_set_no_upper_bound_where_a_piece_is_too_narrow_for_them():
     assert function.text == "min(Phi(1.0*x-1.8), abs(0.2*x+1.1))"
     assert float(symsig.signature(function.text, only="tv").tv) == pytest.approx(0.8 + (2 / math.pi) ** 0.5, rel=1e-12)
     assert oracle.shape(function)["tv"][1] == math.inf and fine_oracle.shape(function) == {}
+
+
+@pytest.mark.parametrize(
+    ("seed", "text", "tv"),
+    [(408230, "min(relu(-0.2*x-1.7), Phi(x))", 0.4), (419748, "min(sign(1/(1+(-0.7*x)^2)), x)", 1)],
+)
+def test_the_floats_give_no_ten_digits_where_two_kinks_share_a_float_or_a_sign_is_lost(seed, text, tv):
+    """The first has the slope −1/5 on a piece 5e-17 wide, and is flat but for 1e-16 elsewhere. The other is min(1, x)."""
+    function = signatures.case(seed)[0]
+    assert (function.text, float(symsig.signature(text, only="tv").tv)) == (text, pytest.approx(tv, rel=1e-12))
+    with np.errstate(all="ignore"):
+        assert fine_oracle.shape(function) == {} and oracle.shape(function).get("tv", (0, math.inf))[1] >= tv
 
 
 def test_the_floats_give_no_ten_digits_where_rounding_makes_up_a_piece():
