@@ -21,6 +21,7 @@ from statistics import mean, median
 from rich.console import Console
 from rich.table import Table
 
+from symsig.runtime.budget import OutOfWork
 from tests.campaign import claims, scripts, signatures, texts
 
 # A formula has a limit on counted work and no clock, so one that is stopped counts as unknown. The others must keep
@@ -54,7 +55,8 @@ def run(part, seed, seconds=None):
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
     except (Stopped, Exception) as failure:  # noqa: BLE001 - every failure is a finding
-        outcome = when_stopped if isinstance(failure, Stopped) else "crash"
+        is_spent = part == "formulas" and isinstance(failure, OutOfWork)  # by the trial's own limit
+        outcome = when_stopped if isinstance(failure, Stopped) or is_spent else "crash"
         frames = [frame for frame in traceback.extract_tb(failure.__traceback__) if "site-packages" not in frame[0]]
         places = " ".join(f"{Path(frame.filename).stem}:{frame.lineno}" for frame in frames[-40:])
         result = {"outcome": outcome, "details": [repr(failure)[:300], places]}

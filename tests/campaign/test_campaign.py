@@ -40,7 +40,7 @@ def test_the_floats_set_no_upper_bound_where_a_piece_is_too_narrow_for_them():
     [(408230, "min(relu(-0.2*x-1.7), Phi(x))", 0.4), (419748, "min(sign(1/(1+(-0.7*x)^2)), x)", 1)],
 )
 def test_the_floats_give_no_ten_digits_where_two_kinks_share_a_float_or_a_sign_is_lost(seed, text, tv):
-    """The first has the slope −1/5 on a piece 5e-17 wide, and is flat but for 1e-16 elsewhere. The other is min(1, x)."""
+    """The first has the slope −1/5 on a piece 5e-17 wide, and is nearly flat elsewhere. The other is min(1, x)."""
     function = signatures.case(seed)[0]
     assert (function.text, float(symsig.signature(text, only="tv").tv)) == (text, pytest.approx(tv, rel=1e-12))
     with np.errstate(all="ignore"):
