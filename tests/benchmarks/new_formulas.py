@@ -3,8 +3,8 @@
 Run with `python -m tests.benchmarks.new_formulas [FOLDER]`. FOLDER holds commit bef9e12; without it, git exports that.
 
 Each family has a constant, which is new in every call. A first call, which imports modules and builds rules, is not
-timed. Times are CPU seconds, the median over the constants. The methods take turns, so that a change of load meets
-them all. The thread's clock is read, since Linux makes that of the process coarse while a time limit runs.
+timed. Times are CPU seconds, for the constant with the median ratio. The methods take turns, so that a change of load
+meets them all. The thread's clock is read, since Linux makes that of the process coarse while a time limit runs.
 The exit status is 1 if a geometric mean misses its target.
 """
 
@@ -73,13 +73,18 @@ def signatures_in(checkout):
         yield timed
 
 
+def median_pair(times):
+    """The two times of one formula are taken back to back, so their ratio hardly feels a change of load."""
+    return sorted(times, key=lambda pair: pair[0] / pair[1])[len(times) // 2]
+
+
 def whole_signatures(released, now, name):
     times = []
     for formula in [(FAMILIES | CLOSED)[name].format(new_constant()) for _ in range(1 + ROUNDS)]:
         (before, expected), (after, found) = released(formula), now(formula)
         assert found == expected, formula
         times.append((before, after))
-    return [statistics.median(column) for column in zip(*times[1:], strict=True)]
+    return median_pair(times[1:])
 
 
 def five_moments(peer, engine, digits, name):
@@ -94,7 +99,7 @@ def five_moments(peer, engine, digits, name):
         with mpmath.workdps(digits + 3):
             ours = [getattr(found, each).lower ** (2 if each == "g2" else 1) for each in FIVE]
             assert all(abs(a - b) < 10.0 ** (2 - digits) for a, b in zip(ours, expected, strict=True)), (name, constant)
-    return [statistics.median(column) for column in zip(*times[1:], strict=True)]
+    return median_pair(times[1:])
 
 
 def cold_start():
