@@ -135,7 +135,7 @@ def on_row(curve: Curve, engine: Engine, first: Fraction, step: Fraction, count:
 
 def block_length(engine: Engine, prec: int) -> int:
     """Longer blocks cost less to walk through, and waste more nodes at the end of a range."""
-    return max(prec // 7, engine.cheap_nodes)
+    return max(prec // 7 if engine.prefers_integers else prec // 4, engine.cheap_nodes)
 
 
 @remembered(16)

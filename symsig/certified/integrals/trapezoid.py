@@ -30,7 +30,7 @@ from symsig.certified.integrals.measures import Gaussian, bell_size
 from symsig.certified.integrals.quadrature import Tally, combined, rounded_up
 
 HEIGHTS = (3.0, 2.0, 1.5, 1.0, 0.75, 0.5, 0.375, 0.25, 0.125)
-_CLOSER_HEIGHTS = tuple(sorted((*HEIGHTS, 2.5, 1.75, 1.25, 0.875, 0.625), reverse=True))
+_CLOSER_HEIGHTS = tuple(sorted((*HEIGHTS, 2.5, 1.75, 1.375, 1.25, 1.125, 0.875, 0.625), reverse=True))
 _MANY_BITS = 200  # from here on, the nodes that a higher strip saves outweigh the search for it
 _NODES_PER_BIT = 10  # with more, Gauss–Legendre panels are cheaper
 _NODES_PER_BIT_OF_A_WAVE = 400  # panels cannot widen far out
