@@ -126,7 +126,7 @@ class Expr:
             content = size if self.data[0] > 0 else -size
             # Not by `combination`: its work would count only for the job that asks first.
             scales = tuple([_checked(scale / content) for scale in self.data])
-            self._primitive = content, self.args[0] if scales == (1,) else _shared(Expr("sum", self.args, scales))
+            self._primitive = content, self.args[0] if scales == (_UNIT,) else _shared(Expr("sum", self.args, scales))
         return self._primitive
 
     def nodes(self, under_binders: bool = False) -> Iterator[Expr]:
